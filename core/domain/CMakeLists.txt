@@ -1,0 +1,1 @@
+cebag_library(domain SOURCES bytes.cpp case.cpp decoding.cpp error.cpp)

@@ -1,0 +1,107 @@
+#pragma once
+
+#include "core/domain/bitmap.h"
+#include "core/domain/error.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <stop_token>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace cebag {
+
+using TokenId = std::int32_t;
+using Ids = std::vector<TokenId>;
+
+/// A square of the vision tower's input size, whose features replace Decoder::tokensPerView()
+/// ids of the prompt, from `position` on.
+struct PlacedView {
+    std::size_t position = 0;
+    std::shared_ptr<const Bitmap> pixels;
+};
+
+struct Prompt {
+    Ids ids;
+    std::vector<PlacedView> views; ///< In order of position.
+    /// How many leading ids other prompts are likely to share. They are always run on their own
+    /// and then kept, so a cache hit gives the same bits as a miss. The split must leave at least
+    /// one id after it and must not fall inside a view.
+    std::size_t shared = 0;
+};
+
+/// How the next token is picked. It never changes a reported log-probability.
+struct Sampling {
+    double temperature = 0; ///< 0 is greedy.
+    double topP = 1;
+    int topK = 0; ///< 0 keeps every token.
+    std::uint64_t seed = 0;
+};
+
+struct Generate {
+    int maxTokens = 0;
+    Ids stopIds;
+    Sampling sampling;
+};
+
+/// A prompt, and either how to answer it or an answer to score. With no ids to score, only the
+/// prompt's views and shared part are computed, which readies them for later sequences.
+struct Sequence {
+    Prompt prompt;
+    std::variant<Generate, Ids> answer;
+};
+
+/// Both numbers are in nats, from the raw logits over the whole vocabulary.
+struct Token {
+    TokenId id = 0;
+    float logp = 0;
+    float entropy = 0;
+
+    bool operator==(const Token&) const = default;
+};
+
+enum class StopReason {
+    StopToken,  ///< The model ended its answer; the stop token is the last of the pass.
+    TokenLimit, ///< Cut at Generate::maxTokens.
+    ContextFull,
+    Given, ///< The answer was supplied, not generated.
+};
+
+/// The name used in JSON and CSV.
+std::string_view nameOf(StopReason reason);
+
+struct Pass {
+    std::vector<Token> tokens;
+    StopReason stop = StopReason::Given;
+};
+
+/// Told of each generated token, with the index of its sequence.
+using OnToken = std::function<void(std::size_t, const Token&)>;
+
+/// How much a decoder has computed since it was loaded.
+struct WorkDone {
+    std::size_t views = 0;     ///< Runs of the vision tower.
+    std::size_t positions = 0; ///< Tokens put through the text layers.
+};
+
+/// A loaded language model, with or without vision. Use it only from the thread that made it.
+class Decoder {
+public:
+    virtual ~Decoder() = default;
+
+    /// Runs the sequences together. One that is too long or meets a non-finite logit fails alone.
+    /// Throws Cancelled within a layer's time of a stop request, and stays usable.
+    virtual std::vector<Result<Pass>> run(std::span<const Sequence> sequences,
+                                          const OnToken& onToken, std::stop_token stop) = 0;
+
+    /// The number of rows that the projector gives for one view; 0 without vision.
+    virtual std::size_t tokensPerView() const = 0;
+
+    virtual WorkDone workDone() const = 0;
+};
+
+} // namespace cebag

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+/// Models in the Hugging Face cache, and fetching them into it. Every function blocks, may be
+/// called from any thread, and throws Error or Cancelled. Only download() uses the network.
+namespace cebag::hub {
+
+struct Settings {
+    std::string endpoint;
+    std::filesystem::path cache;
+    std::string token; ///< Empty for none.
+    bool offline = false;
+    std::chrono::milliseconds metadataTimeout{10'000};
+    std::chrono::milliseconds downloadTimeout{10'000};
+    std::chrono::milliseconds firstRetryDelay{1'000}; ///< Later waits are multiples of it.
+
+    /// Reads the variables and the token file that the Python client reads.
+    static Settings fromEnvironment();
+};
+
+/// Whether the text has the form of a hub id, which says nothing about whether it exists.
+bool isModelId(const std::string& text);
+
+/// The snapshot folder of a model whose download is complete.
+std::optional<std::filesystem::path> findCached(const Settings& settings, const std::string& id);
+
+/// The ids for which findCached() has a folder, sorted.
+std::vector<std::string> cachedModels(const Settings& settings);
+
+struct Progress {
+    std::string file;
+    std::uintmax_t done = 0; ///< Bytes over all files, with those already in the cache.
+    std::uintmax_t total = 0;
+};
+
+struct DownloadHooks {
+    std::function<void(const Progress&)> onProgress;
+    /// Called with the snapshot folder once it has config.json, before anything else is fetched.
+    /// Throwing from it spares the user the weights of a model that cannot be run.
+    std::function<void(const std::filesystem::path&)> onConfig;
+};
+
+/// Brings the model's main revision into the cache and returns its snapshot folder. Only what the
+/// engine reads is fetched, each file is checked against its hash, and an interrupted download
+/// resumes. When offline, it returns the cached copy or fails.
+std::filesystem::path download(const Settings& settings, const std::string& id,
+                               const DownloadHooks& hooks, std::stop_token stop);
+
+} // namespace cebag::hub

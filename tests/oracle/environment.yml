@@ -1,0 +1,17 @@
+# The outside references that tests and benchmarks compare against, and the linters.
+# Users never need it.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.13
+  - pytorch=2.14.1=cpu_mkl*
+  - clang-tools=22.1
+  - pip
+  - pip:
+      - transformers==5.17.0
+      - tokenizers==0.23.*
+      - pillow==12.3.*
+      - numpy==2.*
+      - mypy==2.3.*
+      - ruff==0.16.*
