@@ -18,6 +18,10 @@ struct Settings {
     std::filesystem::path cache;
     std::string token; ///< Empty for none.
     bool offline = false;
+    bool symlinks = true; ///< Without them, snapshots hold the files themselves.
+    /// Files and folders of root certificates to trust in place of the system's.
+    std::vector<std::filesystem::path> certificates;
+    /// The timeouts limit a silence of the server, not the length of a request.
     std::chrono::milliseconds metadataTimeout{10'000};
     std::chrono::milliseconds downloadTimeout{10'000};
     std::chrono::milliseconds firstRetryDelay{1'000}; ///< Later waits are multiples of it.
@@ -29,7 +33,7 @@ struct Settings {
 /// Whether the text has the form of a hub id, which says nothing about whether it exists.
 bool isModelId(const std::string& text);
 
-/// The snapshot folder of a model whose download is complete.
+/// The snapshot folder of a model whose download is complete, whichever client made it.
 std::optional<std::filesystem::path> findCached(const Settings& settings, const std::string& id);
 
 /// The ids for which findCached() has a folder, sorted.
@@ -41,6 +45,7 @@ struct Progress {
     std::uintmax_t total = 0;
 };
 
+/// Both are called on the thread of download(), and what they throw passes through it.
 struct DownloadHooks {
     std::function<void(const Progress&)> onProgress;
     /// Called with the snapshot folder once it has config.json, before anything else is fetched.
@@ -50,7 +55,9 @@ struct DownloadHooks {
 
 /// Brings the model's main revision into the cache and returns its snapshot folder. Only what the
 /// engine reads is fetched, each file is checked against its hash, and an interrupted download
-/// resumes. When offline, it returns the cached copy or fails.
+/// resumes. When offline, or when the hub does not list the model's files at the first try, it
+/// returns the cached copy if there is one. It needs a QCoreApplication, and runs an event loop on
+/// the calling thread.
 std::filesystem::path download(const Settings& settings, const std::string& id,
                                const DownloadHooks& hooks, std::stop_token stop);
 

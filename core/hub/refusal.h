@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/hub/http.h"
+
+#include <string>
+
+namespace cebag::hub {
+
+/// Throws what an unsuccessful answer about the model `id` means for the user: a Transient if it
+/// is worth asking again, otherwise an Error.
+[[noreturn]] void throwRefusal(const Response& response, const Settings& settings,
+                               const std::string& id);
+
+} // namespace cebag::hub
