@@ -9,3 +9,8 @@ find_package(nlohmann_json 3.11 REQUIRED)
 
 # Each folder uses only those above it.
 add_subdirectory(core/domain)
+add_subdirectory(core/json)
+add_subdirectory(core/engine)
+add_subdirectory(core/extension)
+add_subdirectory(plugins/models)
+add_subdirectory(tests/benchmarks)

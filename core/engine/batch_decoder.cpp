@@ -1,0 +1,250 @@
+#include "core/engine/batch_decoder.h"
+
+#include "core/engine/sampler.h"
+
+#include <c10/core/InferenceMode.h>
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+#include <stdexcept>
+
+namespace cebag::engine {
+
+namespace {
+
+constexpr std::size_t viewBudget = 64'000'000;
+constexpr std::size_t prefixBudget = 192'000'000;
+/// Logits are large, so those of a long answer are made and reduced this many rows at a time.
+constexpr std::int64_t logitRows = 64;
+
+} // namespace
+
+/// One sequence on its way.
+struct BatchDecoder::Running {
+    std::size_t index = 0;
+    const Sequence* sequence = nullptr;
+    History history;
+    std::optional<Sampler> sampler;
+    std::size_t room = 0; ///< The most tokens that the pass can have.
+    Pass pass;
+    std::optional<Error> failure;
+    bool ended = false;
+
+    /// Takes the distribution of the next token.
+    void accept(const at::Tensor& logProbabilities, float entropy, const OnToken& onToken) {
+        // Any infinite or undefined logit makes the entropy undefined.
+        if (!std::isfinite(entropy)) {
+            failure = Error("The model gave a value that is not a finite number, so there is no "
+                            "answer and no score.",
+                            "Try float32; if that fails too, the weights are damaged.");
+            ended = true;
+            return;
+        }
+        const TokenId id = sampler ? sampler->pick(logProbabilities)
+                                   : std::get<Ids>(sequence->answer)[pass.tokens.size()];
+        pass.tokens.push_back({id, logProbabilities[id].item<float>(), entropy});
+        ended = pass.tokens.size() == room;
+
+        if (const auto* generate = std::get_if<Generate>(&sequence->answer)) {
+            if (std::ranges::count(generate->stopIds, id) > 0) {
+                pass.stop = StopReason::StopToken;
+                ended = true;
+            } else if (ended) {
+                pass.stop = std::cmp_equal(room, generate->maxTokens) ? StopReason::TokenLimit
+                                                                      : StopReason::ContextFull;
+            }
+            if (onToken) {
+                onToken(index, pass.tokens.back());
+            }
+        }
+    }
+};
+
+BatchDecoder::BatchDecoder(const ModelSpec& spec, Checkpoint& checkpoint,
+                           const Placement& placement)
+    : text_(spec.text, {checkpoint, placement}), views_(viewBudget), prefixes_(prefixBudget) {
+    if (spec.vision) {
+        vision_.emplace(*spec.vision, spec.text.width, LayerReader(checkpoint, placement));
+    }
+}
+
+std::size_t BatchDecoder::tokensPerView() const {
+    return vision_ ? static_cast<std::size_t>(vision_->tokensPerView()) : 0;
+}
+
+void BatchDecoder::check(const Sequence& sequence) const {
+    const Prompt& prompt = sequence.prompt;
+    const auto* given = std::get_if<Ids>(&sequence.answer);
+    const bool viewsFit = std::ranges::all_of(prompt.views, [&](const PlacedView& view) {
+        return vision_ && view.position + tokensPerView() <=
+                              (view.position < prompt.shared ? prompt.shared : prompt.ids.size());
+    });
+    if (prompt.shared >= prompt.ids.size() || !viewsFit ||
+        (!given && std::get<Generate>(sequence.answer).maxTokens < 1)) {
+        throw std::invalid_argument("A sequence breaks the decoder's contract.");
+    }
+
+    const auto context = static_cast<std::size_t>(text_.spec().context);
+    if (prompt.ids.size() >= context) {
+        throw Error(std::format("The prompt has {} tokens, but the model's context holds {}, "
+                                "answer included.",
+                                prompt.ids.size(), context),
+                    "Shorten the question, or use fewer images or tiles.");
+    }
+    if (given && prompt.ids.size() + given->size() > context) {
+        throw Error(std::format("The prompt and the answer have {} tokens, but the model's context "
+                                "holds {}.",
+                                prompt.ids.size() + given->size(), context),
+                    "Shorten the answer or the question.");
+    }
+    const auto unknown = [&](TokenId id) { return id < 0 || id >= text_.spec().vocabulary; };
+    if (std::ranges::any_of(prompt.ids, unknown) || (given && std::ranges::any_of(*given, unknown))) {
+        throw Error(std::format("The tokenizer gave a token beyond the model's {}.",
+                                text_.spec().vocabulary),
+                    "Check that its tokenizer.json and its weights belong together.");
+    }
+}
+
+at::Tensor BatchDecoder::features(const PlacedView& view, const std::stop_token& stop) {
+    if (std::optional<at::Tensor> kept = views_.find({view.pixels})) {
+        return *kept;
+    }
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): check() refuses views without vision
+    at::Tensor encoded = vision_->encode(*view.pixels, stop);
+    ++workDone_.views;
+    views_.add({view.pixels}, encoded, encoded.nbytes() + view.pixels->pixels.size());
+    return encoded;
+}
+
+Step BatchDecoder::stepOver(const Prompt& prompt, std::size_t begin, std::size_t end,
+                            const std::stop_token& stop) {
+    const auto ids = std::span(prompt.ids).subspan(begin, end - begin);
+    Step step{.ids = {ids.begin(), ids.end()}};
+    for (const PlacedView& view : prompt.views) {
+        if (view.position >= begin && view.position < end) {
+            step.views.push_back({static_cast<std::int64_t>(view.position - begin), features(view, stop)});
+        }
+    }
+    return step;
+}
+
+std::shared_ptr<const KeyValues> BatchDecoder::prefix(const Prompt& prompt,
+                                                      const std::stop_token& stop) {
+    if (prompt.shared == 0) {
+        return nullptr;
+    }
+    const auto ids = std::span(prompt.ids).first(prompt.shared);
+    PrefixKey key{{ids.begin(), ids.end()}};
+    std::size_t pixelBytes = 0;
+    for (const PlacedView& view : prompt.views) {
+        if (view.position < prompt.shared) {
+            key.views.emplace_back(view.position, ViewKey{view.pixels});
+            pixelBytes += view.pixels->pixels.size();
+        }
+    }
+    if (const auto kept = prefixes_.find(key)) {
+        return *kept;
+    }
+    History history{.tail = text_.allocate(std::ssize(ids))};
+    Step step = stepOver(prompt, 0, prompt.shared, stop);
+    step.history = &history;
+    forward({&step, 1}, stop);
+    auto computed = std::make_shared<const KeyValues>(std::move(history.tail));
+    prefixes_.add(std::move(key), computed, computed->storage.nbytes() + pixelBytes);
+    return computed;
+}
+
+/// The rest of the prompt and, for a given answer, all of it but the last token, which is only
+/// ever predicted.
+Step BatchDecoder::start(Running& running, const std::stop_token& stop) {
+    const Prompt& prompt = running.sequence->prompt;
+    running.history.prefix = prefix(prompt, stop);
+    Step step = stepOver(prompt, prompt.shared, prompt.ids.size(), stop);
+    step.history = &running.history;
+
+    if (const auto* given = std::get_if<Ids>(&running.sequence->answer)) {
+        running.room = given->size();
+        running.ended = given->empty();
+        if (!given->empty()) {
+            step.ids.insert(step.ids.end(), given->begin(), given->end() - 1);
+        }
+        step.outputs = std::ssize(*given);
+    } else {
+        const auto& generate = std::get<Generate>(running.sequence->answer);
+        running.sampler.emplace(generate.sampling);
+        running.room = std::min(static_cast<std::size_t>(generate.maxTokens),
+                                static_cast<std::size_t>(text_.spec().context) - prompt.ids.size());
+    }
+    running.history.tail =
+        text_.allocate(static_cast<std::int64_t>(prompt.ids.size() - prompt.shared + running.room));
+    return step;
+}
+
+at::Tensor BatchDecoder::forward(std::span<const Step> steps, const std::stop_token& stop) {
+    for (const Step& step : steps) {
+        workDone_.positions += step.ids.size();
+    }
+    return text_.forward(steps, stop);
+}
+
+/// Runs the steps, and leaves in their place the next step of each sequence that goes on.
+void BatchDecoder::advance(std::vector<Running*>& batch, std::vector<Step>& steps,
+                           const OnToken& onToken, const std::stop_token& stop) {
+    std::vector<Running*> owners;
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+        owners.insert(owners.end(), static_cast<std::size_t>(steps[i].outputs), batch[i]);
+    }
+    auto owner = owners.begin();
+    for (const at::Tensor& states : forward(steps, stop).split(logitRows)) {
+        throwIfStopped(stop);
+        const at::Tensor logProbabilities = text_.logits(states).log_softmax(1);
+        const at::Tensor entropies = logProbabilities.exp().mul_(logProbabilities).sum(1).neg_().cpu();
+        for (std::int64_t row = 0; row < states.size(0); ++row, ++owner) {
+            if (!(*owner)->ended) {
+                (*owner)->accept(logProbabilities[row], entropies[row].item<float>(), onToken);
+            }
+        }
+    }
+
+    std::erase_if(batch, [](const Running* running) { return running->ended; });
+    steps.clear();
+    for (Running* running : batch) {
+        steps.push_back({&running->history, {running->pass.tokens.back().id}});
+    }
+}
+
+std::vector<Result<Pass>> BatchDecoder::run(std::span<const Sequence> sequences,
+                                            const OnToken& onToken, std::stop_token stop) {
+    const c10::InferenceMode inference;
+    std::vector<Running> all(sequences.size());
+    std::vector<Running*> batch;
+    std::vector<Step> steps;
+    for (std::size_t index = 0; index < all.size(); ++index) {
+        Running& running = all[index];
+        running.index = index;
+        running.sequence = &sequences[index];
+        try {
+            check(*running.sequence);
+            Step step = start(running, stop);
+            if (!running.ended) {
+                steps.push_back(std::move(step));
+                batch.push_back(&running);
+            }
+        } catch (const Error& error) {
+            running.failure = error;
+        }
+    }
+    while (!batch.empty()) {
+        advance(batch, steps, onToken, stop);
+    }
+
+    std::vector<Result<Pass>> results;
+    results.reserve(all.size());
+    for (Running& running : all) {
+        results.push_back(running.failure ? Result<Pass>(*running.failure) : std::move(running.pass));
+    }
+    return results;
+}
+
+} // namespace cebag::engine

@@ -1,0 +1,167 @@
+#include "core/engine/checkpoint.h"
+
+#include "core/json/json_file.h"
+
+#include <ATen/ops/empty.h>
+#include <c10/util/safe_numerics.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <format>
+#include <fstream>
+#include <set>
+
+namespace cebag::engine {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "safetensors files are little-endian");
+
+constexpr std::uint64_t headerLimit = 100'000'000; // The format's own.
+constexpr const char* checkFiles = "Check that its config.json and its weights belong together.";
+
+Error damaged(const fs::path& file, const std::string& how) {
+    return {std::format("{} {}.", file.string(), how), fetchModelAgain};
+}
+
+std::set<fs::path> weightFiles(const fs::path& folder) {
+    if (fs::exists(folder / "model.safetensors")) {
+        return {folder / "model.safetensors"};
+    }
+    const fs::path index = folder / "model.safetensors.index.json";
+    if (!fs::exists(index)) {
+        throw Error(std::format("{} has no model.safetensors, whole or in shards.", folder.string()),
+                    "Download or copy the model again, with its weights as safetensors.");
+    }
+    std::set<fs::path> files;
+    try {
+        const nlohmann::json listing = readJson(index, fetchModelAgain);
+        for (const nlohmann::json& shard : listing.at("weight_map")) {
+            files.insert(folder / fs::path(shard.get<std::string>()).filename());
+        }
+    } catch (const nlohmann::json::exception&) {
+        throw damaged(index, "does not list the shards");
+    }
+    return files;
+}
+
+std::string describe(at::IntArrayRef shape) {
+    return c10::Join(" x ", shape);
+}
+
+} // namespace
+
+Checkpoint::Checkpoint(fs::path folder, OnLoadProgress onProgress, std::stop_token stop)
+    : folder_(std::move(folder)), onProgress_(std::move(onProgress)), stop_(std::move(stop)) {
+    for (const fs::path& file : weightFiles(folder_)) {
+        readHeader(file);
+    }
+}
+
+void Checkpoint::readHeader(const fs::path& file) {
+    std::ifstream stream(file, std::ios::binary);
+    if (!stream) {
+        throw damaged(file, fs::exists(file) ? "cannot be read" : "is missing");
+    }
+    const std::uint64_t size = fs::file_size(file);
+    std::array<char, 8> lengthBytes{};
+    stream.read(lengthBytes.data(), lengthBytes.size());
+    if (std::string_view(lengthBytes.data(), lengthBytes.size()) == "version ") {
+        throw Error(std::format("{} is a Git LFS pointer, not the weights.", file.string()),
+                    "Run 'git lfs pull' in its folder.");
+    }
+    const auto length = std::bit_cast<std::uint64_t>(lengthBytes);
+    if (length > headerLimit) {
+        throw damaged(file, "is not a safetensors file");
+    }
+    const std::uint64_t start = lengthBytes.size() + length;
+    if (start > size) {
+        throw damaged(file, "is truncated inside its header");
+    }
+    std::string text(length, '\0');
+    stream.read(text.data(), std::ssize(text));
+
+    std::uint64_t needed = 0;
+    try {
+        const nlohmann::json header = parseJson(text, file, fetchModelAgain);
+        for (const auto& [name, fields] : header.items()) {
+            if (name == "__metadata__") {
+                continue;
+            }
+            const auto [begin, end] = fields.at("data_offsets").get<std::array<std::uint64_t, 2>>();
+            const Entry entry{file, fields.at("dtype").get<std::string>(),
+                              fields.at("shape").get<std::vector<std::int64_t>>(), start + begin,
+                              end - begin};
+            if (end < begin || !remaining_.emplace(name, entry).second) {
+                throw damaged(file, std::format("lists the tensor {} wrongly or twice", name));
+            }
+            needed = std::max(needed, end);
+            totalBytes_ += entry.bytes;
+        }
+    } catch (const nlohmann::json::exception&) {
+        throw damaged(file, "has a damaged header");
+    }
+    if (needed > size - start) {
+        throw damaged(file, std::format("is truncated: it has {} of its {} bytes", size,
+                                        start + needed));
+    }
+}
+
+at::Tensor Checkpoint::take(const std::string& name, at::IntArrayRef shape) {
+    static const std::map<std::string, at::ScalarType> types{
+        {"F32", at::kFloat}, {"BF16", at::kBFloat16}, {"F16", at::kHalf}, {"F64", at::kDouble}};
+
+    throwIfStopped(stop_);
+    const auto node = remaining_.extract(name);
+    if (node.empty()) {
+        throw Error(std::format("The model in {} lacks the tensor {}.", folder_.string(), name),
+                    checkFiles);
+    }
+    const Entry& entry = node.mapped();
+    const auto type = types.find(entry.type);
+    if (type == types.end()) {
+        throw Error(std::format("In {}, the tensor {} is of type {}, which is not supported.",
+                                entry.file.string(), name, entry.type),
+                    "Use the model's original weights rather than quantised ones.");
+    }
+    if (!shape.equals(entry.shape)) {
+        throw Error(std::format("In {}, the tensor {} is {}, but the configuration makes it {}.",
+                                entry.file.string(), name, describe(entry.shape), describe(shape)),
+                    checkFiles);
+    }
+    std::uint64_t elements = 0;
+    const std::uint64_t elementSize = c10::elementSize(type->second);
+    if (c10::safe_multiplies_u64(shape, &elements) || entry.bytes % elementSize != 0 ||
+        entry.bytes / elementSize != elements) {
+        throw damaged(entry.file, std::format("gives the tensor {} the wrong length", name));
+    }
+
+    at::Tensor tensor = at::empty(shape, type->second);
+    std::ifstream stream(entry.file, std::ios::binary);
+    stream.seekg(static_cast<std::streamoff>(entry.offset));
+    if (!stream.read(static_cast<char*>(tensor.data_ptr()),
+                     static_cast<std::streamsize>(entry.bytes))) {
+        throw damaged(entry.file, "could not be read to its end");
+    }
+    takenBytes_ += entry.bytes;
+    if (onProgress_) {
+        onProgress_(static_cast<double>(takenBytes_) / static_cast<double>(totalBytes_));
+    }
+    return tensor;
+}
+
+void Checkpoint::requireAllTaken(const std::vector<std::string>& unused) const {
+    for (const auto& [name, entry] : remaining_) {
+        if (std::ranges::none_of(unused, [&](const auto& start) { return name.starts_with(start); })) {
+            throw Error(std::format("{} holds the tensor {}, for which the model has no place.",
+                                    entry.file.string(), name),
+                        checkFiles);
+        }
+    }
+}
+
+} // namespace cebag::engine

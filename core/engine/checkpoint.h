@@ -1,0 +1,48 @@
+#pragma once
+
+#include "core/engine/engine.h"
+
+#include <ATen/core/Tensor.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+namespace cebag::engine {
+
+/// The tensors in a folder's safetensors files. Opening checks every header, so that a truncated
+/// shard is found before any weight is read; tensors are then read one at a time, so that loading
+/// never holds two copies of the model.
+class Checkpoint {
+public:
+    Checkpoint(std::filesystem::path folder, OnLoadProgress onProgress, std::stop_token stop);
+
+    /// Reads a tensor, on the processor and in its stored type. It must have this shape.
+    at::Tensor take(const std::string& name, at::IntArrayRef shape);
+
+    /// Throws if a tensor is left whose name starts with none of `unused`.
+    void requireAllTaken(const std::vector<std::string>& unused) const;
+
+private:
+    struct Entry {
+        std::filesystem::path file;
+        std::string type;
+        std::vector<std::int64_t> shape;
+        std::uint64_t offset = 0;
+        std::uint64_t bytes = 0;
+    };
+
+    void readHeader(const std::filesystem::path& file);
+
+    std::filesystem::path folder_;
+    OnLoadProgress onProgress_;
+    std::stop_token stop_;
+    std::map<std::string, Entry> remaining_;
+    std::uint64_t totalBytes_ = 0;
+    std::uint64_t takenBytes_ = 0;
+};
+
+} // namespace cebag::engine

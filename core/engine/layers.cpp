@@ -1,0 +1,67 @@
+#include "core/engine/layers.h"
+
+#include <ATen/ops/cat.h>
+#include <ATen/ops/layer_norm.h>
+#include <ATen/ops/rms_norm.h>
+
+namespace cebag::engine {
+
+Linear::Linear(Weights weights, const Placement& placement) : inputType_(placement.type) {
+    weights.matrix = weights.matrix.to(placement.type).contiguous();
+    product_ = kernelsFor(placement).product(weights);
+}
+
+at::Tensor Linear::operator()(const at::Tensor& input, at::ScalarType outputType) const {
+    return product_->apply(input.to(inputType_).contiguous(), outputType);
+}
+
+void Linear::addTo(const at::Tensor& sum, const at::Tensor& input) const {
+    product_->addTo(sum, input.to(inputType_).contiguous());
+}
+
+at::Tensor RmsNorm::operator()(const at::Tensor& input) const {
+    return at::rms_norm(input, weight.sizes(), weight, epsilon);
+}
+
+at::Tensor LayerNorm::operator()(const at::Tensor& input) const {
+    return at::layer_norm(input, weight.sizes(), weight, bias, epsilon);
+}
+
+LayerReader::LayerReader(Checkpoint& checkpoint, const Placement& placement, std::string prefix)
+    : checkpoint_(&checkpoint), placement_(placement), prefix_(std::move(prefix)) {}
+
+LayerReader LayerReader::under(const std::string& prefix) const {
+    return {*checkpoint_, placement_, prefix_ + prefix};
+}
+
+at::Tensor LayerReader::tensor(const std::string& name, at::IntArrayRef shape) const {
+    return checkpoint_->take(prefix_ + name, shape).to(placement_.device);
+}
+
+Linear LayerReader::linear(std::initializer_list<Part> parts, std::int64_t in, bool bias,
+                           Activation activation) const {
+    std::vector<at::Tensor> matrices;
+    std::vector<at::Tensor> biases;
+    for (const Part& part : parts) {
+        matrices.push_back(tensor(part.name + std::string(".weight"), {part.out, in}));
+        if (bias) {
+            biases.push_back(tensor(part.name + std::string(".bias"), {part.out}));
+        }
+    }
+    return {{matrices.size() == 1 ? matrices.front() : at::cat(matrices),
+             bias ? at::cat(biases) : at::Tensor(), activation},
+            placement_};
+}
+
+RmsNorm LayerReader::rmsNorm(const std::string& name, std::int64_t width, double epsilon,
+                             double offset) const {
+    return {tensor(name, {width}).to(at::kFloat).add(offset), epsilon};
+}
+
+LayerNorm LayerReader::layerNorm(const std::string& name, std::int64_t width,
+                                 double epsilon) const {
+    return {tensor(name + ".weight", {width}).to(at::kFloat),
+            tensor(name + ".bias", {width}).to(at::kFloat), epsilon};
+}
+
+} // namespace cebag::engine

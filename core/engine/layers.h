@@ -1,0 +1,71 @@
+#pragma once
+
+#include "core/engine/checkpoint.h"
+#include "core/engine/kernels.h"
+
+#include <initializer_list>
+#include <memory>
+#include <string>
+
+/// The layers that the decoder and the vision tower share. Each takes and gives [rows, features];
+/// the stream between them stays in float32 whatever the weights are.
+namespace cebag::engine {
+
+/// A matrix product. It hides the form in which the weights are kept.
+class Linear {
+public:
+    Linear(Weights weights, const Placement& placement);
+
+    at::Tensor operator()(const at::Tensor& input, at::ScalarType outputType = at::kFloat) const;
+    void addTo(const at::Tensor& sum, const at::Tensor& input) const;
+
+private:
+    at::ScalarType inputType_;
+    std::unique_ptr<Product> product_;
+};
+
+struct RmsNorm {
+    at::Tensor weight;
+    double epsilon = 0;
+
+    at::Tensor operator()(const at::Tensor& input) const;
+};
+
+struct LayerNorm {
+    at::Tensor weight;
+    at::Tensor bias;
+    double epsilon = 0;
+
+    at::Tensor operator()(const at::Tensor& input) const;
+};
+
+/// Makes layers from the tensors whose names start with a prefix.
+class LayerReader {
+public:
+    struct Part {
+        const char* name;
+        std::int64_t out;
+    };
+
+    LayerReader(Checkpoint& checkpoint, const Placement& placement, std::string prefix = "");
+
+    LayerReader under(const std::string& prefix) const;
+    const Placement& placement() const { return placement_; }
+
+    /// On the device, in its stored type.
+    at::Tensor tensor(const std::string& name, at::IntArrayRef shape) const;
+    /// One product for all the parts, which read the same input; their outputs lie side by side.
+    Linear linear(std::initializer_list<Part> parts, std::int64_t in, bool bias,
+                  Activation activation = Activation::None) const;
+    /// `name` is the weight's whole name.
+    RmsNorm rmsNorm(const std::string& name, std::int64_t width, double epsilon,
+                    double offset) const;
+    LayerNorm layerNorm(const std::string& name, std::int64_t width, double epsilon) const;
+
+private:
+    Checkpoint* checkpoint_;
+    Placement placement_;
+    std::string prefix_;
+};
+
+} // namespace cebag::engine

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/domain/model_format.h"
+#include "core/domain/model_spec.h"
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace cebag {
+
+/// All that is needed to run a checkpoint, apart from its weights and its tokenizer.
+struct ModelDescription {
+    ModelSpec network;
+    ImageRecipe recipe;
+    TurnFormat turn;
+};
+
+/// Reads the configuration files of the checkpoints that share an architecture.
+class ModelFamily {
+public:
+    virtual ~ModelFamily() = default;
+
+    virtual std::string name() const = 0;
+    /// The values of `architectures` in config.json that it takes.
+    virtual std::vector<std::string> architectures() const = 0;
+    virtual ModelDescription describe(const std::filesystem::path& folder) const = 0;
+};
+
+} // namespace cebag

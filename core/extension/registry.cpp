@@ -1,0 +1,60 @@
+#include "core/extension/registry.h"
+
+#include "core/json/config.h"
+
+#include <algorithm>
+#include <format>
+
+namespace cebag {
+
+namespace {
+
+template <typename Plugin>
+std::string namesOf(const std::vector<std::shared_ptr<const Plugin>>& plugins) {
+    std::string names;
+    for (const auto& plugin : plugins) {
+        names += (names.empty() ? "" : ", ") + plugin->name();
+    }
+    return names;
+}
+
+} // namespace
+
+const ModelFamily* Registry::findFamily(const std::string& architecture) const {
+    const auto found = std::ranges::find_if(families, [&](const auto& family) {
+        return std::ranges::count(family->architectures(), architecture) > 0;
+    });
+    return found == families.end() ? nullptr : found->get();
+}
+
+const ModelFamily& Registry::familyOf(const std::filesystem::path& folder) const {
+    const std::filesystem::path file = folder / "config.json";
+    if (!std::filesystem::exists(file)) {
+        throw Error(std::format("{} has no config.json, so it is not a model.", folder.string()),
+                    "Choose the folder that holds config.json, tokenizer.json and the weights.");
+    }
+    const std::vector<std::string> architectures = Config::read(file).texts("architectures");
+    const std::string architecture = architectures.empty() ? "unstated" : architectures.front();
+    if (const ModelFamily* family = findFamily(architecture)) {
+        return *family;
+    }
+    throw Error(std::format("The architecture in {} is {}, which this version cannot run.",
+                            file.string(), architecture),
+                std::format("Choose a model of one of these families: {}.", familyNames()));
+}
+
+const DatasetReader* Registry::findReader(const std::filesystem::path& path) const {
+    const auto found = std::ranges::find_if(
+        datasets, [&](const auto& reader) { return reader->recognises(path); });
+    return found == datasets.end() ? nullptr : found->get();
+}
+
+std::string Registry::familyNames() const {
+    return namesOf(families);
+}
+
+std::string Registry::datasetNames() const {
+    return namesOf(datasets);
+}
+
+} // namespace cebag
