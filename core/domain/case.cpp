@@ -10,4 +10,8 @@ std::shared_ptr<const ImageSource> imageFile(const std::filesystem::path& path) 
         ImageSource{path.string(), [path] { return readFile(path, sizeLimit); }});
 }
 
+std::string shortName(const ImageSource& source) {
+    return std::filesystem::path(source.name).filename().string();
+}
+
 } // namespace cebag

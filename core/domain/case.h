@@ -21,6 +21,9 @@ struct ImageSource {
 
 std::shared_ptr<const ImageSource> imageFile(const std::filesystem::path& path);
 
+/// The name without its folders, where there is little room.
+std::string shortName(const ImageSource& source);
+
 /// One question about one image.
 struct Case {
     std::string id; ///< The public dataset's own id; empty for a user's case.

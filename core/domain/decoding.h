@@ -40,6 +40,8 @@ struct Sampling {
     double topP = 1;
     int topK = 0; ///< 0 keeps every token.
     std::uint64_t seed = 0;
+
+    bool operator==(const Sampling&) const = default;
 };
 
 struct Generate {

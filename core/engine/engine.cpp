@@ -41,6 +41,20 @@ std::string_view nameOf(Precision precision) {
     return "auto";
 }
 
+Precision precisionNamed(std::string_view name) {
+    for (const Precision precision : {Precision::Float32, Precision::Bfloat16}) {
+        if (nameOf(precision) == name) {
+            return precision;
+        }
+    }
+    return Precision::Auto;
+}
+
+std::string describe(const Options& options) {
+    return std::format("{}, {}, {} {}", options.device, nameOf(options.precision), options.threads,
+                       options.threads == 1 ? "thread" : "threads");
+}
+
 Options resolve(Options options) {
     const at::Device device = deviceNamed(options.device);
     if (options.precision == Precision::Auto) {

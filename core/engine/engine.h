@@ -18,6 +18,8 @@ namespace cebag::engine {
 enum class Precision { Auto, Float32, Bfloat16 };
 
 std::string_view nameOf(Precision precision);
+/// Auto for any name but those of the other two.
+Precision precisionNamed(std::string_view name);
 
 struct Options {
     Precision precision = Precision::Auto;
@@ -26,6 +28,9 @@ struct Options {
 
     bool operator==(const Options&) const = default;
 };
+
+/// "cpu, bfloat16, 2 threads".
+std::string describe(const Options& options);
 
 /// Fills in what was left to us: Auto becomes bfloat16 where the device has instructions for it
 /// and float32 elsewhere. Throws an Error if the device is not there.

@@ -24,6 +24,8 @@ public:
     virtual std::string name() const = 0;
     /// The values of `architectures` in config.json that it takes.
     virtual std::vector<std::string> architectures() const = 0;
+    /// What must be said wherever one of its models is named; empty if nothing.
+    virtual std::string caveat() const = 0;
     virtual ModelDescription describe(const std::filesystem::path& folder) const = 0;
 };
 

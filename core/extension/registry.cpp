@@ -27,6 +27,16 @@ const ModelFamily* Registry::findFamily(const std::string& architecture) const {
     return found == families.end() ? nullptr : found->get();
 }
 
+const ModelFamily& Registry::familyFor(const std::string& architecture,
+                                       const std::string& model) const {
+    if (const ModelFamily* family = findFamily(architecture)) {
+        return *family;
+    }
+    throw Error(std::format("The architecture of {} is {}, which this version cannot run.", model,
+                            architecture),
+                std::format("Choose a model of one of these families: {}.", familyNames()));
+}
+
 const ModelFamily& Registry::familyOf(const std::filesystem::path& folder) const {
     const std::filesystem::path file = folder / "config.json";
     if (!std::filesystem::exists(file)) {
@@ -34,13 +44,7 @@ const ModelFamily& Registry::familyOf(const std::filesystem::path& folder) const
                     "Choose the folder that holds config.json, tokenizer.json and the weights.");
     }
     const std::vector<std::string> architectures = Config::read(file).texts("architectures");
-    const std::string architecture = architectures.empty() ? "unstated" : architectures.front();
-    if (const ModelFamily* family = findFamily(architecture)) {
-        return *family;
-    }
-    throw Error(std::format("The architecture in {} is {}, which this version cannot run.",
-                            file.string(), architecture),
-                std::format("Choose a model of one of these families: {}.", familyNames()));
+    return familyFor(architectures.empty() ? "unstated" : architectures.front(), folder.string());
 }
 
 const DatasetReader* Registry::findReader(const std::filesystem::path& path) const {

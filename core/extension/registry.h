@@ -15,6 +15,8 @@ struct Registry {
 
     /// Null if no family takes it.
     const ModelFamily* findFamily(const std::string& architecture) const;
+    /// Throws an Error that names the architecture and `model` if none does.
+    const ModelFamily& familyFor(const std::string& architecture, const std::string& model) const;
     /// Chooses by the architecture in the folder's config.json, never by the model's name, and
     /// refuses an unknown one.
     const ModelFamily& familyOf(const std::filesystem::path& folder) const;

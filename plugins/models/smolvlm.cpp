@@ -84,6 +84,8 @@ public:
         return {"Idefics3ForConditionalGeneration"};
     }
 
+    std::string caveat() const override { return "not a medical model"; }
+
     ModelDescription describe(const std::filesystem::path& folder) const override {
         const Config processor = imageProcessorOf(folder);
         return {networkOf(Config::read(folder / "config.json"), processor),

@@ -62,8 +62,7 @@ private:
 
 void benchmark(const std::filesystem::path& folder, const engine::Options& options) {
     const ModelDescription model = Registry{{models::smolVlm()}}.familyOf(folder).describe(folder);
-    std::cout << std::format("{}; {}, {}, {} threads\n", engine::libraries(), options.device,
-                             nameOf(options.precision), options.threads);
+    std::cout << engine::libraries() << "; " << describe(options) << '\n';
     std::unique_ptr<Decoder> decoder;
     const double loading =
         secondsOf([&] { decoder = engine::loadDecoder(model.network, folder, options, {}, {}); });
@@ -92,8 +91,7 @@ int main(int argc, char** argv) {
     try {
         engine::Options options;
         if (arguments.size() > 1) {
-            options.precision = arguments[1] == "float32" ? engine::Precision::Float32
-                                                          : engine::Precision::Bfloat16;
+            options.precision = engine::precisionNamed(arguments[1]);
         }
         if (arguments.size() > 2) {
             options.device = arguments[2];

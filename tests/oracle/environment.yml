@@ -7,6 +7,7 @@ dependencies:
   - python=3.13
   - pytorch=2.14.1=cpu_mkl*
   - clang-tools=22.1
+  - clang-22=22.1
   - pip
   - pip:
       - transformers==5.17.0

@@ -1,0 +1,177 @@
+#include "app/cli/model_options.h"
+#include "app/cli/terminal.h"
+#include "core/imaging/raster.h"
+#include "core/stats/cebag.h"
+#include "core/text/unicode.h"
+#include "resources/samples.h"
+
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+#include <format>
+#include <iostream>
+
+namespace cebag::cli {
+
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+struct Arguments {
+    ModelOptions model;
+    std::vector<std::string> images;
+    std::optional<std::string> question;
+    std::optional<std::string> answer;
+    bool sample = false;
+    bool withoutImage = false;
+    bool json = false;
+};
+
+struct Outcome {
+    ModelInfo model;
+    std::string protocol;
+    std::string question;
+    Evidence evidence;
+    std::optional<std::string> answerWithoutImage;
+};
+
+/// Everything that can be refused without a model is refused before one is loaded.
+Query queryOf(const Arguments& arguments) {
+    if (arguments.sample != arguments.images.empty() || (!arguments.sample && !arguments.question)) {
+        throw UsageError("ask needs an image and a question.",
+                         "Give --image and --question, or --sample instead of --image.");
+    }
+    const Case sample = sampleCases().cases.front();
+    Query query{.question = arguments.question.value_or(sample.question), .answer = arguments.answer};
+    try {
+        checkWording(query.question, query.answer);
+    } catch (const Error& error) {
+        throw UsageError(error.cause(), error.nextStep());
+    }
+
+    std::vector<std::shared_ptr<const ImageSource>> sources;
+    if (arguments.sample) {
+        printNote("Sample: " + sample.image->name);
+        sources.push_back(sample.image);
+    }
+    for (const std::string& file : arguments.images) {
+        sources.push_back(imageFile(file));
+    }
+    for (const auto& source : sources) {
+        query.images.push_back(std::make_shared<const Image>(readImage(*source)));
+        if (query.images.back()->morePages) {
+            printNote(source->name + " has several pages; the model sees only the first.");
+        }
+    }
+    return query;
+}
+
+Json jsonOf(const Outcome& outcome) {
+    const Evidence& evidence = outcome.evidence;
+    Json tokens = Json::array();
+    for (const AnswerToken& token : evidence.tokens) {
+        tokens.push_back({{"id", token.id},
+                          {"text", token.text},
+                          {"logp", token.logp},
+                          {"logp_text", token.logpText},
+                          {"entropy", token.entropy},
+                          {"scored", token.scored}});
+    }
+    const Result<Cebag> terms = cebagOf(evidence);
+    const auto term = [&](auto member) { return terms.ok() ? Json(terms.value().*member) : Json(); };
+    Json json{{"model", outcome.model.name},
+              {"caveat", outcome.model.caveat},
+              {"precision", nameOf(outcome.model.options.precision)},
+              {"protocol", outcome.protocol},
+              {"answer", evidence.answer},
+              {"stop_reason", nameOf(evidence.stop)},
+              {"prompt_ids", evidence.promptIds},
+              {"text_prompt_ids", evidence.textPromptIds},
+              {"tokens", tokens},
+              {"sigma", term(&Cebag::sigma)},
+              {"gain", term(&Cebag::gain)},
+              {"length", term(&Cebag::length)},
+              {"evidence", term(&Cebag::evidence)},
+              {"cebag", term(&Cebag::score)},
+              {"unscored", terms.ok() ? Json() : Json(terms.error().cause())}};
+    if (outcome.answerWithoutImage) {
+        json["answer_without_image"] = *outcome.answerWithoutImage;
+    }
+    return json;
+}
+
+void printTokens(const Evidence& evidence) {
+    std::cout << std::format("\n{:<22}{:>11}{:>15}{:>13}\n", "Token", "With image", "Without image",
+                             "Gain, nats");
+    for (const AnswerToken& token : evidence.tokens) {
+        std::cout << std::format("{:<22}{:>10.1f}%{:>14.1f}%{:>+13.2f}{}\n",
+                                 token.stop ? "(end)" : '"' + printable(token.text) + '"',
+                                 100 * std::exp(token.logp), 100 * std::exp(token.logpText),
+                                 token.logp - token.logpText, token.scored ? "" : "  not scored");
+    }
+    std::cout << '\n';
+}
+
+void print(const Outcome& outcome) {
+    const Evidence& evidence = outcome.evidence;
+    printField("Model", std::format("{}, {}", outcome.model.label, nameOf(outcome.model.options.precision)));
+    printField("Question", outcome.question);
+    printField(evidence.stop == StopReason::Given ? "Given answer" : "Answer", evidence.answer);
+    if (evidence.stop == StopReason::TokenLimit) {
+        printField("", "(cut short by --max-new-tokens)");
+    } else if (evidence.stop == StopReason::ContextFull) {
+        printField("", "(cut short because the model's context is full)");
+    }
+    if (outcome.answerWithoutImage) {
+        printField("With no image", *outcome.answerWithoutImage);
+    }
+    printTokens(evidence);
+
+    const Result<Cebag> result = cebagOf(evidence);
+    if (!result.ok()) {
+        printField("No score", result.error().what());
+        return;
+    }
+    const Cebag& terms = result.value();
+    printField("CEBaG", std::format("{:.2f} = {:.2f} x (1 + {:.2f}); higher is more suspect", terms.score,
+                                    terms.sigma, terms.evidence));
+    printField("sigma", std::format("{:.2f}, how much confidence varies between tokens", terms.sigma));
+    printField("E", std::format("{:.2f}, how far the image moved the answer: |G| / L with G {:+.2f}, L {}",
+                                terms.evidence, terms.gain, terms.length));
+    std::cout << "\nA low score does not show that the answer is right. For research use only.\n";
+}
+
+void ask(const Arguments& arguments, const Registry& registry) {
+    const Query query = queryOf(arguments);
+    const Protocol protocol = arguments.model.protocol();
+    const std::unique_ptr<Model> model = arguments.model.load(registry);
+    Outcome outcome{model->info(), protocol.name, query.question, model->ask(query, protocol, {}, {})};
+    if (arguments.withoutImage) {
+        outcome.answerWithoutImage = model->answerWithoutImage(query.question, protocol, {});
+    }
+    if (arguments.json) {
+        printJson(jsonOf(outcome));
+    } else {
+        print(outcome);
+    }
+}
+
+} // namespace
+
+Command askCommand() {
+    const auto arguments = std::make_shared<Arguments>();
+    std::vector<Option> options{
+        {"--image", "FILE", "A PNG, JPEG or TIFF; several are shown to the model together",
+         &arguments->images},
+        {"--sample", "", "Use the built-in sample image, and its question", &arguments->sample},
+        {"--question", "TEXT", "What to ask about the image", &arguments->question},
+        {"--answer", "TEXT", "Score this answer instead of the model's own", &arguments->answer},
+        {"--without-image", "", "Also give the model's answer with no image at all",
+         &arguments->withoutImage},
+        jsonOption(arguments->json)};
+    std::ranges::copy(arguments->model.options(), std::back_inserter(options));
+    return {"ask", "Answer a question about an image, and score the answer", options,
+            [arguments](const Registry& registry) { ask(*arguments, registry); }};
+}
+
+} // namespace cebag::cli

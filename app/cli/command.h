@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/extension/registry.h"
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace cebag::cli {
+
+/// One option of a subcommand, as data, so that only main.cpp compiles the parser.
+struct Option {
+    /// A count is a whole number of at least 1.
+    using Count = std::optional<int>;
+
+    std::string name; ///< "--model", or "MODEL" for a positional one.
+    std::string valueName;
+    std::string help;
+    std::variant<bool*, Count*, std::string*, std::optional<std::string>*, std::vector<std::string>*>
+        target;
+    bool required = false;
+    std::vector<std::string> choices;
+};
+
+/// A subcommand. `run` owns what its options point to, and throws Error or UsageError.
+struct Command {
+    std::string name;
+    std::string summary;
+    std::vector<Option> options;
+    std::function<void(const Registry&)> run;
+};
+
+/// Options that make no sense together.
+class UsageError : public Error {
+public:
+    using Error::Error;
+};
+
+inline Option jsonOption(bool& target) {
+    return {"--json", "", "Print one JSON value", &target};
+}
+
+Command askCommand();
+Command pullCommand();
+Command doctorCommand();
+
+} // namespace cebag::cli

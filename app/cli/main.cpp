@@ -1,0 +1,84 @@
+#include "app/cli/command.h"
+#include "app/cli/terminal.h"
+#include "app/startup.h"
+
+#include <QCoreApplication>
+
+#include <CLI/CLI.hpp>
+
+#include <iostream>
+
+namespace cebag::cli {
+
+namespace {
+
+enum ExitStatus { Done = 0, Failed = 1, BadUsage = 2 };
+
+void declare(CLI::App& parser, const Option& option) {
+    CLI::Option* declared = std::visit(
+        [&]<typename T>(T* target) {
+            if constexpr (std::is_same_v<T, bool>) {
+                return parser.add_flag(option.name, *target, option.help);
+            } else if constexpr (std::is_same_v<T, std::optional<std::string>>) {
+                // The parser would read an empty text as no value.
+                return parser.add_option_function<std::string>(
+                    option.name, [target](const std::string& text) { *target = text; }, option.help);
+            } else {
+                return parser.add_option(option.name, *target, option.help);
+            }
+        },
+        option.target);
+    declared->required(option.required)->type_name(option.valueName);
+    if (std::holds_alternative<Option::Count*>(option.target)) {
+        declared->check(CLI::Range(1, 1'000'000).description(""));
+    }
+    if (!option.choices.empty()) {
+        declared->check(CLI::IsMember(option.choices));
+    }
+}
+
+int run(int argc, char** argv) {
+    const std::vector commands{askCommand(), pullCommand(), doctorCommand()};
+    CLI::App parser("Scores how suspect a vision-language model's answer is. For research use only.",
+                    "cebag");
+    parser.set_version_flag("--version", QCoreApplication::applicationVersion().toStdString());
+    parser.require_subcommand(1);
+    for (const Command& command : commands) {
+        CLI::App* subcommand = parser.add_subcommand(command.name, command.summary);
+        for (const Option& option : command.options) {
+            declare(*subcommand, option);
+        }
+    }
+    try {
+        parser.parse(argc, parser.ensure_utf8(argv));
+    } catch (const CLI::ParseError& error) {
+        return parser.exit(error) == 0 ? Done : BadUsage;
+    }
+    std::ranges::find(commands, parser.get_subcommands().front()->get_name(), &Command::name)
+        ->run(builtInPlugins());
+    if (!std::cout.flush()) {
+        throw Error("The output could not be written.", "Check the free space where it goes.");
+    }
+    return Done;
+}
+
+} // namespace
+
+} // namespace cebag::cli
+
+int main(int argc, char** argv) {
+    using namespace cebag;
+    // Qt gets no arguments, so that it takes none of ours for its own.
+    int programOnly = 1;
+    const QCoreApplication application(programOnly, argv);
+    setUpProcess();
+    try {
+        return cli::run(argc, argv);
+    } catch (const cli::UsageError& error) {
+        cli::printError(error);
+        return cli::BadUsage;
+    } catch (...) {
+        cli::printError(currentError());
+        return cli::Failed;
+    }
+}

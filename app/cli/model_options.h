@@ -1,0 +1,33 @@
+#pragma once
+
+#include "app/cli/command.h"
+#include "core/inference/model.h"
+
+namespace cebag::cli {
+
+/// The options of every subcommand that runs a model.
+class ModelOptions {
+public:
+    /// They point into this object.
+    std::vector<Option> options();
+
+    Protocol protocol() const;
+    std::unique_ptr<Model> load(const Registry& registry) const;
+
+private:
+    std::string model_;
+    bool download_ = false;
+    std::string precision_ = "auto";
+    std::string device_ = "cpu";
+    Option::Count threads_;
+    Option::Count maxNewTokens_;
+    std::string protocol_ = "default";
+    std::optional<std::string> system_;
+    std::optional<std::string> instruction_;
+    bool tiles_ = false;
+};
+
+/// Downloads a model, with its progress on stderr.
+ModelSource pull(const std::string& id, const Registry& registry);
+
+} // namespace cebag::cli

@@ -1,0 +1,82 @@
+#pragma once
+
+#include "core/domain/evidence.h"
+#include "core/domain/recent.h"
+#include "core/engine/engine.h"
+#include "core/inference/model_source.h"
+#include "core/inference/prompts.h"
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+namespace cebag {
+
+using Images = std::vector<std::shared_ptr<const Image>>;
+
+struct Query {
+    Images images;
+    std::string question;
+    std::optional<std::string> answer; ///< If set, this is scored and nothing is generated.
+};
+
+/// Throws the Error that asking would, for a blank question or answer. It needs no model.
+void checkWording(const std::string& question, const std::optional<std::string>& answer);
+
+/// What can be said about a loaded model from any thread.
+struct ModelInfo {
+    std::string name;
+    std::string label;  ///< The name, with the caveat.
+    std::string caveat; ///< Empty if there is none.
+    engine::Options options; ///< With nothing left automatic.
+    ImageRecipe recipe;
+};
+
+/// Told of each token as it is generated. Its logpText is not known yet.
+using OnAnswerToken = std::function<void(const AnswerToken&)>;
+
+/// A vision-language model, ready to answer. Use it only from the thread that made it.
+class Model {
+public:
+    Model(const Registry& registry, const ModelSource& source, const engine::Options& options,
+          const engine::OnLoadProgress& onProgress, const std::stop_token& stop);
+
+    const ModelInfo& info() const { return info_; }
+    WorkDone workDone() const { return decoder_->workDone(); }
+
+    /// Both of CEBaG's passes. The one with the image is the generation itself.
+    Evidence ask(const Query& query, const Protocol& protocol, const OnAnswerToken& onToken,
+                 const std::stop_token& stop);
+
+    /// What the model answers when it is given no image at all.
+    std::string answerWithoutImage(const std::string& question, const Protocol& protocol,
+                                   const std::stop_token& stop);
+
+    /// Does ahead of time all the work that does not depend on the question.
+    void prepare(const Images& images, const Protocol& protocol, const std::stop_token& stop);
+
+private:
+    struct ViewsKey {
+        std::weak_ptr<const Image> image; ///< Weak, so that the views do not keep it in memory.
+        int squashTo = 0;
+        bool tiles = false;
+
+        bool operator==(const ViewsKey& other) const {
+            return image.lock() == other.image.lock() && squashTo == other.squashTo &&
+                   tiles == other.tiles;
+        }
+    };
+
+    std::vector<Views> viewsOf(const Images& images, const Protocol& protocol);
+    Evidence generate(const Prompt& prompt, const Protocol& protocol, const OnAnswerToken& onToken,
+                      const std::stop_token& stop);
+    Evidence spell(const Pass& pass, const Protocol& protocol) const;
+
+    ModelInfo info_;
+    std::unique_ptr<const Tokenizer> tokenizer_;
+    std::unique_ptr<Decoder> decoder_;
+    std::unique_ptr<const Prompts> prompts_;
+    Recent<ViewsKey, Views> views_{32'000'000};
+};
+
+} // namespace cebag

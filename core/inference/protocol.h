@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/domain/decoding.h"
+#include "core/imaging/image.h"
+#include "core/imaging/views.h"
+
+#include <string>
+#include <vector>
+
+namespace cebag {
+
+/// How a question is put to a model and how its answer is scored.
+struct Protocol {
+    std::string name;
+    std::string system;      ///< Empty for no system turn.
+    std::string instruction; ///< Comes just before the question.
+    bool imageFirst = true;
+    int squashTo = 0; ///< If not 0, images are first squashed to a square of this side.
+    bool tiles = false;
+    Sampling sampling;
+    int maxNewTokens = 200;
+    bool scoreStopToken = true;
+
+    bool operator==(const Protocol&) const = default;
+};
+
+/// The named protocols, the default first.
+const std::vector<Protocol>& protocols();
+/// Null if there is none of that name.
+const Protocol* findProtocol(const std::string& name);
+
+/// The name, and how the protocol differs from the one of that name: "default, edited, tiles".
+std::string describe(const Protocol& protocol);
+
+/// What a model sees of an image. It depends on the image's own window, never on the viewer's.
+Views viewsOf(const Image& image, const ImageRecipe& recipe, const Protocol& protocol);
+
+} // namespace cebag

@@ -1,0 +1,31 @@
+#include "core/inference/worker.h"
+
+namespace cebag {
+
+Worker::Worker() : thread_([this](const std::stop_token& closing) { work(closing); }) {}
+
+Worker::~Worker() = default;
+
+std::stop_source Worker::post(Job job) {
+    const std::scoped_lock lock(mutex_);
+    queue_.push_back({std::move(job), {}});
+    waiting_.notify_one();
+    return queue_.back().stop;
+}
+
+void Worker::work(const std::stop_token& closing) {
+    std::unique_ptr<Model> model;
+    std::unique_lock lock(mutex_);
+    while (waiting_.wait(lock, closing, [this] { return !queue_.empty(); })) {
+        Queued next = std::move(queue_.front());
+        queue_.pop_front();
+        lock.unlock();
+        const std::stop_callback passOn(closing, [&] { next.stop.request_stop(); });
+        if (!next.stop.stop_requested()) {
+            next.job(model, next.stop.get_token());
+        }
+        lock.lock();
+    }
+}
+
+} // namespace cebag

@@ -1,0 +1,1 @@
+cebag_library(stats SOURCES cebag.cpp PUBLIC cebag_domain)

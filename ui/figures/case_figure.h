@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/domain/evidence.h"
+#include "ui/figures/figure.h"
+
+#include <QImage>
+
+namespace cebag::ui {
+
+/// One answered case, as it goes into an export. No field may hold a file's name or path.
+struct CaseSheet {
+    QImage image;
+    QString imageCaption;
+    QString question;
+    QString reference;          ///< Empty for none.
+    QString answerWithoutImage; ///< Empty if it was not asked for.
+    QString model;              ///< With its caveat.
+    QString settings;
+    Evidence evidence;
+};
+
+/// The Inspect page on a white sheet. Call it on the UI thread, which charts need.
+Figure caseFigure(const CaseSheet& sheet);
+
+} // namespace cebag::ui

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/domain/evidence.h"
+
+#include <QList>
+#include <QString>
+
+#include <optional>
+#include <span>
+
+namespace cebag::ui {
+
+/// What is drawn as one token. Tokens that split a character are drawn together, with the
+/// probability of them all.
+struct TokenCell {
+    QString text;  ///< As the model wrote it.
+    QString label; ///< Never blank, and on one line.
+    int tokens = 0;
+    double logp = 0;
+    std::optional<double> logpText; ///< Unknown while the answer is still being written.
+    double entropy = 0;
+    bool stop = false;
+    bool scored = true;
+};
+
+/// `bothPasses` says whether the pass without the image has been made.
+QList<TokenCell> cellsOf(std::span<const AnswerToken> tokens, bool bothPasses);
+
+/// The cell's numbers, as rich text for a tooltip.
+QString describe(const TokenCell& cell);
+
+/// A gain in nats, in words: "18 times more likely".
+QString timesAsLikely(double gain);
+
+} // namespace cebag::ui

@@ -1,0 +1,97 @@
+#pragma once
+
+#include "ui/figures/breakdown.h"
+#include "ui/inspect/case_entry.h"
+
+#include <QWidget>
+
+#include <optional>
+#include <vector>
+
+class QChartView;
+class QLabel;
+class QLineEdit;
+class QPlainTextEdit;
+class QPushButton;
+class QStackedWidget;
+
+namespace cebag::ui {
+
+class Banner;
+class HeatmapView;
+
+/// The question, the answer and its analysis. It shows what it is given and says what the user
+/// wants; InspectPage decides.
+class AnswerPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    enum class Activity { NoModel, LoadingModel, Idle, Busy };
+
+    AnswerPanel();
+
+    QString question() const;
+    void setQuestion(const QString& question);
+    void focusQuestion();
+    /// Whether the user has changed the box since the case was shown.
+    bool questionIsTouched() const;
+    bool answerIsTouched() const;
+
+    /// Shows a case's reference and findings, in place of anything that was streaming.
+    void showCase(const CaseEntry& entry, const Standing& standing);
+    void showWithoutImage(const std::optional<std::string>& answer);
+    /// Empties the answer, ready for addToken().
+    void startAnswer();
+    void addToken(const AnswerToken& token);
+    /// Puts the user's own answer in the box while it is being scored.
+    void keepEdit(const QString& answer);
+    void showError(const Error& error);
+    void setActivity(Activity activity);
+
+Q_SIGNALS:
+    void askWanted();
+    void cancelWanted();
+    void scoreWanted(const QString& answer);
+    void restoreWanted();
+    void withoutImageWanted();
+    void modelWanted();
+
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+    void changeEvent(QEvent* event) override;
+
+private:
+    QWidget* makeAnalysis();
+    QWidget* makeHint();
+    void showAnswer(const QString& text);
+    void drawScore();
+    void drawChart();
+    void updateControls();
+    QString hint() const;
+
+    QLineEdit* question_;
+    QPushButton* ask_;
+    QLabel* answerTitle_;
+    QPlainTextEdit* answer_;
+    QPushButton* score_;
+    QPushButton* restore_;
+    QPushButton* askWithoutImage_;
+    QLabel* reference_;
+    QLabel* withoutImage_;
+    Banner* error_;
+    QStackedWidget* stack_;
+    QLabel* hint_;
+    QPushButton* chooseModel_;
+    HeatmapView* heatmap_;
+    QChartView* chart_;
+    QLabel* breakdown_;
+
+    Activity activity_ = Activity::NoModel;
+    QString caseQuestion_;
+    std::optional<Evidence> evidence_;
+    Standing standing_;
+    std::vector<AnswerToken> streamed_;
+    QString shownAnswer_; ///< What the box held before the user touched it.
+};
+
+} // namespace cebag::ui

@@ -1,0 +1,200 @@
+#include "ui/inspect/case_table.h"
+
+#include "ui/figures/convert.h"
+
+#include <QSet>
+
+#include <algorithm>
+
+namespace cebag::ui {
+
+CaseTable::CaseTable() {
+    connect(&thumbnails_, &Thumbnails::ready, this, [this] {
+        if (!rows_.empty()) {
+            Q_EMIT dataChanged(index(0, Id), index(rowCount() - 1, Id), {Qt::DecorationRole});
+        }
+    });
+}
+
+void CaseTable::add(const std::vector<EntryPointer>& entries) {
+    QSet<QString> replaced;
+    for (const EntryPointer& entry : entries) {
+        replaced.insert(entry->collection);
+    }
+    std::erase_if(entries_, [&](const EntryPointer& old) {
+        return !old->source.id.empty() && replaced.contains(old->collection);
+    });
+    entries_.insert(entries_.end(), entries.begin(), entries.end());
+    rebuild();
+}
+
+void CaseTable::insertAfter(const EntryPointer& earlier, EntryPointer entry) {
+    auto place = std::ranges::find(entries_, earlier);
+    std::ranges::advance(place, 1, entries_.end());
+    entries_.insert(place, std::move(entry));
+    rebuild();
+}
+
+void CaseTable::refresh(const EntryPointer& entry) {
+    if (const int row = rowOf(entry); row >= 0) {
+        Q_EMIT dataChanged(index(row, 0), index(row, ColumnCount - 1));
+    }
+}
+
+void CaseTable::forgetFindings() {
+    for (const EntryPointer& entry : entries_) {
+        entry->findings = {};
+    }
+    if (!rows_.empty()) {
+        Q_EMIT dataChanged(index(0, Score), index(rowCount() - 1, Score));
+    }
+}
+
+void CaseTable::setFilter(Filter filter) {
+    filter_ = std::move(filter);
+    rebuild();
+}
+
+void CaseTable::sort(int column, Qt::SortOrder order) {
+    sortColumn_ = column;
+    sortOrder_ = order;
+    rebuild();
+}
+
+bool CaseTable::passes(const CaseEntry& entry, const QStringList& words) const {
+    const Case& source = entry.source;
+    if (entry.collection != filter_.collection ||
+        (filter_.kind == Kind::Open && source.closed != false) ||
+        (filter_.kind == Kind::Closed && source.closed != true) ||
+        (filter_.kind == Kind::Answered && !entry.findings.own)) {
+        return false;
+    }
+    if (words.isEmpty()) {
+        return true;
+    }
+    const QString text =
+        qString(source.id + ' ' + source.question + ' ' + source.reference.value_or("") + ' ' +
+                (entry.findings.own ? entry.findings.own->answer : "") + ' ' + shortName(*source.image));
+    return std::ranges::all_of(words, [&](const QString& word) { return text.contains(word, Qt::CaseInsensitive); });
+}
+
+void CaseTable::sortRows() {
+    const bool descending = sortOrder_ == Qt::DescendingOrder;
+    if (sortColumn_ == Question) {
+        std::ranges::stable_sort(rows_, [descending](const EntryPointer& a, const EntryPointer& b) {
+            const int order = QAnyStringView::compare(a->source.question, b->source.question, Qt::CaseInsensitive);
+            return descending ? order > 0 : order < 0;
+        });
+    } else if (sortColumn_ == Score) {
+        // Cases without a score come last either way: they are neither high nor low.
+        std::ranges::stable_sort(rows_, {}, [descending](const EntryPointer& entry) {
+            const std::optional<double>& score = entry->findings.score;
+            return std::pair(!score, score.value_or(0) * (descending ? -1 : 1));
+        });
+    } else if (descending) {
+        std::ranges::reverse(rows_);
+    }
+}
+
+void CaseTable::rebuild() {
+    beginResetModel();
+    const QStringList words = filter_.words.split(' ', Qt::SkipEmptyParts);
+    rows_.clear();
+    std::ranges::copy_if(entries_, std::back_inserter(rows_),
+                         [&](const EntryPointer& entry) { return passes(*entry, words); });
+    sortRows();
+    endResetModel();
+}
+
+QStringList CaseTable::collections() const {
+    QStringList names;
+    for (const EntryPointer& entry : entries_) {
+        if (!names.contains(entry->collection)) {
+            names.append(entry->collection);
+        }
+    }
+    return names;
+}
+
+EntryPointer CaseTable::find(const CaseEntry& like, const std::string& question) const {
+    const auto found = std::ranges::find_if(entries_, [&](const EntryPointer& entry) {
+        return entry->source.image == like.source.image && entry->collection == like.collection &&
+               entry->source.question == question;
+    });
+    return found == entries_.end() ? nullptr : *found;
+}
+
+Standing CaseTable::standingOf(const CaseEntry& entry, double score) const {
+    Standing standing;
+    for (const EntryPointer& other : entries_) {
+        const std::optional<double>& theirs = other->findings.score;
+        if (theirs && other.get() != &entry && other->collection == entry.collection) {
+            ++standing.others;
+            standing.lower += *theirs < score ? 1 : 0;
+        }
+    }
+    return standing;
+}
+
+EntryPointer CaseTable::at(int row) const {
+    return row >= 0 && row < rowCount() ? rows_[static_cast<std::size_t>(row)] : nullptr;
+}
+
+int CaseTable::rowOf(const EntryPointer& entry) const {
+    const auto found = std::ranges::find(rows_, entry);
+    return found == rows_.end() ? -1 : static_cast<int>(found - rows_.begin());
+}
+
+int CaseTable::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(rows_.size());
+}
+
+int CaseTable::columnCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : ColumnCount;
+}
+
+QString CaseTable::textOf(const CaseEntry& entry, int column) {
+    const Findings& findings = entry.findings;
+    if (column == Id) {
+        return entry.source.id.empty() ? tr("own") : qString(entry.source.id);
+    }
+    if (column == Question) {
+        return qString(entry.source.question.empty() ? shortName(*entry.source.image) : entry.source.question);
+    }
+    if (findings.score) {
+        return formatNumber(*findings.score, 2);
+    }
+    if (findings.own) {
+        return tr("none");
+    }
+    return findings.failure ? tr("failed") : QString();
+}
+
+QVariant CaseTable::data(const QModelIndex& index, int role) const {
+    const EntryPointer entry = at(index.row());
+    if (!entry) {
+        return {};
+    }
+    if (role == Qt::DisplayRole) {
+        return textOf(*entry, index.column());
+    }
+    if (role == Qt::DecorationRole && index.column() == Id) {
+        return thumbnails_.of(entry->source.image);
+    }
+    if (role == Qt::ToolTipRole && index.column() == Question) {
+        return literally(textOf(*entry, Question));
+    }
+    if (role == Qt::TextAlignmentRole && index.column() == Score) {
+        return QVariant::fromValue(Qt::AlignRight | Qt::AlignVCenter);
+    }
+    return {};
+}
+
+QVariant CaseTable::headerData(int section, Qt::Orientation orientation, int role) const {
+    if (orientation != Qt::Horizontal || role != Qt::DisplayRole) {
+        return {};
+    }
+    return QStringList{tr("Case"), tr("Question"), tr("CEBaG")}.value(section);
+}
+
+} // namespace cebag::ui

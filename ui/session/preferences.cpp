@@ -1,0 +1,65 @@
+#include "ui/session/preferences.h"
+
+#include "ui/figures/convert.h"
+
+#include <QCoreApplication>
+#include <QSettings>
+
+namespace cebag::ui {
+
+namespace {
+
+/// In the order of Theme.
+QStringList themeNames() {
+    return {"system", "light", "dark"};
+}
+
+} // namespace
+
+Preferences Preferences::read(const QString& file) {
+    const QSettings settings(file, QSettings::IniFormat);
+    const auto text = [&](const char* key, const std::string& fallback = {}) {
+        return settings.value(key, qString(fallback)).toString().toStdString();
+    };
+    Preferences read;
+    read.model.folderOrId = text("model/name");
+    read.model.options.precision = engine::precisionNamed(text("model/precision"));
+    read.model.options.threads = std::max(0, settings.value("model/threads").toInt());
+
+    if (const Protocol* named = findProtocol(text("protocol/name"))) {
+        read.protocol = *named;
+    }
+    read.protocol.system = text("protocol/system", read.protocol.system);
+    read.protocol.instruction = text("protocol/instruction", read.protocol.instruction);
+    read.protocol.tiles = settings.value("protocol/tiles").toBool();
+    if (const int limit = settings.value("protocol/max_new_tokens").toInt(); limit > 0) {
+        read.protocol.maxNewTokens = limit;
+    }
+
+    const qsizetype theme = themeNames().indexOf(settings.value("view/theme").toString());
+    read.theme = theme < 0 ? Theme::System : static_cast<Theme>(theme);
+    read.answerOnOpening = settings.value("view/answer_on_opening", true).toBool();
+    return read;
+}
+
+void Preferences::write(const QString& file) const {
+    QSettings settings(file, QSettings::IniFormat);
+    settings.setValue("model/name", qString(model.folderOrId));
+    settings.setValue("model/precision", qString(nameOf(model.options.precision)));
+    settings.setValue("model/threads", model.options.threads);
+    settings.setValue("protocol/name", qString(protocol.name));
+    settings.setValue("protocol/system", qString(protocol.system));
+    settings.setValue("protocol/instruction", qString(protocol.instruction));
+    settings.setValue("protocol/tiles", protocol.tiles);
+    settings.setValue("protocol/max_new_tokens", protocol.maxNewTokens);
+    settings.setValue("view/theme", themeNames().at(static_cast<qsizetype>(theme)));
+    settings.setValue("view/answer_on_opening", answerOnOpening);
+}
+
+QString Preferences::standardFile() {
+    return QSettings(QSettings::IniFormat, QSettings::UserScope, QCoreApplication::organizationName(),
+                     "settings")
+        .fileName();
+}
+
+} // namespace cebag::ui

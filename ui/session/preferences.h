@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/inference/protocol.h"
+#include "ui/figures/theme.h"
+#include "ui/session/model_choice.h"
+
+#include <QString>
+
+namespace cebag::ui {
+
+/// What the window remembers between starts. It holds no token, and no name of an image.
+struct Preferences {
+    ModelChoice model; ///< Its name is empty until one has loaded.
+    Protocol protocol = protocols().front();
+    Theme theme = Theme::System;
+    bool answerOnOpening = true;
+
+    /// A missing file, or a missing or malformed key, gives the default.
+    static Preferences read(const QString& file);
+    void write(const QString& file) const;
+
+    /// The INI file in the user's configuration folder.
+    static QString standardFile();
+};
+
+} // namespace cebag::ui

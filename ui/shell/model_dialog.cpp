@@ -1,0 +1,213 @@
+#include "ui/shell/model_dialog.h"
+
+#include "core/domain/bytes.h"
+#include "core/inference/catalogue.h"
+#include "core/inference/model_source.h"
+#include "ui/figures/convert.h"
+#include "ui/widgets/labels.h"
+
+#include <QComboBox>
+#include <QDialogButtonBox>
+#include <QFileDialog>
+#include <QFormLayout>
+#include <QHeaderView>
+#include <QLineEdit>
+#include <QMessageBox>
+#include <QPushButton>
+#include <QSpinBox>
+#include <QTreeWidget>
+
+namespace cebag::ui {
+
+namespace {
+
+constexpr int idRole = Qt::UserRole;
+
+QTreeWidgetItem* addGroup(QTreeWidget& list, const QString& title) {
+    auto* group = new QTreeWidgetItem(&list, {title});
+    QFont bold = list.font();
+    bold.setBold(true);
+    group->setFont(0, bold);
+    group->setFlags(Qt::ItemIsEnabled);
+    group->setFirstColumnSpanned(true);
+    group->setExpanded(true);
+    return group;
+}
+
+void addModel(QTreeWidgetItem* group, const std::string& id, const QStringList& columns) {
+    auto* item = new QTreeWidgetItem(group, columns);
+    item->setData(0, idRole, qString(id));
+    item->setTextAlignment(1, Qt::AlignRight | Qt::AlignVCenter);
+}
+
+} // namespace
+
+ModelDialog::ModelDialog(Registry registry, hub::Settings hub, const ModelChoice& current, QWidget* parent)
+    : QDialog(parent), registry_(std::move(registry)), hub_(std::move(hub)), list_(new QTreeWidget),
+      name_(new QLineEdit), token_(new QLineEdit), precision_(new QComboBox), threads_(new QSpinBox),
+      explanation_(plainLabel()), go_(new QPushButton) {
+    setWindowTitle(tr("Choose a model"));
+    listModels();
+    explanation_->setAlignment(Qt::AlignTop);
+    explanation_->setMinimumHeight(3 * fontMetrics().lineSpacing());
+    auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+    buttons->addButton(go_, QDialogButtonBox::AcceptRole);
+
+    auto* layout = new QVBoxLayout(this);
+    layout->addWidget(plainLabel(tr("Models run on this machine. Your images and questions never leave it.")));
+    layout->addWidget(list_, 1);
+    layout->addLayout(makeForm());
+    layout->addWidget(explanation_);
+    layout->addWidget(buttons);
+    go_->setDefault(true);
+
+    connect(list_, &QTreeWidget::itemSelectionChanged, this, [this] {
+        if (!list_->selectedItems().isEmpty()) {
+            name_->setText(list_->selectedItems().front()->data(0, idRole).toString());
+        }
+    });
+    connect(name_, &QLineEdit::textChanged, this, &ModelDialog::explainChoice);
+    connect(buttons, &QDialogButtonBox::accepted, this, &ModelDialog::accept);
+    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+
+    precision_->setCurrentIndex(static_cast<int>(current.options.precision));
+    threads_->setValue(current.options.threads);
+    name_->setText(qString(current.folderOrId.empty() ? starterModel : current.folderOrId));
+    resize(680, 520);
+}
+
+void ModelDialog::listModels() {
+    list_->setAccessibleName(tr("Models"));
+    list_->setHeaderLabels({tr("Model"), tr("Size"), tr("Status")});
+    list_->setRootIsDecorated(false);
+    list_->setItemsExpandable(false);
+    list_->header()->setStretchLastSection(false);
+    list_->header()->setSectionResizeMode(QHeaderView::ResizeToContents);
+    list_->header()->setSectionResizeMode(0, QHeaderView::Stretch);
+
+    QTreeWidgetItem* medical = addGroup(*list_, tr("The paper's medical models"));
+    QTreeWidgetItem* small = addGroup(*list_, tr("Small general models, to try the workbench"));
+    for (const CatalogueEntry& entry : catalogue()) {
+        const ModelFamily* family = registry_.findFamily(entry.architecture);
+        QString status = entry.gated ? tr("Needs a token") : tr("Not downloaded");
+        if (!family) {
+            status = tr("Not supported yet");
+        } else if (hub::findCached(hub_, entry.id)) {
+            status = tr("On this machine");
+        }
+        addModel(entry.inPaper ? medical : small, entry.id,
+                 {qString(family ? labelOf(entry.title, *family) : entry.title), qString(formatBytes(entry.bytes)) + "  ", status});
+    }
+    QTreeWidgetItem* others = nullptr;
+    for (const UsableModel& model : usableCachedModels(registry_, hub_)) {
+        if (!findInCatalogue(model.id)) {
+            others = others ? others : addGroup(*list_, tr("Other downloaded models"));
+            addModel(others, model.id, {qString(labelOf(model.id, *model.family)), {}, tr("On this machine")});
+        }
+    }
+}
+
+QLayout* ModelDialog::makeForm() {
+    name_->setAccessibleName(tr("Hub id or folder"));
+    auto* browse = new QPushButton(tr("&Folder…"));
+    browse->setAutoDefault(false);
+    connect(browse, &QPushButton::clicked, this, &ModelDialog::browse);
+    auto* nameRow = new QHBoxLayout;
+    nameRow->addWidget(name_);
+    nameRow->addWidget(browse);
+
+    token_->setEchoMode(QLineEdit::Password);
+    token_->setPlaceholderText(hub_.token.empty() ? tr("Only for gated or private models; it is not stored")
+                                                  : tr("Leave empty to use the token already on this machine"));
+    // In the order of engine::Precision.
+    precision_->addItems({tr("Automatic"), tr("float32: exact, twice the memory"), tr("bfloat16")});
+    threads_->setRange(0, 1024);
+    threads_->setSpecialValueText(tr("One a core"));
+
+    auto* form = new QFormLayout;
+    form->addRow(tr("Hub id or folder"), nameRow);
+    form->addRow(tr("Hub &token"), token_);
+    form->addRow(tr("&Precision"), precision_);
+    form->addRow(tr("T&hreads"), threads_);
+    return form;
+}
+
+void ModelDialog::browse() {
+    auto* dialog = new QFileDialog(this, tr("Choose a model's folder"));
+    dialog->setFileMode(QFileDialog::Directory);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QFileDialog::fileSelected, name_, &QLineEdit::setText);
+    dialog->open();
+}
+
+std::string ModelDialog::name() const {
+    return name_->text().trimmed().toStdString();
+}
+
+bool ModelDialog::needsDownload() const {
+    return !isOnThisMachine(name(), hub_) && couldBeOnHub(name());
+}
+
+QString ModelDialog::hubHost() const {
+    return QUrl(qString(hub_.endpoint)).host();
+}
+
+void ModelDialog::explainChoice() {
+    const QSignalBlocker quiet(list_);
+    list_->clearSelection();
+    for (QTreeWidgetItemIterator item(list_, QTreeWidgetItemIterator::Selectable); *item; ++item) {
+        if ((*item)->data(0, idRole) == qString(name())) {
+            list_->setCurrentItem(*item);
+        }
+    }
+    list_->viewport()->update();
+
+    const CatalogueEntry* entry = findInCatalogue(name());
+    const ModelFamily* family = entry ? registry_.findFamily(entry->architecture) : nullptr;
+    const bool usable = !name().empty() && (!entry || family);
+    go_->setEnabled(usable);
+    go_->setText(usable && needsDownload() ? tr("Download and load") : tr("Load"));
+    token_->setEnabled(usable && needsDownload());
+
+    QStringList sentences;
+    if (entry && !family) {
+        sentences << tr("This version cannot run %1 yet. It runs these families: %2.")
+                         .arg(qString(entry->title), qString(registry_.familyNames()));
+    } else if (entry && needsDownload()) {
+        sentences << tr("%1 will be downloaded from %2, once, into %3.")
+                         .arg(qString(formatBytes(entry->bytes)), hubHost(), qString(hub_.cache.string()));
+    } else if (needsDownload()) {
+        sentences << tr("This is neither a folder nor a downloaded model.");
+    }
+    if (family && !family->caveat().empty()) {
+        sentences << tr("%1 is %2: it shows how the workbench works, and its answers are often wrong.")
+                         .arg(qString(entry->title), qString(family->caveat()));
+    }
+    explanation_->setText(sentences.join(' '));
+}
+
+ModelChoice ModelDialog::choice() const {
+    return {name(),
+            {.precision = static_cast<engine::Precision>(precision_->currentIndex()), .threads = threads_->value()},
+            needsDownload(),
+            token_->text().trimmed().toStdString()};
+}
+
+void ModelDialog::accept() {
+    if (!needsDownload() || findInCatalogue(name())) {
+        QDialog::accept();
+        return;
+    }
+    // A mistyped folder looks like a hub id and may hold a patient's name, so Enter means no.
+    auto* question = new QMessageBox(QMessageBox::Question, tr("Download this model?"), {},
+                                     QMessageBox::Yes | QMessageBox::No, this);
+    question->setTextFormat(Qt::PlainText);
+    question->setText(tr("“%1” is not on this machine. Send that name to %2 and download the model?")
+                          .arg(qString(name()), hubHost()));
+    question->setDefaultButton(QMessageBox::No);
+    question->setAttribute(Qt::WA_DeleteOnClose);
+    connect(question->button(QMessageBox::Yes), &QPushButton::clicked, this, [this] { QDialog::accept(); });
+    question->open();
+}
+
+} // namespace cebag::ui

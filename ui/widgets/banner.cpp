@@ -1,0 +1,52 @@
+#include "ui/widgets/banner.h"
+
+#include "ui/figures/convert.h"
+#include "ui/figures/theme.h"
+#include "ui/widgets/labels.h"
+
+#include <QAccessible>
+#include <QGridLayout>
+#include <QPainter>
+#include <QToolButton>
+
+namespace cebag::ui {
+
+Banner::Banner() : cause_(plainLabel()), nextStep_(plainLabel()) {
+    QFont bold = font();
+    bold.setBold(true);
+    cause_->setFont(bold);
+
+    auto* dismiss = new QToolButton;
+    dismiss->setText(tr("Dismiss"));
+    connect(dismiss, &QToolButton::clicked, this, &QWidget::hide);
+
+    auto* layout = new QGridLayout(this);
+    layout->setContentsMargins(10, 6, 8, 6);
+    layout->setVerticalSpacing(2);
+    layout->addWidget(cause_, 0, 0);
+    layout->addWidget(nextStep_, 1, 0);
+    layout->addWidget(dismiss, 0, 1, 2, 1, Qt::AlignVCenter);
+    layout->setColumnStretch(0, 1);
+    hide();
+}
+
+void Banner::say(const Error& error) {
+    cause_->setText(qString(error.cause()));
+    nextStep_->setText(qString(error.nextStep()));
+    show();
+    QAccessibleAnnouncementEvent announcement(this, text());
+    QAccessible::updateAccessibility(&announcement);
+}
+
+QString Banner::text() const {
+    return isHidden() ? QString() : cause_->text() + ' ' + nextStep_->text();
+}
+
+void Banner::paintEvent(QPaintEvent* /*event*/) {
+    const NoticeColours colours = noticeColours(palette());
+    QPainter painter(this);
+    painter.fillRect(rect(), colours.background);
+    painter.fillRect(0, 0, 3, height(), colours.text);
+}
+
+} // namespace cebag::ui
