@@ -32,5 +32,5 @@ endif()
 
 if(BUILD_TESTING)
   enable_testing()
-  add_subdirectory(tests/benchmarks)
+  add_subdirectory(tests)
 endif()

@@ -16,7 +16,7 @@ namespace cebag::test {
 /// The real model that the quick tests run. The `model` fixture downloads it.
 inline constexpr const char* smallModel = "HuggingFaceTB/SmolVLM-256M-Instruct";
 
-/// A file that the `references` fixture made with the outside libraries.
+/// A file that an oracle script made with the outside libraries: "imaging/cases.json".
 std::filesystem::path reference(const std::string& name);
 nlohmann::json referenceJson(const std::string& name);
 

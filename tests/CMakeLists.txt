@@ -1,0 +1,33 @@
+add_subdirectory(benchmarks)
+if(CEBAG_ENGINE_ONLY)
+  return()
+endif()
+
+find_package(Qt6 REQUIRED COMPONENTS Test)
+set(small_model HuggingFaceTB/SmolVLM-256M-Instruct)
+set(oracle ${PROJECT_SOURCE_DIR}/run oracle python)
+
+add_test(NAME fetch_model COMMAND cebag pull ${small_model})
+set_tests_properties(fetch_model PROPERTIES FIXTURES_SETUP model)
+
+# cebag_references(name [fixtures]) makes the fixture <name>_references, in which
+# oracle/<name>_references.py fills references/<name> with what the outside libraries give.
+function(cebag_references name)
+  add_test(NAME ${name}_references
+    COMMAND ${oracle} ${PROJECT_SOURCE_DIR}/tests/oracle/${name}_references.py
+            ${CMAKE_BINARY_DIR}/references/${name})
+  set_tests_properties(${name}_references PROPERTIES
+    FIXTURES_SETUP ${name}_references FIXTURES_REQUIRED "${ARGN}")
+endfunction()
+
+add_subdirectory(support)
+add_subdirectory(engine)
+add_subdirectory(stats)
+add_subdirectory(text)
+add_subdirectory(imaging)
+add_subdirectory(hub)
+add_subdirectory(inference)
+add_subdirectory(runs)
+add_subdirectory(datasets)
+add_subdirectory(ui)
+add_subdirectory(app)
