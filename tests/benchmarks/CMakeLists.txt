@@ -1,2 +1,7 @@
 add_executable(cebag-engine-bench engine_bench.cpp)
 target_link_libraries(cebag-engine-bench PRIVATE cebag_engine cebag_models)
+
+if(NOT CEBAG_ENGINE_ONLY)
+  add_executable(cebag-ask-bench ask_bench.cpp)
+  target_link_libraries(cebag-ask-bench PRIVATE cebag_app cebag_inference cebag_stats)
+endif()

@@ -4,9 +4,9 @@
 #include "core/engine/engine.h"
 #include "core/extension/registry.h"
 #include "plugins/models/families.h"
+#include "tests/benchmarks/timing.h"
 
 #include <algorithm>
-#include <chrono>
 #include <format>
 #include <iostream>
 #include <random>
@@ -19,12 +19,6 @@ constexpr int repeats = 7;
 constexpr std::size_t prefixText = 24;
 constexpr std::size_t questionText = 16;
 constexpr int decodedTokens = 32;
-
-double secondsOf(const std::function<void()>& work) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
 
 class Bench {
 public:

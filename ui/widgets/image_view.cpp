@@ -97,7 +97,7 @@ QImage ImageView::rendering(double side) {
         }
     }
     if (level && rendered_.size() != QSize(level->width, level->height)) {
-        rendered_ = qImage(render(*level, window_));
+        rendered_ = qImage(cebag::render(*level, window_));
         if (inverted_) {
             rendered_.invertPixels();
         }
