@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/inference/model_source.h"
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <filesystem>
+#include <functional>
+
+namespace cebag::test {
+
+/// The small model, in the user's cache.
+ModelSource smallModelSource();
+
+/// Fills `folder` with links to the small model's files, so that a test can spoil one of them.
+void linkSmallModel(const std::filesystem::path& folder);
+
+/// The same, with an edited config.json.
+void linkSmallModel(const std::filesystem::path& folder,
+                    const std::function<void(nlohmann::json&)>& editConfig);
+
+/// The same, with only the first megabyte of the weights.
+void linkTruncatedModel(const std::filesystem::path& folder);
+
+} // namespace cebag::test

@@ -1,0 +1,142 @@
+#include "tests/ui/workbench.h"
+
+#include "app/startup.h"
+#include "resources/samples.h"
+#include "tests/support/models.h"
+#include "ui/widgets/banner.h"
+
+#include <QAbstractButton>
+#include <QClipboard>
+#include <QFileDialog>
+#include <QLineEdit>
+#include <QMimeData>
+#include <QSettings>
+
+namespace cebag::test {
+
+Workbench::Workbench(const QVariantMap& preferences) {
+    {
+        QSettings settings(path("settings.ini"), QSettings::IniFormat);
+        for (const auto& [key, value] : preferences.asKeyValueRange()) {
+            settings.setValue(key, value);
+        }
+    }
+    window_ = std::make_unique<ui::MainWindow>(builtInPlugins(), hub_.settings(scratch_ / "cache"),
+                                               path("settings.ini"), sampleCases());
+    window_->resize(1366, 768);
+    window_->show();
+    activate();
+    window_->start();
+}
+
+QVariantMap Workbench::withModel(bool answerOnOpening) {
+    return {{"model/name", QString::fromStdString(smallModelSource().folder.string())},
+            {"protocol/max_new_tokens", 12},
+            {"view/answer_on_opening", answerOnOpening}};
+}
+
+QString Workbench::path(const QString& name) const {
+    return QString::fromStdString((scratch_ / name.toStdString()).string());
+}
+
+void Workbench::activate() const {
+    window_->activateWindow();
+    QVERIFY(QTest::qWaitForWindowActive(window_.get()));
+}
+
+QWidget* Workbench::findWidget(const QString& name) const {
+    QWidget* modal = QApplication::activeModalWidget();
+    for (QWidget* widget : (modal ? modal : window_.get())->findChildren<QWidget*>()) {
+        const auto* button = qobject_cast<QAbstractButton*>(widget);
+        if (widget->isVisible() &&
+            (widget->accessibleName() == name || (button && button->text().remove('&') == name))) {
+            return widget;
+        }
+    }
+    return nullptr;
+}
+
+QString Workbench::text(const QString& name) const {
+    const QWidget* widget = find(name);
+    return widget ? widget->property(widget->inherits("QPlainTextEdit") ? "plainText" : "text").toString()
+                  : QString();
+}
+
+QString Workbench::messages() const {
+    QString all;
+    for (const ui::Banner* banner : window_->findChildren<ui::Banner*>()) {
+        all += banner->text();
+    }
+    return all;
+}
+
+void Workbench::click(const QString& name) const {
+    QWidget* widget = find(name);
+    QVERIFY2(widget && widget->isEnabled(), qUtf8Printable(name + " cannot be clicked"));
+    QTest::mouseClick(widget, Qt::LeftButton);
+}
+
+void Workbench::type(const QString& name, const QString& text) const {
+    QWidget* box = find(name);
+    QVERIFY2(box, qUtf8Printable(name + " is not on show"));
+    box->setFocus();
+    QTest::keySequence(box, QKeySequence::SelectAll);
+    QTest::keyClick(box, Qt::Key_Delete);
+    // Qt Test has no keys for most characters.
+    QApplication::clipboard()->setText(text);
+    QTest::keySequence(box, QKeySequence::Paste);
+}
+
+void Workbench::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
+    QTest::keyClick(QApplication::focusWidget(), key, modifiers);
+}
+
+void Workbench::drop(const QStringList& files) const {
+    QList<QUrl> urls;
+    for (const QString& file : files) {
+        urls.append(QUrl::fromLocalFile(file));
+    }
+    QMimeData data;
+    data.setUrls(urls);
+    const QPoint centre = window_->rect().center();
+    QDragEnterEvent enter(centre, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QApplication::sendEvent(window_.get(), &enter);
+    QVERIFY(enter.isAccepted());
+    QDropEvent drop(centre, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QApplication::sendEvent(window_.get(), &drop);
+}
+
+void Workbench::chooseFile(const QString& file) const {
+    auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
+    QVERIFY(dialog);
+    dialog->findChild<QLineEdit*>("fileNameEdit")->setText(file);
+    static_cast<QDialog*>(dialog)->accept();
+    activate();
+}
+
+void Workbench::loadModel(const QString& name) const {
+    if (!QApplication::activeModalWidget()) {
+        click("Model");
+    }
+    type("Hub id or folder", name);
+    click(find("Load") ? "Load" : "Download and load");
+    if (find("Yes")) {
+        click("Yes");
+    }
+    activate();
+}
+
+bool Workbench::waitForModel() const {
+    return QTest::qWaitFor([this] { return !find("Cancel loading"); }, patience) &&
+           text("Model").contains("not a medical model");
+}
+
+bool Workbench::waitForAnswer() const {
+    return QTest::qWaitFor([this] { return page().hasAnswer(); }, patience);
+}
+
+QString Workbench::waitForMessage() const {
+    return QTest::qWaitFor([this] { return !messages().isEmpty(); }, patience) ? messages() : QString();
+}
+
+} // namespace cebag::test
