@@ -24,7 +24,8 @@ struct LayerSpec {
 /// A decoder with Llama's tensor names under `prefix`. The defaults of the switches are Llama's.
 struct TextSpec {
     std::string prefix;
-    std::string head; ///< The output matrix's tensor; empty when it is the embedding table.
+    std::string head;  ///< The output matrix's tensor.
+    bool tied = false; ///< The embedding table stands in for a head that the checkpoint lacks.
     int vocabulary = 0;
     int context = 0;
     int width = 0;

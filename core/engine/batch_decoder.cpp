@@ -8,6 +8,7 @@
 #include <cmath>
 #include <format>
 #include <stdexcept>
+#include <utility>
 
 namespace cebag::engine {
 
@@ -99,7 +100,8 @@ void BatchDecoder::check(const Sequence& sequence) const {
                     "Shorten the answer or the question.");
     }
     const auto unknown = [&](TokenId id) { return id < 0 || id >= text_.spec().vocabulary; };
-    if (std::ranges::any_of(prompt.ids, unknown) || (given && std::ranges::any_of(*given, unknown))) {
+    if (std::ranges::any_of(prompt.ids, unknown) ||
+        (given && std::ranges::any_of(*given, unknown))) {
         throw Error(std::format("The tokenizer gave a token beyond the model's {}.",
                                 text_.spec().vocabulary),
                     "Check that its tokenizer.json and its weights belong together.");
@@ -123,7 +125,8 @@ Step BatchDecoder::stepOver(const Prompt& prompt, std::size_t begin, std::size_t
     Step step{.ids = {ids.begin(), ids.end()}};
     for (const PlacedView& view : prompt.views) {
         if (view.position >= begin && view.position < end) {
-            step.views.push_back({static_cast<std::int64_t>(view.position - begin), features(view, stop)});
+            step.views.push_back(
+                {static_cast<std::int64_t>(view.position - begin), features(view, stop)});
         }
     }
     return step;
@@ -199,7 +202,8 @@ void BatchDecoder::advance(std::vector<Running*>& batch, std::vector<Step>& step
     for (const at::Tensor& states : forward(steps, stop).split(logitRows)) {
         throwIfStopped(stop);
         const at::Tensor logProbabilities = text_.logits(states).log_softmax(1);
-        const at::Tensor entropies = logProbabilities.exp().mul_(logProbabilities).sum(1).neg_().cpu();
+        const at::Tensor entropies =
+            logProbabilities.exp().mul_(logProbabilities).sum(1).neg_().cpu();
         for (std::int64_t row = 0; row < states.size(0); ++row, ++owner) {
             if (!(*owner)->ended) {
                 (*owner)->accept(logProbabilities[row], entropies[row].item<float>(), onToken);
@@ -242,7 +246,8 @@ std::vector<Result<Pass>> BatchDecoder::run(std::span<const Sequence> sequences,
     std::vector<Result<Pass>> results;
     results.reserve(all.size());
     for (Running& running : all) {
-        results.push_back(running.failure ? Result<Pass>(*running.failure) : std::move(running.pass));
+        results.push_back(running.failure ? Result<Pass>(*running.failure)
+                                          : std::move(running.pass));
     }
     return results;
 }

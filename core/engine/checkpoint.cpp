@@ -12,6 +12,7 @@
 #include <format>
 #include <fstream>
 #include <set>
+#include <utility>
 
 namespace cebag::engine {
 
@@ -34,8 +35,9 @@ std::set<fs::path> weightFiles(const fs::path& folder) {
     }
     const fs::path index = folder / "model.safetensors.index.json";
     if (!fs::exists(index)) {
-        throw Error(std::format("{} has no model.safetensors, whole or in shards.", folder.string()),
-                    "Download or copy the model again, with its weights as safetensors.");
+        throw Error(
+            std::format("{} has no model.safetensors, whole or in shards.", folder.string()),
+            "Download or copy the model again, with its weights as safetensors.");
     }
     std::set<fs::path> files;
     try {
@@ -47,6 +49,28 @@ std::set<fs::path> weightFiles(const fs::path& folder) {
         throw damaged(index, "does not list the shards");
     }
     return files;
+}
+
+using Extent = std::pair<std::uint64_t, std::uint64_t>;
+
+/// The format has no checksum, but its tensors must fill the file exactly. That catches a damaged
+/// offset or header length, which would otherwise shift the weights without a sign.
+void requireFilled(const fs::path& file, std::vector<Extent> extents, std::uint64_t bytes) {
+    std::ranges::sort(extents);
+    std::uint64_t filled = 0;
+    for (const auto& [begin, end] : extents) {
+        if (begin != filled) {
+            throw damaged(file, "lists tensors that overlap or leave a gap");
+        }
+        filled = end;
+    }
+    if (filled > bytes) {
+        throw damaged(
+            file, std::format("is truncated: it has {} of its {} bytes of weights", bytes, filled));
+    }
+    if (filled < bytes) {
+        throw damaged(file, "is longer than its header says");
+    }
 }
 
 std::string describe(at::IntArrayRef shape) {
@@ -64,10 +88,12 @@ Checkpoint::Checkpoint(fs::path folder, OnLoadProgress onProgress, std::stop_tok
 
 void Checkpoint::readHeader(const fs::path& file) {
     std::ifstream stream(file, std::ios::binary);
-    if (!stream) {
-        throw damaged(file, fs::exists(file) ? "cannot be read" : "is missing");
+    std::error_code failure;
+    const std::uint64_t size = fs::file_size(file, failure);
+    if (!stream || failure) {
+        throw damaged(file, failure == std::errc::no_such_file_or_directory ? "is missing"
+                                                                            : "cannot be read");
     }
-    const std::uint64_t size = fs::file_size(file);
     std::array<char, 8> lengthBytes{};
     stream.read(lengthBytes.data(), lengthBytes.size());
     if (std::string_view(lengthBytes.data(), lengthBytes.size()) == "version ") {
@@ -85,7 +111,7 @@ void Checkpoint::readHeader(const fs::path& file) {
     std::string text(length, '\0');
     stream.read(text.data(), std::ssize(text));
 
-    std::uint64_t needed = 0;
+    std::vector<Extent> extents;
     try {
         const nlohmann::json header = parseJson(text, file, fetchModelAgain);
         for (const auto& [name, fields] : header.items()) {
@@ -99,16 +125,13 @@ void Checkpoint::readHeader(const fs::path& file) {
             if (end < begin || !remaining_.emplace(name, entry).second) {
                 throw damaged(file, std::format("lists the tensor {} wrongly or twice", name));
             }
-            needed = std::max(needed, end);
+            extents.emplace_back(begin, end);
             totalBytes_ += entry.bytes;
         }
     } catch (const nlohmann::json::exception&) {
         throw damaged(file, "has a damaged header");
     }
-    if (needed > size - start) {
-        throw damaged(file, std::format("is truncated: it has {} of its {} bytes", size,
-                                        start + needed));
-    }
+    requireFilled(file, std::move(extents), size - start);
 }
 
 at::Tensor Checkpoint::take(const std::string& name, at::IntArrayRef shape) {
@@ -156,7 +179,8 @@ at::Tensor Checkpoint::take(const std::string& name, at::IntArrayRef shape) {
 
 void Checkpoint::requireAllTaken(const std::vector<std::string>& unused) const {
     for (const auto& [name, entry] : remaining_) {
-        if (std::ranges::none_of(unused, [&](const auto& start) { return name.starts_with(start); })) {
+        if (std::ranges::none_of(unused,
+                                 [&](const auto& start) { return name.starts_with(start); })) {
             throw Error(std::format("{} holds the tensor {}, for which the model has no place.",
                                     entry.file.string(), name),
                         checkFiles);

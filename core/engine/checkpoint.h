@@ -20,6 +20,9 @@ class Checkpoint {
 public:
     Checkpoint(std::filesystem::path folder, OnLoadProgress onProgress, std::stop_token stop);
 
+    /// Whether the tensor is there and has not been taken.
+    bool has(const std::string& name) const { return remaining_.contains(name); }
+
     /// Reads a tensor, on the processor and in its stored type. It must have this shape.
     at::Tensor take(const std::string& name, at::IntArrayRef shape);
 

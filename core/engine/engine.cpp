@@ -7,7 +7,6 @@
 #include <ATen/Parallel.h>
 #include <ATen/ops/empty.h>
 #include <c10/core/InferenceMode.h>
-#include <torch/version.h>
 
 #include <format>
 
@@ -81,15 +80,10 @@ std::unique_ptr<Decoder> loadDecoder(const ModelSpec& spec, const std::filesyste
     Checkpoint checkpoint(folder, onProgress, std::move(stop));
     auto decoder = std::make_unique<BatchDecoder>(spec, checkpoint, placement);
     checkpoint.requireAllTaken(spec.unusedTensors);
+    if (onProgress) {
+        onProgress(1); // Unused tensors would leave it short.
+    }
     return decoder;
-}
-
-std::string libraries() {
-    std::string names = "libtorch " TORCH_VERSION;
-#ifdef CEBAG_ONEDNN
-    names += ", " + oneDnnVersion();
-#endif
-    return names;
 }
 
 } // namespace cebag::engine

@@ -13,8 +13,8 @@
 /// The engine's whole public face. It includes no torch header, so its users need none.
 namespace cebag::engine {
 
-/// The type of the weights in matrix products. Sums, norms and logits are always float32.
-/// There is no float16, because Gemma 3 overflows in it.
+/// The type of the weights in matrix products. Norms, the softmax and the stream between layers
+/// are always float32. There is no float16, because Gemma 3 overflows in it.
 enum class Precision { Auto, Float32, Bfloat16 };
 
 std::string_view nameOf(Precision precision);
@@ -44,7 +44,8 @@ std::unique_ptr<Decoder> loadDecoder(const ModelSpec& spec, const std::filesyste
                                      const Options& options, const OnLoadProgress& onProgress,
                                      std::stop_token stop);
 
-/// The libraries that do the arithmetic, with their versions.
+/// The libraries that do the arithmetic, with their versions. With CEBAG_KERNELS=portable in the
+/// environment libtorch does all of it, as it does on a GPU and in a build without oneDNN.
 std::string libraries();
 
 } // namespace cebag::engine

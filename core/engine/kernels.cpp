@@ -1,9 +1,15 @@
 #include "core/engine/kernels.h"
 
+#include "core/engine/engine.h"
+
 #include <ATen/ops/gelu.h>
 #include <ATen/ops/linear.h>
 #include <ATen/ops/scaled_dot_product_attention.h>
 #include <ATen/ops/silu.h>
+#include <torch/version.h>
+
+#include <cstdlib>
+#include <string_view>
 
 namespace cebag::engine {
 
@@ -52,12 +58,30 @@ private:
     bool native_;
 };
 
+[[maybe_unused]] bool portableOnly() {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): read once, and no thread sets it
+    static const char* const choice = std::getenv("CEBAG_KERNELS");
+    return choice != nullptr && std::string_view(choice) == "portable";
+}
+
 } // namespace
+
+std::string libraries() {
+    std::string names = "libtorch " TORCH_VERSION;
+#ifdef CEBAG_ONEDNN
+    if (!portableOnly()) {
+        names += ", " + oneDnnVersion();
+    }
+#endif
+    return names;
+}
 
 const Kernels& kernelsFor(const Placement& placement) {
 #ifdef CEBAG_ONEDNN
-    if (const Kernels* fast = placement.device.is_cpu() ? oneDnnKernels(placement.type) : nullptr) {
-        return *fast;
+    if (placement.device.is_cpu() && !portableOnly()) {
+        if (const Kernels* fast = oneDnnKernels(placement.type)) {
+            return *fast;
+        }
     }
 #endif
     static const TorchKernels native(true);

@@ -52,6 +52,7 @@ public:
     LayerReader under(const std::string& prefix) const;
     const Placement& placement() const { return placement_; }
 
+    bool has(const std::string& name) const { return checkpoint_->has(prefix_ + name); }
     /// On the device, in its stored type.
     at::Tensor tensor(const std::string& name, at::IntArrayRef shape) const;
     /// One product for all the parts, which read the same input; their outputs lie side by side.

@@ -81,8 +81,10 @@ memory::desc packedLayout(memory::dim in, memory::dim out, memory::data_type typ
 class PackedProduct : public Product {
 public:
     explicit PackedProduct(const Weights& weights)
-        : out_(weights.matrix.size(0)), activation_(weights.activation),
-          storage_(weights.matrix.t()), weights_(wrap(storage_)) {
+        : out_(weights.matrix.size(0)),
+          activation_(weights.activation),
+          storage_(weights.matrix.t()),
+          weights_(wrap(storage_)) {
         if (!weights.shared) {
             const memory::desc layout =
                 packedLayout(storage_.size(0), out_, typeOf(storage_.scalar_type()));
@@ -133,10 +135,9 @@ private:
                 bias = describe(bias_);
                 arguments_[DNNL_ARG_BIAS] = wrap(bias_);
             }
-            primitive_ = dnnl::matmul({processor(), arguments_[DNNL_ARG_SRC].get_desc(),
-                                       weights_.get_desc(), bias,
-                                       arguments_[DNNL_ARG_DST].get_desc(),
-                                       afterwards(activation_, accumulate)});
+            primitive_ = dnnl::matmul(
+                {processor(), arguments_[DNNL_ARG_SRC].get_desc(), weights_.get_desc(), bias,
+                 arguments_[DNNL_ARG_DST].get_desc(), afterwards(activation_, accumulate)});
             lastCall_ = call;
         }
         arguments_[DNNL_ARG_SRC].set_data_handle(input.data_ptr());
@@ -162,7 +163,8 @@ public:
                   const at::Tensor& output)
         : scoreStorage_(at::empty({query.size(0), keys.size(1)}, at::kFloat)),
           shareStorage_(at::empty(scoreStorage_.sizes(), query.scalar_type())),
-          scores_(wrap(scoreStorage_)), shares_(wrap(shareStorage_)),
+          scores_(wrap(scoreStorage_)),
+          shares_(wrap(shareStorage_)),
           score_({processor(), describe(query), describe(keys), scores_.get_desc(),
                   scaledBy(1 / std::sqrt(static_cast<float>(query.size(1))))}),
           softmax_({processor(), dnnl::prop_kind::forward_inference,
@@ -172,8 +174,9 @@ public:
     /// The tensors must have the sizes and strides of those that it was made with.
     void run(const at::Tensor& query, const at::Tensor& keys, const at::Tensor& values,
              const at::Tensor& output) const {
-        execute(score_,
-                {{DNNL_ARG_SRC, wrap(query)}, {DNNL_ARG_WEIGHTS, wrap(keys)}, {DNNL_ARG_DST, scores_}});
+        execute(
+            score_,
+            {{DNNL_ARG_SRC, wrap(query)}, {DNNL_ARG_WEIGHTS, wrap(keys)}, {DNNL_ARG_DST, scores_}});
         execute(softmax_, {{DNNL_ARG_SRC, scores_}, {DNNL_ARG_DST, shares_}});
         execute(mix_, {{DNNL_ARG_SRC, shares_},
                        {DNNL_ARG_WEIGHTS, wrap(values)},

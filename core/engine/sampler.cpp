@@ -13,7 +13,7 @@ TokenId Sampler::pick(const at::Tensor& logProbabilities) {
     const auto [best, ids] = logProbabilities.topk(
         sampling_.topK > 0 ? std::min<std::int64_t>(sampling_.topK, vocabulary) : vocabulary);
     const at::Tensor running =
-        best.to(at::kCPU, at::kDouble).div(sampling_.temperature).softmax(0).cumsum(0);
+        best.sub(best[0]).to(at::kCPU, at::kDouble).div(sampling_.temperature).softmax(0).cumsum(0);
     const std::span mass(running.const_data_ptr<double>(), running.numel());
 
     const auto last = std::lower_bound(mass.begin(), mass.end() - 1, sampling_.topP);

@@ -17,22 +17,27 @@ namespace cebag::engine {
 
 /// What the positions of one forward pass mean for all layers of one kind.
 struct TextModel::Geometry {
-    at::Tensor cosines; ///< [rows, 1, head size].
-    at::Tensor sines;   ///< The same, negated in the first half.
+    at::Tensor cosines;                           ///< [rows, 1, head size].
+    at::Tensor sines;                             ///< The same, negated in the first half.
     std::vector<std::optional<at::Tensor>> masks; ///< For each step, to add to its scores.
 };
 
 namespace {
 
+/// A fine-tune may have trained the head and left its configuration saying that it is tied.
+bool sharesEmbeddings(const TextSpec& spec, const LayerReader& model) {
+    return spec.tied && !model.has(spec.head);
+}
+
 at::Tensor readEmbeddings(const TextSpec& spec, const LayerReader& model) {
     const at::Tensor table =
         model.tensor(spec.prefix + "embed_tokens.weight", {spec.vocabulary, spec.width});
     // Rows are widened as they are looked up, so only a table that is also the head is converted.
-    return spec.head.empty() ? table.to(model.placement().type) : table;
+    return sharesEmbeddings(spec, model) ? table.to(model.placement().type) : table;
 }
 
 Weights readHead(const TextSpec& spec, const LayerReader& model, const at::Tensor& embeddings) {
-    if (spec.head.empty()) {
+    if (sharesEmbeddings(spec, model)) {
         return {.matrix = embeddings, .shared = true};
     }
     return {model.tensor(spec.head, {spec.vocabulary, spec.width})};
@@ -68,10 +73,12 @@ void addBranch(const at::Tensor& stream, const Linear& linear, const std::option
 } // namespace
 
 TextModel::TextModel(const TextSpec& spec, const LayerReader& model)
-    : spec_(spec), placement_(model.placement()), embeddings_(readEmbeddings(spec, model)),
+    : spec_(spec),
+      placement_(model.placement()),
+      embeddings_(readEmbeddings(spec, model)),
       head_(readHead(spec, model, embeddings_), placement_),
-      finalNorm_(
-          model.rmsNorm(spec.prefix + "norm.weight", spec.width, spec.normEpsilon, spec.normOffset)) {
+      finalNorm_(model.rmsNorm(spec.prefix + "norm.weight", spec.width, spec.normEpsilon,
+                               spec.normOffset)) {
     if (spec.heads % spec.keyValueHeads != 0 || spec.headSize % 2 != 0) {
         throw Error(std::format("The model's configuration is inconsistent: {} heads of size {} "
                                 "cannot share {} key heads.",
@@ -81,13 +88,14 @@ TextModel::TextModel(const TextSpec& spec, const LayerReader& model)
     // Models were trained with the scale rounded to the type of their weights.
     spec_.embeddingScale = at::scalar_tensor(spec.embeddingScale, placement_.type).item<double>();
     for (const LayerSpec& layer : spec.layers) {
-        blocks_.push_back(
-            readBlock(layer, model.under(std::format("{}layers.{}.", spec.prefix, blocks_.size()))));
+        blocks_.push_back(readBlock(
+            layer, model.under(std::format("{}layers.{}.", spec.prefix, blocks_.size()))));
     }
 }
 
 TextModel::Block TextModel::readBlock(const LayerSpec& layerSpec, const LayerReader& layer) {
-    const auto kind = static_cast<std::size_t>(std::ranges::find(kinds_, layerSpec) - kinds_.begin());
+    const auto kind =
+        static_cast<std::size_t>(std::ranges::find(kinds_, layerSpec) - kinds_.begin());
     if (kind == kinds_.size()) {
         kinds_.push_back(layerSpec);
     }
@@ -102,18 +110,20 @@ TextModel::Block TextModel::readBlock(const LayerSpec& layerSpec, const LayerRea
     const std::int64_t keys = std::int64_t{spec_.keyValueHeads} * spec_.headSize;
     const LayerReader attention = layer.under("self_attn.");
     const LayerReader mlp = layer.under("mlp.");
-    return {kind,
-            norm("input_layernorm", width),
-            attention.linear({{"q_proj", queries}, {"k_proj", keys}, {"v_proj", keys}}, width,
-                             spec_.queryKeyValueBias),
-            normIf(spec_.queryKeyNorms, "self_attn.q_norm", spec_.headSize),
-            normIf(spec_.queryKeyNorms, "self_attn.k_norm", spec_.headSize),
-            attention.linear({{"o_proj", width}}, queries, false),
-            normIf(spec_.outputNorms, "post_attention_layernorm", width),
-            norm(spec_.outputNorms ? "pre_feedforward_layernorm" : "post_attention_layernorm", width),
-            mlp.linear({{"gate_proj", spec_.feedForward}, {"up_proj", spec_.feedForward}}, width, false),
-            mlp.linear({{"down_proj", width}}, spec_.feedForward, false),
-            normIf(spec_.outputNorms, "post_feedforward_layernorm", width)};
+    return {
+        kind,
+        norm("input_layernorm", width),
+        attention.linear({{"q_proj", queries}, {"k_proj", keys}, {"v_proj", keys}}, width,
+                         spec_.queryKeyValueBias),
+        normIf(spec_.queryKeyNorms, "self_attn.q_norm", spec_.headSize),
+        normIf(spec_.queryKeyNorms, "self_attn.k_norm", spec_.headSize),
+        attention.linear({{"o_proj", width}}, queries, false),
+        normIf(spec_.outputNorms, "post_attention_layernorm", width),
+        norm(spec_.outputNorms ? "pre_feedforward_layernorm" : "post_attention_layernorm", width),
+        mlp.linear({{"gate_proj", spec_.feedForward}, {"up_proj", spec_.feedForward}}, width,
+                   false),
+        mlp.linear({{"down_proj", width}}, spec_.feedForward, false),
+        normIf(spec_.outputNorms, "post_feedforward_layernorm", width)};
 }
 
 KeyValues TextModel::allocate(std::int64_t capacity) const {
@@ -126,9 +136,10 @@ at::Tensor TextModel::embed(std::span<const Step> steps) const {
     for (const Step& step : steps) {
         ids.insert(ids.end(), step.ids.begin(), step.ids.end());
     }
-    at::Tensor rows = embeddings_.index_select(0, at::tensor(at::ArrayRef(ids)).to(placement_.device))
-                          .to(at::kFloat)
-                          .mul_(spec_.embeddingScale);
+    at::Tensor rows =
+        embeddings_.index_select(0, at::tensor(at::ArrayRef(ids)).to(placement_.device))
+            .to(at::kFloat)
+            .mul_(spec_.embeddingScale);
     std::int64_t first = 0;
     for (const Step& step : steps) {
         for (const Step::View& view : step.views) {
@@ -157,7 +168,8 @@ TextModel::Geometry TextModel::geometry(const LayerSpec& kind, std::span<const S
         at::pow(kind.ropeTheta, at::arange(0, spec_.headSize, 2, at::kFloat).div_(spec_.headSize))
             .reciprocal_()
             .div_(kind.ropeScale);
-    const at::Tensor angles = at::cat(positions).outer(frequencies).unsqueeze(1).to(placement_.device);
+    const at::Tensor angles =
+        at::cat(positions).outer(frequencies).unsqueeze(1).to(placement_.device);
     const at::Tensor sines = angles.sin();
     result.cosines = angles.cos().repeat({1, 1, 2});
     result.sines = at::cat({sines.neg(), sines}, 2);
@@ -218,7 +230,8 @@ at::Tensor TextModel::forward(std::span<const Step> steps, const std::stop_token
         throwIfStopped(stop);
         addBranch(stream, block.attentionOut, block.attentionOutNorm,
                   attend(layer++, block.attentionNorm(stream), geometries[block.kind], steps));
-        const std::vector<at::Tensor> gateUp = block.gateUp(block.feedForwardNorm(stream)).chunk(2, 1);
+        const std::vector<at::Tensor> gateUp =
+            block.gateUp(block.feedForwardNorm(stream)).chunk(2, 1);
         addBranch(stream, block.down, block.feedForwardOutNorm,
                   activate(gateUp[0], spec_.activation).mul_(gateUp[1]));
     }

@@ -39,16 +39,17 @@ void requireDivides(std::int64_t part, std::int64_t whole, const char* what) {
 } // namespace
 
 VisionTower::VisionTower(const VisionSpec& spec, std::int64_t textWidth, const LayerReader& model)
-    : spec_(spec), placement_(model.placement()),
+    : spec_(spec),
+      placement_(model.placement()),
       patches_(readPatchEmbedding(spec, model.under(spec.prefix))) {
-    requireDivides(spec.patchSize, spec.imageSize, "the patch size");
     requireDivides(spec.heads, spec.width, "the number of vision heads");
     const LayerReader tower = model.under(spec.prefix);
     const std::int64_t width = spec.width;
     const std::int64_t side = spec.imageSize / spec.patchSize;
 
     if (spec.classToken) {
-        classToken_ = tower.tensor("embeddings.class_embedding", {width}).to(at::kFloat).unsqueeze(0);
+        classToken_ =
+            tower.tensor("embeddings.class_embedding", {width}).to(at::kFloat).unsqueeze(0);
     }
     positions_ = tower
                      .tensor("embeddings.position_embedding.weight",
@@ -62,7 +63,8 @@ VisionTower::VisionTower(const VisionSpec& spec, std::int64_t textWidth, const L
         const LayerReader attention = layer.under("self_attn.");
         blocks_.push_back(
             {layer.layerNorm("layer_norm1", width, spec.normEpsilon),
-             attention.linear({{"q_proj", width}, {"k_proj", width}, {"v_proj", width}}, width, true),
+             attention.linear({{"q_proj", width}, {"k_proj", width}, {"v_proj", width}}, width,
+                              true),
              attention.linear({{"out_proj", width}}, width, true),
              layer.layerNorm("layer_norm2", width, spec.normEpsilon),
              layer.linear({{"mlp.fc1", spec.feedForward}}, width, true, spec.activation),
@@ -92,13 +94,15 @@ void VisionTower::readProjector(std::int64_t textWidth, const LayerReader& model
                 [=](const at::Tensor& grid) { return inBlocks(grid, side, block).mean(1); });
             side /= block;
         } else if (const auto* norm = std::get_if<projector::RmsNorm>(&step)) {
-            projector_.emplace_back(model.rmsNorm(norm->weight, width, norm->epsilon, norm->offset));
+            projector_.emplace_back(
+                model.rmsNorm(norm->weight, width, norm->epsilon, norm->offset));
         } else {
             const auto& project = std::get<projector::Project>(step);
             const auto linear = std::make_shared<const Linear>(
                 Weights{project.transposed ? model.tensor(project.weight, {width, textWidth}).t()
                                            : model.tensor(project.weight, {textWidth, width}),
-                        project.bias.empty() ? at::Tensor() : model.tensor(project.bias, {textWidth}),
+                        project.bias.empty() ? at::Tensor()
+                                             : model.tensor(project.bias, {textWidth}),
                         project.activation},
                 placement_);
             projector_.emplace_back([linear](const at::Tensor& rows) { return (*linear)(rows); });
@@ -118,14 +122,18 @@ at::Tensor VisionTower::embed(const Bitmap& view) const {
     const auto perChannel = [this](const std::array<float, 3>& values) {
         return at::tensor(at::ArrayRef(values)).to(placement_.device);
     };
+    // What is left after the last whole patch is not seen: 6 pixels of 384 with patches of 14.
+    const std::int64_t covered = spec_.imageSize - spec_.imageSize % spec_.patchSize;
     // A grey view becomes three equal channels by broadcasting.
     const at::Tensor pixels = at::tensor(at::ArrayRef(view.pixels))
                                   .to(placement_.device, at::kFloat)
-                                  .view({-1, view.channels})
+                                  .view({view.height, view.width, view.channels})
+                                  .narrow(0, 0, covered)
+                                  .narrow(1, 0, covered)
                                   .div_(255)
                                   .sub(perChannel(spec_.mean))
                                   .div_(perChannel(spec_.deviation));
-    at::Tensor rows = patches_(inBlocks(pixels, spec_.imageSize, spec_.patchSize).flatten(1));
+    at::Tensor rows = patches_(inBlocks(pixels, covered, spec_.patchSize).flatten(1));
     if (classToken_.defined()) {
         rows = at::cat({classToken_, rows});
     }

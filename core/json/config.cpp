@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <format>
+#include <limits>
 
 namespace cebag {
 
@@ -71,6 +72,14 @@ double Config::number(const std::string& key, double fallback) const {
     return get<double>(key, "a number").value_or(fallback);
 }
 
+double Config::positive(const std::string& key, double fallback) const {
+    const double value = number(key, fallback);
+    if (value <= 0) {
+        throw invalid(key, "above 0");
+    }
+    return value;
+}
+
 bool Config::flag(const std::string& key, bool fallback) const {
     return get<bool>(key, "true or false").value_or(fallback);
 }
@@ -84,7 +93,15 @@ std::vector<double> Config::numbers(const std::string& key) const {
 }
 
 std::vector<int> Config::integers(const std::string& key) const {
-    return list<int>(key, "whole numbers");
+    // The library would turn 2.5 into 2 and true into 1.
+    std::vector<int> values;
+    for (const double value : list<double>(key, "whole numbers")) {
+        if (value != std::floor(value) || std::abs(value) > std::numeric_limits<int>::max()) {
+            throw invalid(key, "whole numbers");
+        }
+        values.push_back(static_cast<int>(value));
+    }
+    return values;
 }
 
 std::vector<std::string> Config::texts(const std::string& key) const {

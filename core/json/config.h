@@ -28,6 +28,8 @@ public:
     /// A whole number from 1 to `limit`.
     int count(const std::string& key, int fallback, int limit = 1 << 24) const;
     double number(const std::string& key, double fallback) const;
+    /// A number above 0.
+    double positive(const std::string& key, double fallback) const;
     bool flag(const std::string& key, bool fallback) const;
     std::string text(const std::string& key, const std::string& fallback) const;
 

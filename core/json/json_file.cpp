@@ -14,10 +14,11 @@ nlohmann::json parseJson(std::string_view text, const std::filesystem::path& fil
     try {
         return nlohmann::json::parse(text);
     } catch (const nlohmann::json::parse_error& error) {
-        throw Error(error.byte > text.size()
-                        ? std::format("{} ends before its JSON does.", file.string())
-                        : std::format("{} is not valid JSON at byte {}.", file.string(), error.byte),
-                    nextStep);
+        throw Error(
+            error.byte > text.size()
+                ? std::format("{} ends before its JSON does.", file.string())
+                : std::format("{} is not valid JSON at byte {}.", file.string(), error.byte),
+            nextStep);
     } catch (const nlohmann::json::out_of_range&) {
         throw Error(std::format("{} holds a number that is too large.", file.string()), nextStep);
     }

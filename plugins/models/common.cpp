@@ -3,6 +3,7 @@
 #include "core/domain/bytes.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 namespace cebag::models {
@@ -12,24 +13,25 @@ namespace {
 constexpr int layerLimit = 1024;
 
 LayerSpec ropeOf(const Config& text) {
-    const Config rope =
-        text.section(text.has("rope_parameters") ? "rope_parameters" : "rope_scaling");
+    // Where a file has both spellings, transformers takes the older one.
+    const Config rope = text.section(text.has("rope_scaling") ? "rope_scaling" : "rope_parameters");
     const std::string typeKey = rope.has("rope_type") ? "rope_type" : "type";
     const std::string type = rope.text(typeKey, "default");
     if (type != "default" && type != "linear") {
         throw rope.unsupported(typeKey);
     }
-    return {rope.number("rope_theta", text.number("rope_theta", 10'000)),
-            type == "linear" ? rope.number("factor", 1) : 1};
+    return {rope.positive("rope_theta", text.positive("rope_theta", 10'000)),
+            type == "linear" ? rope.positive("factor", 1) : 1};
 }
 
 } // namespace
 
 Activation activationOf(const Config& config, const std::string& key, const std::string& fallback) {
-    static const std::map<std::string, Activation> known{{"silu", Activation::Silu},
-                                                         {"gelu", Activation::Gelu},
-                                                         {"gelu_pytorch_tanh", Activation::GeluTanh},
-                                                         {"quick_gelu", Activation::QuickGelu}};
+    static const std::map<std::string, Activation> known{
+        {"silu", Activation::Silu},
+        {"gelu", Activation::Gelu},
+        {"gelu_pytorch_tanh", Activation::GeluTanh},
+        {"quick_gelu", Activation::QuickGelu}};
     const auto found = known.find(config.text(key, fallback));
     if (found == known.end()) {
         throw config.unsupported(key);
@@ -49,7 +51,7 @@ TextSpec llamaSpec(const Config& text) {
     spec.layers.assign(static_cast<std::size_t>(text.count("num_hidden_layers", 32, layerLimit)),
                        ropeOf(text));
     spec.activation = activationOf(text, "hidden_act", "silu");
-    spec.normEpsilon = text.number("rms_norm_eps", 1e-6);
+    spec.normEpsilon = text.positive("rms_norm_eps", 1e-6);
     return spec;
 }
 
@@ -61,7 +63,7 @@ VisionSpec visionSpec(const Config& vision, VisionSpec defaults) {
     spec.feedForward = vision.count("intermediate_size", spec.feedForward);
     spec.heads = vision.count("num_attention_heads", spec.heads);
     spec.layers = vision.count("num_hidden_layers", spec.layers, layerLimit);
-    spec.normEpsilon = vision.number("layer_norm_eps", spec.normEpsilon);
+    spec.normEpsilon = vision.positive("layer_norm_eps", spec.normEpsilon);
     if (vision.has("hidden_act")) {
         spec.activation = activationOf(vision, "hidden_act", "");
     }
@@ -109,6 +111,9 @@ void readNormalisation(const Config& processor, VisionSpec& spec) {
     };
     read("image_mean", spec.mean);
     read("image_std", spec.deviation);
+    if (std::ranges::min(spec.deviation) <= 0) {
+        throw processor.unsupported("image_std");
+    }
 }
 
 std::string chatTemplateOf(const std::filesystem::path& folder) {
@@ -116,7 +121,8 @@ std::string chatTemplateOf(const std::filesystem::path& folder) {
         return readFile(file, 1'000'000);
     }
     const Config own = Config::readIfPresent(folder / "chat_template.json");
-    return (own.has("chat_template") ? own : Config::readIfPresent(folder / "tokenizer_config.json"))
+    return (own.has("chat_template") ? own
+                                     : Config::readIfPresent(folder / "tokenizer_config.json"))
         .text("chat_template", "");
 }
 

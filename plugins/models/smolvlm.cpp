@@ -14,11 +14,8 @@ ModelSpec networkOf(const Config& config, const Config& processor) {
     }
     ModelSpec spec{llamaSpec(text)};
     spec.text.prefix = "model.text_model.";
-    if (config.flag("tie_word_embeddings", false)) {
-        spec.unusedTensors.emplace_back("lm_head.weight");
-    } else {
-        spec.text.head = "lm_head.weight";
-    }
+    spec.text.head = "lm_head.weight";
+    spec.text.tied = config.flag("tie_word_embeddings", false);
 
     VisionSpec vision = visionSpec(
         config.section("vision_config"),
@@ -55,12 +52,11 @@ TurnFormat turnFormatOf(const std::filesystem::path& folder) {
     const std::string chatTemplate = chatTemplateOf(folder);
     for (const char* marker : {"<|im_start|>", "capitalize", "<end_of_utterance>", "Assistant:"}) {
         if (chatTemplate.find(marker) == std::string::npos) {
-            throw Error(std::format("The model in {} has SmolVLM's architecture but {}.",
-                                    folder.string(),
-                                    chatTemplate.empty() ? "no chat template"
-                                                         : "another chat template"),
-                        "Choose an instruction-tuned SmolVLM, or a fine-tune of one saved with "
-                        "its processor.");
+            throw Error(
+                std::format("The model in {} has SmolVLM's architecture but {}.", folder.string(),
+                            chatTemplate.empty() ? "no chat template" : "another chat template"),
+                "Choose an instruction-tuned SmolVLM, or a fine-tune of one saved with "
+                "its processor.");
         }
     }
     return {.start = "<|im_start|>",

@@ -63,7 +63,8 @@ void benchmark(const std::filesystem::path& folder, const engine::Options& optio
     std::cout << std::format("{:<44}{:8.3f} s\n", "loading", loading);
 
     Bench bench(model, *decoder);
-    bench.time("a new view and its prefix", [&] { return std::vector<Sequence>{{bench.prompt(), Ids()}}; });
+    bench.time("a new view and its prefix",
+               [&] { return std::vector<Sequence>{{bench.prompt(), Ids()}}; });
     const Prompt known = bench.prompt();
     bench.time("the first token after a known prefix",
                [&] { return std::vector<Sequence>{{known, Generate{1}}}; });

@@ -1,0 +1,17 @@
+cebag_references(engine)
+
+cebag_library(tiny_models SOURCES model_copy.cpp tiny_models.cpp
+  PUBLIC cebag_engine cebag_models cebag_test_support)
+target_compile_options(cebag_tiny_models PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
+
+foreach(name batch checkpoint config generation parity)
+  cebag_test(engine_${name} LIBRARIES cebag_tiny_models FIXTURES engine_references)
+endforeach()
+
+# The arithmetic again, on the kernels that a GPU or a build without oneDNN gets.
+foreach(name batch parity)
+  add_test(NAME engine_${name}_portable COMMAND engine_${name}_test)
+  set_tests_properties(engine_${name}_portable PROPERTIES
+    FIXTURES_REQUIRED engine_references
+    ENVIRONMENT "CEBAG_REFERENCES=${CMAKE_BINARY_DIR}/references;CEBAG_KERNELS=portable")
+endforeach()
