@@ -19,7 +19,7 @@ Result<Cebag> cebagOf(const Evidence& evidence) {
     }
     // One value has no spread, however unsure the model was.
     if (terms.length < 2) {
-        return Error("The answer is too short to score: it has only one scored token.",
+        return Error("The answer is too short to score: it has fewer than two scored tokens.",
                      "Use the default protocol, which also scores the end of the answer, and "
                      "allow more than one new token.");
     }

@@ -1,0 +1,1 @@
+cebag_test(cebag_score LIBRARIES cebag_stats)
