@@ -1,5 +1,6 @@
 #include "core/runs/csv.h"
 
+#include <cmath>
 #include <format>
 #include <utility>
 
@@ -32,7 +33,11 @@ CsvWriter& CsvWriter::text(std::string_view cell) {
 
 CsvWriter& CsvWriter::number(double cell) {
     startCell();
-    bytes_ += std::format("{}", cell);
+    if (std::isfinite(cell)) {
+        // The shortest form of 100000 is 1e+05, which turns a column of ids into floats.
+        const bool whole = cell == std::trunc(cell) && std::abs(cell) < 1e16;
+        bytes_ += whole ? std::format("{:.0f}", cell) : std::format("{}", cell);
+    }
     return *this;
 }
 

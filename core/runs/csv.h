@@ -11,6 +11,7 @@ public:
     /// Text that a spreadsheet would take for a formula gets an apostrophe in front.
     CsvWriter& text(std::string_view cell);
     /// Bare, with a point whatever the locale, and with the digits that read back exactly.
+    /// Empty if not finite: a spreadsheet would take "-inf" for a formula.
     CsvWriter& number(double cell);
     void endRow();
 

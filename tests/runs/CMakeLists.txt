@@ -1,0 +1,1 @@
+cebag_test(csv LIBRARIES cebag_runs)
