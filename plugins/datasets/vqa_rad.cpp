@@ -21,7 +21,8 @@ constexpr const char* fetchAgain = "Download VQA-RAD again, and keep its files t
 /// Downloads and copies change letter case and turn spaces into underscores.
 std::string plainName(const fs::path& path) {
     std::string name = caseFolded(path.filename().string());
-    std::erase_if(name, [](char letter) { return letter == ' ' || letter == '_' || letter == '-'; });
+    std::erase_if(name,
+                  [](char letter) { return letter == ' ' || letter == '_' || letter == '-'; });
     return name;
 }
 
@@ -38,6 +39,22 @@ fs::path entryNamed(const fs::path& folder, const char* name) {
 
 fs::path listAt(const fs::path& path) {
     return plainName(path) == plainName(listName) ? fs::absolute(path) : entryNamed(path, listName);
+}
+
+/// By their case-folded names.
+using Images = std::map<std::string, std::shared_ptr<const ImageSource>>;
+
+Images imagesIn(const fs::path& folder) {
+    Images images;
+    std::error_code failure;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, failure)) {
+        images[caseFolded(entry.path().filename().string())] = imageFile(entry.path());
+    }
+    if (failure) {
+        throw Error(std::format("{} cannot be read: {}.", folder.string(), failure.message()),
+                    "Check that you have permission to read it.");
+    }
+    return images;
 }
 
 /// Some ids and answers are stored as numbers.
@@ -57,18 +74,21 @@ public:
 
     Dataset read(const fs::path& path) const override {
         const fs::path list = listAt(path);
+        if (list.empty()) {
+            throw Error(std::format("There is no '{}' in {}.", listName, path.string()),
+                        fetchAgain);
+        }
         const nlohmann::json rows = readJson(list, fetchAgain);
         if (!rows.is_array()) {
-            throw Error(std::format("{} does not hold a list of questions.", list.string()), fetchAgain);
+            throw Error(std::format("{} does not hold a list of questions.", list.string()),
+                        fetchAgain);
         }
         const fs::path folder = entryNamed(list.parent_path(), imagesName);
         if (!fs::is_directory(folder)) {
-            throw Error(std::format("There is no '{}' beside {}.", imagesName, list.string()), fetchAgain);
+            throw Error(std::format("There is no '{}' beside {}.", imagesName, list.string()),
+                        fetchAgain);
         }
-        std::map<std::string, std::shared_ptr<const ImageSource>> images;
-        for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-            images[caseFolded(entry.path().filename().string())] = imageFile(entry.path());
-        }
+        const Images images = imagesIn(folder);
 
         Dataset dataset{name()};
         std::size_t number = 0;
@@ -78,8 +98,11 @@ public:
             const auto image = images.find(caseFolded(imageName));
             if (field(row, "question").empty()) {
                 dataset.skipped.push_back({number, "It has no question."});
+            } else if (imageName.empty()) {
+                dataset.skipped.push_back({number, "It names no image."});
             } else if (image == images.end()) {
-                dataset.skipped.push_back({number, std::format("Its image '{}' is missing.", imageName)});
+                dataset.skipped.push_back(
+                    {number, std::format("Its image '{}' is missing.", imageName)});
             } else {
                 dataset.cases.push_back(caseOf(row, image->second));
             }
@@ -89,10 +112,11 @@ public:
 
 private:
     static Case caseOf(const nlohmann::json& row, std::shared_ptr<const ImageSource> image) {
-        Case made{.id = field(row, "qid"),
-                  .image = std::move(image),
-                  .question = field(row, "question"),
-                  .split = field(row, "phrase_type").starts_with("test_") ? "test" : "train"};
+        Case made{
+            .id = field(row, "qid"), .image = std::move(image), .question = field(row, "question")};
+        if (const std::string phrasing = caseFolded(field(row, "phrase_type")); !phrasing.empty()) {
+            made.split = phrasing.starts_with("test_") ? "test" : "train";
+        }
         if (const std::string answer = field(row, "answer"); !answer.empty()) {
             made.reference = answer;
             // The paper's rule. The file's own answer_type also calls either-or questions closed.

@@ -1,0 +1,1 @@
+cebag_test(vqa_rad LIBRARIES cebag_datasets)

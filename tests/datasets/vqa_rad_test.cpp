@@ -1,0 +1,137 @@
+#include "plugins/datasets/readers.h"
+#include "tests/support/support.h"
+
+#include <set>
+
+using namespace cebag;
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr const char* listName = "VQA_RAD Dataset Public.json";
+constexpr const char* oneRow = R"([{"qid": 7, "image_name": "a.jpg", "question": "Where?",
+                                    "answer": "Left", "phrase_type": "test_para"}])";
+
+struct Folder : test::Scratch {
+    explicit Folder(const std::string& rows) {
+        test::writeFile(path() / listName, rows);
+        test::writeFile(path() / "VQA_RAD Image Folder/a.jpg", "pixels");
+    }
+
+    Dataset read() const { return datasets::vqaRad()->read(path()); }
+    QString refusal() const {
+        return test::errorOf([&] { read(); });
+    }
+};
+
+class VqaRadTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void readsThePublishedFiles() {
+        NEED_DATA("vqa-rad");
+        const Dataset dataset = datasets::vqaRad()->read(test::data("vqa-rad"));
+        QCOMPARE(dataset.cases.size(), 2248U);
+        QVERIFY(dataset.skipped.empty());
+        std::set<std::string> ids;
+        std::set<std::shared_ptr<const ImageSource>> testImages;
+        int testCases = 0;
+        int open = 0;
+        for (const Case& item : dataset.cases) {
+            QVERIFY2(ids.insert(item.id).second, item.id.c_str());
+            if (item.split == "test") {
+                ++testCases;
+                open += item.closed == false ? 1 : 0;
+                testImages.insert(item.image);
+            }
+        }
+        QCOMPARE(testCases, 451);
+        QCOMPARE(open, 200);
+        QCOMPARE(testImages.size(), 203U);
+    }
+
+    void readsFieldsOfAnyType() {
+        const Folder folder(R"([
+            {"qid": "0", "image_name": "a.jpg", "question": " Is it 5 µm? ", "answer": "YES\t",
+             "phrase_type": "test_freeform"},
+            {"qid": 1, "image_name": "a.jpg", "question": "How many?", "answer": 4,
+             "phrase_type": "para"},
+            {"qid": 2, "image_name": "a.jpg", "question": "Which?", "answer": "None",
+             "answer_type": "CLOSED ", "phrase_type": "Test_Para"},
+            {"qid": 3, "image_name": "a.jpg", "question": "Why?", "answer": null}])");
+        const std::vector<Case> cases = folder.read().cases;
+        QCOMPARE(cases.size(), 4U);
+        QCOMPARE(cases[0].id, "0");
+        QCOMPARE(cases[0].question, "Is it 5 µm?");
+        QCOMPARE(cases[0].reference, "YES");
+        QCOMPARE(cases[0].closed, true);
+        QCOMPARE(cases[0].split, "test");
+        QCOMPARE(cases[1].id, "1");
+        QCOMPARE(cases[1].reference, "4");
+        QCOMPARE(cases[1].split, "train");
+        QCOMPARE(cases[2].reference, "None");
+        QCOMPARE(cases[2].closed, false);
+        QCOMPARE(cases[2].split, "test");
+        QVERIFY(!cases[3].reference && !cases[3].closed && cases[3].split.empty());
+    }
+
+    void findsRenamedFiles() {
+        const test::Scratch scratch;
+        const fs::path folder = scratch / "Röntgen 胸片";
+        const fs::path list = folder / "vqa-rad_dataset_public.JSON";
+        test::writeFile(list, std::string("\xEF\xBB\xBF") + oneRow + "\r\n");
+        test::writeFile(folder / "vqa_rad_image_folder/A.JPG", "pixels");
+        for (const fs::path& path : {folder, folder / "", list, fs::relative(list)}) {
+            QVERIFY2(datasets::vqaRad()->recognises(path), path.c_str());
+            QCOMPARE(datasets::vqaRad()->read(path).cases.at(0).image->read(), "pixels");
+        }
+    }
+
+    void skipsBadRowsWithTheirReasons() {
+        const Folder folder(R"([
+            {"image_name": "gone.jpg", "question": "Where?"},
+            {"image_name": "a.jpg", "question": " "},
+            {"image_name": "a.jpg", "question": "Where?"},
+            null,
+            {"question": "Where?"},
+            {"image_name": "../VQA_RAD Dataset Public.json", "question": "Where?"}])");
+        const Dataset dataset = folder.read();
+        QCOMPARE(dataset.cases.size(), 1U);
+        QStringList skipped;
+        for (const SkippedRow& row : dataset.skipped) {
+            skipped << QString("%1 %2").arg(row.row).arg(row.reason.c_str());
+        }
+        QCOMPARE(skipped,
+                 QStringList({"1 Its image 'gone.jpg' is missing.", "2 It has no question.",
+                              "4 It has no question.", "5 It names no image.",
+                              "6 Its image '../VQA_RAD Dataset Public.json' is missing."}));
+    }
+
+    void namesADamagedList() {
+        for (const auto& [rows, cause] : {std::pair{"", "ends before"},
+                                          {R"([{"qid": 1)", "ends before"},
+                                          {"<html>", "not valid JSON"},
+                                          {"[\"caf\xE9\"]", "not valid JSON"},
+                                          {"{}", "list of questions"}}) {
+            const QString refusal = Folder(rows).refusal();
+            VERIFY_CONTAINS(refusal, listName);
+            VERIFY_CONTAINS(refusal, cause);
+        }
+    }
+
+    void namesWhatIsMissing() {
+        const Folder folder(oneRow);
+        fs::remove_all(folder / "VQA_RAD Image Folder");
+        VERIFY_CONTAINS(folder.refusal(), "no 'VQA_RAD Image Folder'");
+        fs::remove(folder / listName);
+        QVERIFY(!datasets::vqaRad()->recognises(folder.path()));
+        QVERIFY(!datasets::vqaRad()->recognises(folder / "absent"));
+        VERIFY_CONTAINS(folder.refusal(), listName);
+        VERIFY_CONTAINS(folder.refusal(), folder.path().c_str());
+    }
+};
+
+} // namespace
+
+QTEST_GUILESS_MAIN(VqaRadTest)
+#include "vqa_rad_test.moc"
