@@ -48,6 +48,10 @@ bool isSet(const json& object, const char* key) {
            *value != json("");
 }
 
+Error incomplete(const std::filesystem::path& file) {
+    return {std::format("{} does not describe a whole tokenizer.", file.string()), fetchModelAgain};
+}
+
 } // namespace
 
 Tokenizer::Tokenizer(std::filesystem::path file) : file_(std::move(file)) {
@@ -57,8 +61,7 @@ Tokenizer::Tokenizer(std::filesystem::path file) : file_(std::move(file)) {
         readModel(description.at("model"));
         readControls(description.at("added_tokens"));
     } catch (const json::exception&) {
-        throw Error(std::format("{} does not describe a whole tokenizer.", file_.string()),
-                    fetchModelAgain);
+        throw incomplete(file_);
     }
 }
 
@@ -107,16 +110,26 @@ void Tokenizer::readModel(const json& model) {
     std::unordered_map<std::string, TokenId> ids;
     for (const auto& [spelling, value] : model.at("vocab").items()) {
         const auto id = value.get<TokenId>();
+        if (id < 0) {
+            throw incomplete(file_);
+        }
         ids[spelling] = id;
         if (const std::string& bytes = bytes_[id] = bytesSpelledBy(spelling); bytes.size() == 1) {
             byteIds_[static_cast<unsigned char>(bytes.front())] = id;
         }
     }
+    // Without these, questions would lose letters or fall apart into them, and nothing would say
+    // so.
+    if (std::count(&byteIds_[' '], &byteIds_['~' + 1], std::nullopt) > 0 ||
+        !model.at("merges").is_array()) {
+        throw incomplete(file_);
+    }
     const auto idOf = [&](const std::string& spelling) {
         const auto found = ids.find(spelling);
         if (found == ids.end()) {
-            throw Error(std::format("{} merges a token that is not in its vocabulary.", file_.string()),
-                        fetchModelAgain);
+            throw Error(
+                std::format("{} merges a token that is not in its vocabulary.", file_.string()),
+                fetchModelAgain);
         }
         return found->second;
     };
@@ -140,6 +153,9 @@ void Tokenizer::readControls(const json& added) {
         // A fine-tune may add ordinary words, which would then have to be matched in questions.
         require(!text.empty() && (isSet(token, "special") || text.starts_with('<')),
                 std::format("the added word '{}'", text));
+        for (const char* option : {"lstrip", "rstrip", "single_word"}) {
+            require(!isSet(token, option), std::format("{} on the token {}", option, text));
+        }
         controls_.emplace_back(text, id);
     }
     std::ranges::stable_sort(controls_, std::greater(),
