@@ -16,17 +16,20 @@ Bitmap render(const Image& image, const Window& window) {
 }
 
 Image shrunk(const Image& image, int side) {
-    const double scale = std::min(1.0, static_cast<double>(side) / std::max(image.width, image.height));
+    const double scale =
+        std::min(1.0, static_cast<double>(side) / std::max(image.width, image.height));
     Image small{.width = std::max(1, cvRound(image.width * scale)),
                 .height = std::max(1, cvRound(image.height * scale)),
                 .channels = image.channels,
                 .window = image.window};
     std::visit(
         [&]<typename Samples>(const Samples&) {
-            small.samples = Samples(static_cast<std::size_t>(small.width) * small.height * small.channels);
+            small.samples =
+                Samples(static_cast<std::size_t>(small.width) * small.height * small.channels);
         },
         image.samples);
-    cv::resize(matrixOver(image), matrixOver(small), {small.width, small.height}, 0, 0, cv::INTER_AREA);
+    cv::resize(matrixOver(image), matrixOver(small), {small.width, small.height}, 0, 0,
+               cv::INTER_AREA);
     return small;
 }
 

@@ -99,6 +99,10 @@ Bitmap transposed(const Bitmap& source) {
 } // namespace
 
 Bitmap resize(const Bitmap& source, int width, int height, Filter filter) {
+    // Pillow's exception for slivers. The order shows in the result, through rounding and clipping.
+    if (source.height > std::int64_t{source.width} * 100 && height < source.height) {
+        return resize(withHeight(source, height, filter), width, height, filter);
+    }
     // Across first and then down, rounding to bytes in between. Blending whole rows vectorises
     // and blending along a row does not, hence the transposing.
     Bitmap result =

@@ -13,13 +13,14 @@ int roundedUp(int value, int multiple) {
     return (value + multiple - 1) / multiple * multiple;
 }
 
-/// Resizes to the given long edge. The short one is truncated, then rounded up to a multiple.
+/// Resizes to the given long edge. The short one is truncated, then rounded up to a multiple;
+/// if nothing is left of it, it becomes `least`.
 /// The arithmetic is the processor's own, step for step, since a pixel more or less moves them all.
-Bitmap withLongEdge(const Bitmap& image, int longEdge, int multiple, Filter filter) {
+Bitmap withLongEdge(const Bitmap& image, int longEdge, int multiple, int least, Filter filter) {
     const double aspect = static_cast<double>(image.width) / image.height;
     const bool wide = image.width >= image.height;
-    const int shortEdge = std::max(
-        1, roundedUp(static_cast<int>(wide ? longEdge / aspect : longEdge * aspect), multiple));
+    const int truncated = static_cast<int>(wide ? longEdge / aspect : longEdge * aspect);
+    const int shortEdge = truncated > 0 ? roundedUp(truncated, multiple) : least;
     return resize(image, wide ? longEdge : shortEdge, wide ? shortEdge : longEdge, filter);
 }
 
@@ -29,10 +30,10 @@ Views viewsOf(Bitmap image, const ImageRecipe& recipe, bool tiles) {
     const int side = recipe.side;
     Views views;
     if (recipe.longEdge > 0) {
-        image = withLongEdge(image, recipe.longEdge, 2, recipe.filter);
+        image = withLongEdge(image, recipe.longEdge, 2, 1, recipe.filter);
     }
     if (tiles && recipe.longEdge > side) {
-        image = withLongEdge(image, roundedUp(recipe.longEdge, side), side, recipe.filter);
+        image = withLongEdge(image, roundedUp(recipe.longEdge, side), side, side, recipe.filter);
         views.grid = {image.height / side, image.width / side};
         for (int row = 0; row < views.grid.rows; ++row) {
             for (int column = 0; column < views.grid.columns; ++column) {
@@ -42,7 +43,8 @@ Views viewsOf(Bitmap image, const ImageRecipe& recipe, bool tiles) {
             }
         }
     }
-    views.squares.push_back(std::make_shared<const Bitmap>(resize(image, side, side, recipe.filter)));
+    views.squares.push_back(
+        std::make_shared<const Bitmap>(resize(image, side, side, recipe.filter)));
     return views;
 }
 
