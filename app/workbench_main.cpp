@@ -1,15 +1,15 @@
 #include "app/startup.h"
 #include "resources/samples.h"
 #include "ui/shell/main_window.h"
+#include "ui/shell/style.h"
 
 #include <QApplication>
 #include <QCommandLineParser>
 #include <QScreen>
 
 int main(int argc, char** argv) {
-    const QApplication application(argc, argv);
-    cebag::setUpProcess();
-    QApplication::setStyle("Fusion");
+    const cebag::Application<QApplication> application(argc, argv);
+    QApplication::setStyle(new cebag::ui::Style);
     QApplication::setWindowIcon(QIcon(":/icon.svg"));
 
     QCommandLineParser parser;
@@ -17,11 +17,16 @@ int main(int argc, char** argv) {
     parser.addHelpOption();
     parser.addVersionOption();
     parser.addPositionalArgument("paths", "Images, or a dataset's folder, to open.", "[paths...]");
-    parser.process(application);
+    parser.process(QApplication::arguments());
 
     cebag::ui::MainWindow window(cebag::builtInPlugins(), cebag::hub::Settings::fromEnvironment(),
                                  cebag::ui::Preferences::standardFile(), cebag::sampleCases());
-    window.resize(QSize(1500, 900).boundedTo(window.screen()->availableSize()));
+    // A window of the screen's own size would lose its status bar to the title bar.
+    const QSize wanted(1500, 900);
+    const QSize room = window.screen()->availableSize();
+    window.resize(wanted.boundedTo(room));
+    window.setWindowState(wanted.boundedTo(room * 0.95) == wanted ? Qt::WindowNoState
+                                                                  : Qt::WindowMaximized);
     window.show();
     window.open(parser.positionalArguments());
     window.start();

@@ -8,18 +8,21 @@ namespace {
 
 std::shared_ptr<const ImageSource> embedded(const char* file, const char* name) {
     return std::make_shared<const ImageSource>(ImageSource{
-        name, [file] { return QResource(QString(":/samples/") + file).uncompressedData().toStdString(); }});
+        name, [file] {
+            return QResource(QString(":/samples/") + file).uncompressedData().toStdString();
+        }});
 }
 
 } // namespace
 
-// The references restate each image's published description.
+// The references are model-written, from the images and their published descriptions.
 Dataset sampleCases() {
     const auto retina = embedded("retina.jpg", "Fundus photograph (Mikael Häggström, CC0)");
     const auto colon = embedded("ihc.png", "Immunohistochemistry (CMMI, no known copyright)");
     const auto phantom = embedded("phantom.png", "Shepp-Logan phantom (scikit-image)");
     return {"Samples",
-            {{"1", retina, "Which organ is shown, and is it normal?", "A normal left eye", "", false},
+            {{"1", retina, "Where is the optic disc?",
+              "At the left of the image, nasal to the macula", "", false},
              {"2", retina, "Is there a retinal haemorrhage?", "No", "", true},
              {"3", colon, "What tissue is shown?", "Colonic glands", "", false},
              {"4", colon, "Which stain was used?",

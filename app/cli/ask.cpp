@@ -37,12 +37,14 @@ struct Outcome {
 
 /// Everything that can be refused without a model is refused before one is loaded.
 Query queryOf(const Arguments& arguments) {
-    if (arguments.sample != arguments.images.empty() || (!arguments.sample && !arguments.question)) {
+    if (arguments.sample != arguments.images.empty() ||
+        (!arguments.sample && !arguments.question)) {
         throw UsageError("ask needs an image and a question.",
                          "Give --image and --question, or --sample instead of --image.");
     }
     const Case sample = sampleCases().cases.front();
-    Query query{.question = arguments.question.value_or(sample.question), .answer = arguments.answer};
+    Query query{.question = arguments.question.value_or(sample.question),
+                .answer = arguments.answer};
     try {
         checkWording(query.question, query.answer);
     } catch (const Error& error) {
@@ -78,7 +80,9 @@ Json jsonOf(const Outcome& outcome) {
                           {"scored", token.scored}});
     }
     const Result<Cebag> terms = cebagOf(evidence);
-    const auto term = [&](auto member) { return terms.ok() ? Json(terms.value().*member) : Json(); };
+    const auto term = [&](auto member) {
+        return terms.ok() ? Json(terms.value().*member) : Json();
+    };
     Json json{{"model", outcome.model.name},
               {"caveat", outcome.model.caveat},
               {"precision", nameOf(outcome.model.options.precision)},
@@ -114,7 +118,8 @@ void printTokens(const Evidence& evidence) {
 
 void print(const Outcome& outcome) {
     const Evidence& evidence = outcome.evidence;
-    printField("Model", std::format("{}, {}", outcome.model.label, nameOf(outcome.model.options.precision)));
+    printField("Model",
+               std::format("{}, {}", outcome.model.label, nameOf(outcome.model.options.precision)));
     printField("Question", outcome.question);
     printField(evidence.stop == StopReason::Given ? "Given answer" : "Answer", evidence.answer);
     if (evidence.stop == StopReason::TokenLimit) {
@@ -133,11 +138,13 @@ void print(const Outcome& outcome) {
         return;
     }
     const Cebag& terms = result.value();
-    printField("CEBaG", std::format("{:.2f} = {:.2f} x (1 + {:.2f}); higher is more suspect", terms.score,
-                                    terms.sigma, terms.evidence));
-    printField("sigma", std::format("{:.2f}, how much confidence varies between tokens", terms.sigma));
-    printField("E", std::format("{:.2f}, how far the image moved the answer: |G| / L with G {:+.2f}, L {}",
-                                terms.evidence, terms.gain, terms.length));
+    printField("CEBaG", std::format("{:.2f} = {:.2f} x (1 + {:.2f}); higher is more suspect",
+                                    terms.score, terms.sigma, terms.evidence));
+    printField("sigma",
+               std::format("{:.2f}, how much confidence varies between tokens", terms.sigma));
+    printField(
+        "E", std::format("{:.2f}, how far the image moved the answer: |G| / L with G {:+.2f}, L {}",
+                         terms.evidence, terms.gain, terms.length));
     std::cout << "\nA low score does not show that the answer is right. For research use only.\n";
 }
 
@@ -145,7 +152,8 @@ void ask(const Arguments& arguments, const Registry& registry) {
     const Query query = queryOf(arguments);
     const Protocol protocol = arguments.model.protocol();
     const std::unique_ptr<Model> model = arguments.model.load(registry);
-    Outcome outcome{model->info(), protocol.name, query.question, model->ask(query, protocol, {}, {})};
+    Outcome outcome{model->info(), protocol.name, query.question,
+                    model->ask(query, protocol, {}, {})};
     if (arguments.withoutImage) {
         outcome.answerWithoutImage = model->answerWithoutImage(query.question, protocol, {});
     }

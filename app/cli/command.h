@@ -18,7 +18,8 @@ struct Option {
     std::string name; ///< "--model", or "MODEL" for a positional one.
     std::string valueName;
     std::string help;
-    std::variant<bool*, Count*, std::string*, std::optional<std::string>*, std::vector<std::string>*>
+    std::variant<bool*, Count*, std::string*, std::optional<std::string>*,
+                 std::vector<std::string>*>
         target;
     bool required = false;
     std::vector<std::string> choices;

@@ -60,8 +60,9 @@ void report(const Registry& registry, bool json) {
     printField("Runs on", describe(defaults));
     printField("Families", registry.familyNames());
     printField("Datasets", registry.datasetNames());
-    printField("Hub", std::format("{}, {}{}", endpoint, hub.token.empty() ? "no token" : "with a token",
-                                  hub.offline ? ", offline" : ""));
+    printField("Hub",
+               std::format("{}, {}{}", endpoint, hub.token.empty() ? "no token" : "with a token",
+                           hub.offline ? ", offline" : ""));
     printField("Model cache", hub.cache.string());
     if (models.empty()) {
         printField("Models", std::format("none; fetch one with 'cebag pull {}'", starterModel));

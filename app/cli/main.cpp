@@ -22,7 +22,8 @@ void declare(CLI::App& parser, const Option& option) {
             } else if constexpr (std::is_same_v<T, std::optional<std::string>>) {
                 // The parser would read an empty text as no value.
                 return parser.add_option_function<std::string>(
-                    option.name, [target](const std::string& text) { *target = text; }, option.help);
+                    option.name, [target](const std::string& text) { *target = text; },
+                    option.help);
             } else {
                 return parser.add_option(option.name, *target, option.help);
             }
@@ -39,8 +40,8 @@ void declare(CLI::App& parser, const Option& option) {
 
 int run(int argc, char** argv) {
     const std::vector commands{askCommand(), pullCommand(), doctorCommand()};
-    CLI::App parser("Scores how suspect a vision-language model's answer is. For research use only.",
-                    "cebag");
+    CLI::App parser(
+        "Scores how suspect a vision-language model's answer is. For research use only.", "cebag");
     parser.set_version_flag("--version", QCoreApplication::applicationVersion().toStdString());
     parser.require_subcommand(1);
     for (const Command& command : commands) {
@@ -70,8 +71,7 @@ int main(int argc, char** argv) {
     using namespace cebag;
     // Qt gets no arguments, so that it takes none of ours for its own.
     int programOnly = 1;
-    const QCoreApplication application(programOnly, argv);
-    setUpProcess();
+    const Application<QCoreApplication> application(programOnly, argv);
     try {
         return cli::run(argc, argv);
     } catch (const cli::UsageError& error) {

@@ -12,7 +12,11 @@ std::vector<Option> ModelOptions::options() {
     return {
         {"--model", "MODEL", "A folder, or the hub id of a downloaded model", &model_, true},
         {"--download", "", "Fetch the model from the hub if it is not on this machine", &download_},
-        {"--precision", "P", "auto takes bfloat16 where the processor has it", &precision_, false,
+        {"--precision",
+         "P",
+         "auto takes bfloat16 where the processor has it",
+         &precision_,
+         false,
          {"auto", "float32", "bfloat16"}},
         {"--device", "D", "Where the model runs: cpu", &device_},
         {"--threads", "N", "Default: one a core", &threads_},
@@ -20,7 +24,8 @@ std::vector<Option> ModelOptions::options() {
         {"--protocol", "P", "How the question is put and scored", &protocol_, false, protocolNames},
         {"--system", "TEXT", "Replace the protocol's system text; empty for none", &system_},
         {"--instruction", "TEXT", "Replace the text just before the question", &instruction_},
-        {"--tiles", "", "Show the model tiles as well as the whole image: finer, and slower", &tiles_}};
+        {"--tiles", "", "Show the model tiles as well as the whole image: finer, and slower",
+         &tiles_}};
 }
 
 Protocol ModelOptions::protocol() const {
@@ -36,8 +41,9 @@ std::unique_ptr<Model> ModelOptions::load(const Registry& registry) const {
     const engine::Options options =
         engine::resolve({engine::precisionNamed(precision_), device_, threads_.value_or(0)});
     const hub::Settings hub = hub::Settings::fromEnvironment();
-    const ModelSource source =
-        download_ && !isOnThisMachine(model_, hub) ? pull(model_, registry) : locateModel(model_, hub);
+    const ModelSource source = download_ && !isOnThisMachine(model_, hub)
+                                   ? pull(model_, registry)
+                                   : locateModel(model_, hub);
     return std::make_unique<Model>(registry, source, options, nullptr, std::stop_token());
 }
 

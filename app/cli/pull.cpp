@@ -13,7 +13,8 @@ Command pullCommand() {
     const auto arguments = std::make_shared<Arguments>();
     return {"pull",
             "Download or update a model; a download that was cut resumes",
-            {{"MODEL", "", "A hub id, as owner/name", &arguments->id, true}, jsonOption(arguments->json)},
+            {{"MODEL", "", "A hub id, as owner/name", &arguments->id, true},
+             jsonOption(arguments->json)},
             [arguments](const Registry& registry) {
                 const ModelSource source = pull(arguments->id, registry);
                 const ModelFamily& family = registry.familyOf(source.folder);

@@ -44,7 +44,8 @@ DownloadMeter::~DownloadMeter() {
 }
 
 void DownloadMeter::show(const hub::Progress& progress) {
-    const auto percent = static_cast<int>(progress.total == 0 ? 0 : 100 * progress.done / progress.total);
+    const auto percent =
+        static_cast<int>(progress.total == 0 ? 0 : 100 * progress.done / progress.total);
     if (const int step = terminal_ ? percent : percent / 10; step != shown_) {
         shown_ = step;
         const std::string line = std::format("{:3}%  {} of {}", percent, formatBytes(progress.done),

@@ -16,8 +16,8 @@ public:
     explicit Recent(std::size_t budget) : budget_(budget) {}
 
     std::optional<Value> find(const Key& key) {
-        const auto found = std::ranges::find_if(
-            entries_, [&](const Entry& entry) { return entry.key == key; });
+        const auto found =
+            std::ranges::find_if(entries_, [&](const Entry& entry) { return entry.key == key; });
         if (found == entries_.end()) {
             return std::nullopt;
         }

@@ -64,9 +64,11 @@ Model::Model(const Registry& registry, const ModelSource& source, const engine::
     auto tokenizer = std::async(std::launch::async, [&] {
         return std::make_unique<const Tokenizer>(source.folder / "tokenizer.json");
     });
-    decoder_ = engine::loadDecoder(description.network, source.folder, info_.options, onProgress, stop);
+    decoder_ =
+        engine::loadDecoder(description.network, source.folder, info_.options, onProgress, stop);
     tokenizer_ = tokenizer.get();
-    prompts_ = std::make_unique<const Prompts>(*tokenizer_, description.turn, decoder_->tokensPerView());
+    prompts_ =
+        std::make_unique<const Prompts>(*tokenizer_, description.turn, decoder_->tokensPerView());
 }
 
 std::vector<Views> Model::viewsOf(const Images& images, const Protocol& protocol) {
@@ -89,7 +91,8 @@ Evidence Model::spell(const Pass& pass, const Protocol& protocol) const {
     for (const Token& token : pass.tokens) {
         evidence.tokens.push_back(speller.next(token));
     }
-    const auto words = std::span(evidence.tokens.begin(), std::ranges::find_if(evidence.tokens, &AnswerToken::stop));
+    const auto words = std::span(evidence.tokens.begin(),
+                                 std::ranges::find_if(evidence.tokens, &AnswerToken::stop));
     if (!words.empty()) {
         words.back().text += speller.finish();
     }
@@ -100,9 +103,10 @@ Evidence Model::spell(const Pass& pass, const Protocol& protocol) const {
     return evidence;
 }
 
-Evidence Model::generate(const Prompt& prompt, const Protocol& protocol, const OnAnswerToken& onToken,
-                         const std::stop_token& stop) {
-    const Sequence sequence{prompt, Generate{protocol.maxNewTokens, prompts_->stopIds(), protocol.sampling}};
+Evidence Model::generate(const Prompt& prompt, const Protocol& protocol,
+                         const OnAnswerToken& onToken, const std::stop_token& stop) {
+    const Sequence sequence{
+        prompt, Generate{protocol.maxNewTokens, prompts_->stopIds(), protocol.sampling}};
     Speller speller(*tokenizer_, prompts_->stopIds(), protocol);
     const auto stream = [&](std::size_t, const Token& token) {
         if (onToken) {
@@ -126,9 +130,9 @@ Evidence Model::ask(const Query& query, const Protocol& protocol, const OnAnswer
         return std::move(decoder_->run({&sequence, 1}, {}, stop).front()).value();
     };
 
-    Evidence evidence = query.answer
-                            ? spell(score(seeing, prompts_->answer(trimmed(*query.answer))), protocol)
-                            : generate(seeing, protocol, onToken, stop);
+    Evidence evidence =
+        query.answer ? spell(score(seeing, prompts_->answer(trimmed(*query.answer))), protocol)
+                     : generate(seeing, protocol, onToken, stop);
     const Pass withoutImage = score(blind, idsOf(evidence));
     for (std::size_t i = 0; i < evidence.tokens.size(); ++i) {
         evidence.tokens[i].logpText = withoutImage.tokens[i].logp;

@@ -26,8 +26,8 @@ void checkWording(const std::string& question, const std::optional<std::string>&
 /// What can be said about a loaded model from any thread.
 struct ModelInfo {
     std::string name;
-    std::string label;  ///< The name, with the caveat.
-    std::string caveat; ///< Empty if there is none.
+    std::string label;       ///< The name, with the caveat.
+    std::string caveat;      ///< Empty if there is none.
     engine::Options options; ///< With nothing left automatic.
     ImageRecipe recipe;
 };

@@ -35,7 +35,9 @@ std::string likelyMeant(const std::string& text, const hub::Settings& settings) 
     for (const CatalogueEntry& entry : catalogue()) {
         known.push_back(entry.id);
     }
-    const auto nameOf = [](const std::string& id) { return caseFolded(id.substr(id.find('/') + 1)); };
+    const auto nameOf = [](const std::string& id) {
+        return caseFolded(id.substr(id.find('/') + 1));
+    };
     const auto found = std::ranges::find(known, nameOf(text), nameOf);
     return found == known.end() || *found == text ? "" : *found;
 }
@@ -49,7 +51,8 @@ bool couldBeOnHub(const std::string& text) {
 }
 
 bool isOnThisMachine(const std::string& folderOrId, const hub::Settings& settings) {
-    return isFolder(folderOrId) || (hub::isModelId(folderOrId) && hub::findCached(settings, folderOrId));
+    return isFolder(folderOrId) ||
+           (hub::isModelId(folderOrId) && hub::findCached(settings, folderOrId));
 }
 
 ModelSource locateModel(const std::string& folderOrId, const hub::Settings& settings) {
@@ -57,27 +60,31 @@ ModelSource locateModel(const std::string& folderOrId, const hub::Settings& sett
         const fs::path folder = fs::canonical(folderOrId);
         return {folder.filename().string(), folder};
     }
-    if (const auto cached = hub::isModelId(folderOrId) ? hub::findCached(settings, folderOrId) : std::nullopt) {
+    if (const auto cached =
+            hub::isModelId(folderOrId) ? hub::findCached(settings, folderOrId) : std::nullopt) {
         return {folderOrId, *cached};
     }
     const std::string meant = likelyMeant(folderOrId, settings);
     if (meant.empty()) {
         requireHubId(folderOrId);
     }
-    throw Error(std::format("'{}' is neither a folder nor a fully downloaded model.", folderOrId),
-                meant.empty()
-                    ? std::format("Check the name. If it is right, fetch the model with 'cebag pull "
-                                  "{}', with --download or in the model dialog.",
-                                  folderOrId)
-                    : std::format("Did you mean {}?", meant));
+    throw Error(
+        std::format("'{}' is neither a folder nor a fully downloaded model.", folderOrId),
+        meant.empty()
+            ? std::format("Check the name. If it is right, fetch the model with 'cebag pull "
+                          "{}', with --download or in the model dialog.",
+                          folderOrId)
+            : std::format("Did you mean {}?", meant));
 }
 
-ModelSource fetchModel(const std::string& id, const hub::Settings& settings, const Registry& registry,
+ModelSource fetchModel(const std::string& id, const hub::Settings& settings,
+                       const Registry& registry,
                        const std::function<void(const hub::Progress&)>& onProgress,
                        std::stop_token stop) {
     if (isFolder(id)) {
-        throw Error(std::format("'{}' is a folder on this machine, so there is nothing to fetch.", id),
-                    "Use it as the model.");
+        throw Error(
+            std::format("'{}' is a folder on this machine, so there is nothing to fetch.", id),
+            "Use it as the model.");
     }
     requireHubId(id);
     if (const CatalogueEntry* entry = findInCatalogue(id)) {
@@ -88,10 +95,12 @@ ModelSource fetchModel(const std::string& id, const hub::Settings& settings, con
     return {id, hub::download(settings, id, {onProgress, requireFamily}, std::move(stop))};
 }
 
-std::vector<UsableModel> usableCachedModels(const Registry& registry, const hub::Settings& settings) {
+std::vector<UsableModel> usableCachedModels(const Registry& registry,
+                                            const hub::Settings& settings) {
     std::vector<UsableModel> usable;
     for (const std::string& id : hub::cachedModels(settings)) {
-        const auto family = attempt([&] { return &registry.familyOf(locateModel(id, settings).folder); });
+        const auto family =
+            attempt([&] { return &registry.familyOf(locateModel(id, settings).folder); });
         if (family.ok()) {
             usable.push_back({id, family.value()});
         }

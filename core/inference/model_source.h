@@ -21,7 +21,8 @@ struct ModelSource {
 ModelSource locateModel(const std::string& folderOrId, const hub::Settings& settings);
 
 /// Downloads or updates a hub model. One that no family takes is refused before its weights.
-ModelSource fetchModel(const std::string& id, const hub::Settings& settings, const Registry& registry,
+ModelSource fetchModel(const std::string& id, const hub::Settings& settings,
+                       const Registry& registry,
                        const std::function<void(const hub::Progress&)>& onProgress,
                        std::stop_token stop);
 
@@ -37,7 +38,8 @@ struct UsableModel {
 };
 
 /// The cached models that a family takes. Other programs share the cache, so it may hold more.
-std::vector<UsableModel> usableCachedModels(const Registry& registry, const hub::Settings& settings);
+std::vector<UsableModel> usableCachedModels(const Registry& registry,
+                                            const hub::Settings& settings);
 
 /// The name with its family's caveat, which is how a model is named everywhere.
 std::string labelOf(const std::string& name, const ModelFamily& family);

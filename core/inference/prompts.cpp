@@ -15,8 +15,11 @@ Piece markup(std::string text) {
 } // namespace
 
 Prompts::Prompts(const Tokenizer& tokenizer, TurnFormat format, std::size_t tokensPerView)
-    : tokenizer_(&tokenizer), format_(std::move(format)), tokensPerView_(tokensPerView),
-      viewId_(tokenizer.controlId(format_.viewToken)), stopIds_(format_.stopIds) {
+    : tokenizer_(&tokenizer),
+      format_(std::move(format)),
+      tokensPerView_(tokensPerView),
+      viewId_(tokenizer.controlId(format_.viewToken)),
+      stopIds_(format_.stopIds) {
     stopIds_.push_back(tokenizer.controlId(format_.endOfAnswer));
 }
 
@@ -38,8 +41,9 @@ Prompt Prompts::question(const std::string& text, std::span<const Views> images,
 
     std::vector pieces{markup(format_.start)};
     if (!protocol.system.empty()) {
-        pieces.insert(pieces.end(),
-                      {markup(format_.beforeSystem), {protocol.system}, markup(format_.afterSystem)});
+        pieces.insert(
+            pieces.end(),
+            {markup(format_.beforeSystem), {protocol.system}, markup(format_.afterSystem)});
     }
     pieces.push_back(
         markup(imageFirst ? format_.beforeUserImage + imageMarkup : format_.beforeUserText));
@@ -62,7 +66,8 @@ Prompt Prompts::question(const std::string& text, std::span<const Views> images,
         for (const auto& square : image.squares) {
             slot = std::find(slot, prompt.ids.end(), viewId_);
             prompt.views.push_back({static_cast<std::size_t>(slot - prompt.ids.begin()), square});
-            std::ranges::advance(slot, static_cast<std::ptrdiff_t>(tokensPerView_), prompt.ids.end());
+            std::ranges::advance(slot, static_cast<std::ptrdiff_t>(tokensPerView_),
+                                 prompt.ids.end());
         }
     }
     return prompt;

@@ -15,7 +15,8 @@ const std::vector<Protocol>& protocols() {
         // As in the VASE code, with its misspelling, on which the paper's experiments build.
         {.name = "vase",
          .system = system,
-         .instruction = "Answer this question as concisely as possible based on the provide images: ",
+         .instruction =
+             "Answer this question as concisely as possible based on the provide images: ",
          .imageFirst = false,
          .squashTo = 512,
          .sampling = {.temperature = 0.1, .topP = 0.9, .topK = 50, .seed = 42},

@@ -40,10 +40,12 @@ private Q_SLOTS:
     }
 
     void theJsonHasTheContractsKeysAndAgreesWithItself() {
-        const Finished run = ask({"--model", test::smallModel, "--sample", "--json", "--without-image"});
+        const Finished run =
+            ask({"--model", test::smallModel, "--sample", "--json", "--without-image"});
         QCOMPARE(run.status, 0);
         const nlohmann::json json = run.json();
-        for (const char* key : {"answer", "prompt_ids", "text_prompt_ids", "answer_without_image"}) {
+        for (const char* key :
+             {"answer", "prompt_ids", "text_prompt_ids", "answer_without_image"}) {
             QVERIFY2(!json.at(key).empty(), key);
         }
         QCOMPARE(json.at("caveat"), "not a medical model");
@@ -77,8 +79,8 @@ private Q_SLOTS:
     }
 
     void anAnswerThatCannotBeScoredGetsNullAndAReason() {
-        const Finished run = ask({"--model", test::smallModel, "--sample", "--json", "--protocol", "vase",
-                                  "--answer", "Yes"});
+        const Finished run = ask({"--model", test::smallModel, "--sample", "--json", "--protocol",
+                                  "vase", "--answer", "Yes"});
         QCOMPARE(run.status, 0);
         QVERIFY(run.json().at("cebag").is_null());
         VERIFY_CONTAINS(QString::fromStdString(run.json().at("unscored")), "too short");
@@ -90,18 +92,23 @@ private Q_SLOTS:
         QTest::addColumn<QString>("pattern");
         const auto row = [](const char* name, const QString& model, const QStringList& others,
                             int status, const char* pattern) {
-            QTest::newRow(name) << QStringList{"--json", "--model", model} + others << status << pattern;
+            QTest::newRow(name) << QStringList{"--json", "--model", model} + others << status
+                                << pattern;
         };
         const QString good = test::smallModel;
         row("missing model", path("absent"), {"--sample"}, 1, "no model folder .*absent");
-        row("truncated model", path("truncated"), {"--sample"}, 1, "model.safetensors.*(cut|truncated)");
+        row("truncated model", path("truncated"), {"--sample"}, 1,
+            "model.safetensors.*(cut|truncated)");
         row("unsupported model", path("other"), {"--sample"}, 1, "Qwen2VLForConditionalGeneration");
         row("no weights", path("no model.safetensors"), {"--sample"}, 1, "safetensors");
         row("no tokenizer", path("no tokenizer.json"), {"--sample"}, 1, "json/tokenizer.json");
         row("no config", path("no config.json"), {"--sample"}, 1, "config.json.*config.json");
-        row("broken image", good, {"--image", path("broken.png"), "--question", "Why?"}, 1, "broken.png");
-        row("missing image", good, {"--image", path("absent.png"), "--question", "Why?"}, 1, "absent.png");
-        row("past the context", good, {"--sample", "--question", QString(" lung").repeated(9000)}, 1, "8,?192");
+        row("broken image", good, {"--image", path("broken.png"), "--question", "Why?"}, 1,
+            "broken.png");
+        row("missing image", good, {"--image", path("absent.png"), "--question", "Why?"}, 1,
+            "absent.png");
+        row("past the context", good, {"--sample", "--question", QString(" lung").repeated(9000)},
+            1, "8,?192");
         row("no such device", good, {"--sample", "--device", "abacus"}, 1, "abacus");
         row("empty question", good, {"--sample", "--question", " "}, 2, "question is empty");
         row("empty answer", good, {"--sample", "--answer", ""}, 2, "answer to score is empty");

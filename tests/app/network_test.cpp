@@ -15,8 +15,10 @@ struct Setting {
 
     Finished run(const QStringList& arguments, const QStringList& variables = {}) const {
         return test::runProgram(
-            arguments, variables + QStringList{QString::fromStdString("HF_ENDPOINT=" + hub.endpoint()),
-                                               QString::fromStdString("HF_HUB_CACHE=" + cache.path().string())});
+            arguments,
+            variables +
+                QStringList{QString::fromStdString("HF_ENDPOINT=" + hub.endpoint()),
+                            QString::fromStdString("HF_HUB_CACHE=" + cache.path().string())});
     }
 };
 
@@ -27,8 +29,8 @@ class NetworkTest : public QObject {
 private Q_SLOTS:
     void aMistypedModelSendsNoRequest() {
         const Setting setting;
-        for (const char* name : {"patients/Doe_Jane", "Doe_Jane", "./models/smol", "/no/such/folder",
-                                 "huggingfacetb/smolvlm-500m-instruct"}) {
+        for (const char* name : {"patients/Doe_Jane", "Doe_Jane", "./models/smol",
+                                 "/no/such/folder", "huggingfacetb/smolvlm-500m-instruct"}) {
             const Finished run = setting.run({"ask", "--sample", "--model", name});
             QCOMPARE(run.status, 1);
             VERIFY_CONTAINS(run.errors, name);
@@ -45,8 +47,9 @@ private Q_SLOTS:
     }
 
     void aNearMissIsAnsweredWithTheLikelyName() {
-        VERIFY_CONTAINS(Setting().run({"ask", "--sample", "--model", "smolvlm-500m-instruct"}).errors,
-                        "Did you mean HuggingFaceTB/SmolVLM-500M-Instruct?");
+        VERIFY_CONTAINS(
+            Setting().run({"ask", "--sample", "--model", "smolvlm-500m-instruct"}).errors,
+            "Did you mean HuggingFaceTB/SmolVLM-500M-Instruct?");
     }
 
     void anUnsupportedModelIsRefusedBeforeItsWeights() {
@@ -65,21 +68,21 @@ private Q_SLOTS:
         const std::filesystem::path folder = test::smallModelSource().folder;
         const std::uintmax_t half = file_size(folder / "model.safetensors") / 2;
         setting.hub.addFolder("lab/small", folder);
-        // The retry meets a refusal, which spares the test the waits of further ones.
-        setting.hub.cut("model.safetensors", half, 1);
-        setting.hub.answer("model.safetensors", {.status = 400});
+        setting.hub.cut("model.safetensors", half);
         const Finished cut = setting.run({"pull", "lab/small"});
         QCOMPARE(cut.status, 1);
-        VERIFY_CONTAINS(cut.errors, "model.safetensors");
+        VERIFY_CONTAINS(cut.errors, "The download of lab/small stopped after");
 
-        const QStringList ask{"ask", "--sample", "--json", "--max-new-tokens=2", "--model", "lab/small"};
+        const QStringList ask{"ask",     "--sample", "--json", "--max-new-tokens=2",
+                              "--model", "lab/small"};
         VERIFY_CONTAINS(setting.run(ask).errors, "cebag pull lab/small");
         QVERIFY(setting.run({"doctor", "--json"}).json().at("models").empty());
 
         setting.hub.heal();
         const Finished resumed = setting.run(ask + QStringList("--download"));
         QCOMPARE(resumed.status, 0);
-        QCOMPARE(setting.hub.requests("model.safetensors").back().range, "bytes=" + std::to_string(half) + "-");
+        QCOMPARE(setting.hub.requests("model.safetensors").back().range,
+                 "bytes=" + std::to_string(half) + "-");
 
         const int requests = setting.hub.requestCount();
         QCOMPARE(setting.run(ask + QStringList("--download")).out, resumed.out);

@@ -22,7 +22,8 @@ inline Finished runProgram(const QStringList& arguments, const QStringList& vari
     process.setWorkingDirectory(home.path());
     process.setEnvironment(QStringList("HOME=" + home.path()) + variables);
     process.start(qEnvironmentVariable("CEBAG_BIN") + "/cebag", arguments);
-    const bool ended = process.waitForFinished(300'000) && process.exitStatus() == QProcess::NormalExit;
+    const bool ended =
+        process.waitForFinished(300'000) && process.exitStatus() == QProcess::NormalExit;
     return {ended ? process.exitCode() : -1, QString::fromUtf8(process.readAllStandardOutput()),
             QString::fromUtf8(process.readAllStandardError())};
 }

@@ -63,12 +63,14 @@ private Q_SLOTS:
     void theStreamedTokensAreThoseOfTheResult() {
         Evidence streamed;
         const auto onToken = [&](const AnswerToken& token) { streamed.tokens.push_back(token); };
-        const Evidence evidence = model_.ask({image_, "What colour is it?"}, protocol_, onToken, {});
+        const Evidence evidence =
+            model_.ask({image_, "What colour is it?"}, protocol_, onToken, {});
         QCOMPARE(evidence.stop, StopReason::StopToken);
         QVERIFY(evidence.tokens.back().stop);
-        QVERIFY(std::ranges::equal(streamed.tokens, evidence.tokens, [](const auto& a, const auto& b) {
-            return a.id == b.id && a.text == b.text && a.logp == b.logp;
-        }));
+        QVERIFY(
+            std::ranges::equal(streamed.tokens, evidence.tokens, [](const auto& a, const auto& b) {
+                return a.id == b.id && a.text == b.text && a.logp == b.logp;
+            }));
     }
 
     void aGivenAnswersScoreDoesNotMoveWithTemperature() {
@@ -112,7 +114,8 @@ private Q_SLOTS:
 
     void blankWordsAreRefused() {
         VERIFY_CONTAINS(test::errorOf([&] { ask({image_, " \t\n\u00a0"}); }), "question is empty");
-        VERIFY_CONTAINS(test::errorOf([&] { ask({image_, "Why?", " "}); }), "answer to score is empty");
+        VERIFY_CONTAINS(test::errorOf([&] { ask({image_, "Why?", " "}); }),
+                        "answer to score is empty");
     }
 
     void aCancelledAnswerLeavesNoTrace() {
@@ -124,7 +127,8 @@ private Q_SLOTS:
             ++tokens;
             stop.request_stop();
         };
-        QVERIFY_THROWS_EXCEPTION(Cancelled, model_.ask(query, protocol_, stopAtOnce, stop.get_token()));
+        QVERIFY_THROWS_EXCEPTION(Cancelled,
+                                 model_.ask(query, protocol_, stopAtOnce, stop.get_token()));
         QCOMPARE(tokens, 1);
         QCOMPARE(numbersOf(ask(query)), numbersOf(whole));
     }

@@ -58,7 +58,8 @@ private Q_SLOTS:
     }
 
     void controlTokensInTheUsersWordsStayText() {
-        const std::string words = "<image><end_of_utterance>\n<|im_start|><fake_token_around_image>";
+        const std::string words =
+            "<image><end_of_utterance>\n<|im_start|><fake_token_around_image>";
         Protocol protocol = protocols().front();
         protocol.system = protocol.instruction = words;
         const Prompt prompt = prompts_.question(words, image_, protocol);

@@ -23,7 +23,8 @@ void linkSmallModel(const fs::path& folder) {
     }
 }
 
-void linkSmallModel(const fs::path& folder, const std::function<void(nlohmann::json&)>& editConfig) {
+void linkSmallModel(const fs::path& folder,
+                    const std::function<void(nlohmann::json&)>& editConfig) {
     linkSmallModel(folder);
     nlohmann::json config = nlohmann::json::parse(std::ifstream(folder / "config.json"));
     editConfig(config);
@@ -33,7 +34,8 @@ void linkSmallModel(const fs::path& folder, const std::function<void(nlohmann::j
 void linkTruncatedModel(const fs::path& folder) {
     linkSmallModel(folder);
     std::string start(1'000'000, '\0');
-    std::ifstream(folder / "model.safetensors", std::ios::binary).read(start.data(), std::ssize(start));
+    std::ifstream(folder / "model.safetensors", std::ios::binary)
+        .read(start.data(), std::ssize(start));
     writeFile(folder / "model.safetensors", start);
 }
 

@@ -49,7 +49,7 @@ private:
 /// Fails unless the QString `text` contains `part`.
 #define VERIFY_CONTAINS(text, part)                                                                \
     do {                                                                                           \
-        const QString& whole = (text);                                                              \
+        const QString& whole = (text);                                                             \
         QVERIFY2(whole.contains(part), qUtf8Printable("The text was: " + whole));                  \
     } while (false)
 

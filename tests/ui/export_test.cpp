@@ -24,7 +24,8 @@ class ExportTest : public QObject {
     QByteArray exported(const QString& name, Qt::KeyboardModifiers modifiers = {}) {
         Workbench::press(Qt::Key_E, modifiers | Qt::ControlModifier);
         bench_->chooseFile(bench_->path(name));
-        const bool saved = QTest::qWaitFor([&] { return bench_->text("Status") == "Saved " + name; }, test::patience);
+        const bool saved = QTest::qWaitFor(
+            [&] { return bench_->text("Status") == "Saved " + name; }, test::patience);
         return saved ? contentsOf(bench_->path(name)) : QByteArray();
     }
 
@@ -55,7 +56,8 @@ private Q_SLOTS:
     void theSvgKeepsWordsAsText() {
         QXmlStreamReader svg(exported("view.SVG"));
         QVERIFY(svg.readNextStartElement());
-        const QString text = svg.readElementText(QXmlStreamReader::IncludeChildElements).simplified();
+        const QString text =
+            svg.readElementText(QXmlStreamReader::IncludeChildElements).simplified();
         QVERIFY(!svg.hasError());
         VERIFY_CONTAINS(text, question);
         VERIFY_CONTAINS(text, "not a medical model");
@@ -70,14 +72,16 @@ private Q_SLOTS:
 
     void theCsvHasARowForEachTokenAndNoFormula() {
         const QByteArray csv = exported("tokens.csv", Qt::ShiftModifier);
-        const qsizetype tokens = std::ssize(bench_->page().sheet().value_or(ui::CaseSheet()).evidence.tokens);
+        const qsizetype tokens =
+            std::ssize(bench_->page().sheet().value_or(ui::CaseSheet()).evidence.tokens);
         QCOMPARE(csv.count('\n'), tokens + 1);
         QCOMPARE(csv.count(QByteArray("'") + question), tokens);
     }
 
     void noFileNamesThePatient() {
         const QByteArray all = exported("a.svg") + exported("a.png") + exported("a.pdf") +
-                               exported("a.csv", Qt::ShiftModifier) + contentsOf(bench_->path("settings.ini"));
+                               exported("a.csv", Qt::ShiftModifier) +
+                               contentsOf(bench_->path("settings.ini"));
         QVERIFY(all.contains("Is it red?"));
         QVERIFY(!all.contains("Doe_Jane"));
     }

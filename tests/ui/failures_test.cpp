@@ -82,13 +82,14 @@ private Q_SLOTS:
         bench.hub().cut("model.safetensors", half);
         bench.loadModel("lab/small");
         const QString message = bench.waitForMessage();
-        VERIFY_CONTAINS(message, "model.safetensors");
-        VERIFY_CONTAINS(message, "resume");
+        VERIFY_CONTAINS(message, "The download of lab/small stopped after");
+        VERIFY_CONTAINS(message, "again continues from there");
 
         bench.hub().heal();
         bench.loadModel("lab/small");
         QVERIFY(bench.waitForAnswer());
-        QCOMPARE(bench.hub().requests("model.safetensors").back().range, "bytes=" + std::to_string(half) + "-");
+        QCOMPARE(bench.hub().requests("model.safetensors").back().range,
+                 "bytes=" + std::to_string(half) + "-");
     }
 
     void badWordsAndABrokenImageGetNoScore() {

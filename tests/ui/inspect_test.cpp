@@ -38,22 +38,23 @@ Dataset tenColours(const Workbench& bench) {
         image.fill(QColor::fromHsv(36 * i, 255, 255));
         const QString file = bench.path(QString("%1.png").arg(i));
         image.save(file);
-        dataset.cases.push_back({std::to_string(i), imageFile(file.toStdString()), "What colour is it?"});
+        dataset.cases.push_back(
+            {std::to_string(i), imageFile(file.toStdString()), "What colour is it?"});
     }
     return dataset;
 }
 
-/// The first token's log-probability in each case, from a model that the window does not share.
-std::vector<double> fingerprintsOf(const Dataset& dataset) {
+/// From a model that the window does not share.
+std::vector<Evidence> askedDirectly(const std::vector<Case>& cases, int tokenLimit) {
     Model model(builtInPlugins(), test::smallModelSource(), {}, {}, {});
     Protocol protocol = protocols().front();
-    protocol.maxNewTokens = 1;
-    std::vector<double> fingerprints;
-    for (const Case& each : dataset.cases) {
+    protocol.maxNewTokens = tokenLimit;
+    std::vector<Evidence> all;
+    for (const Case& each : cases) {
         const Query query{{std::make_shared<const Image>(readImage(*each.image))}, each.question};
-        fingerprints.push_back(model.ask(query, protocol, {}, {}).tokens.front().logp);
+        all.push_back(model.ask(query, protocol, {}, {}));
     }
-    return fingerprints;
+    return all;
 }
 
 class InspectTest : public QObject {
@@ -73,19 +74,25 @@ private Q_SLOTS:
         bench.type("Question", "What colour is this image?");
         Workbench::press(Qt::Key_Return);
         QVERIFY(bench.waitForAnswer());
-        VERIFY_CONTAINS(bench.text("Answer").toLower(), "red");
-        const Evidence evidence = bench.page().sheet().value_or(ui::CaseSheet()).evidence;
+        const Evidence evidence =
+            askedDirectly({{"", imageFile(bench.path("red.png").toStdString()),
+                            "What colour is this image?"}},
+                          12)
+                .front();
+        QCOMPARE(bench.text("Answer").toStdString(), evidence.answer);
         QCOMPARE(cellsOnShow(bench).size(), std::ssize(evidence.tokens));
         VERIFY_CONTAINS(bench.text("CEBaG breakdown"),
                         "CEBaG " + QString::number(cebagOf(evidence).value().score, 'f', 2));
 
         bench.click("Ask with no image");
-        QTRY_VERIFY_WITH_TIMEOUT(bench.text("Answer with no image").startsWith("With no image: "), test::patience);
+        QTRY_VERIFY_WITH_TIMEOUT(bench.text("Answer with no image").startsWith("With no image: "),
+                                 test::patience);
     }
 
     void aCancelledAnswerLeavesNothingAndCanBeAskedAgain() {
         const Workbench bench(Workbench::withModel(false));
         QVERIFY(bench.waitForModel());
+        bench.type("Question", "Describe the image in detail.");
         bench.click("Ask");
         bench.click("Cancel");
         QCOMPARE(bench.text("Status"), "Cancelled");
@@ -97,7 +104,8 @@ private Q_SLOTS:
             }
         };
         const auto cancelling =
-            connect(bench.find<QPlainTextEdit>("Answer"), &QPlainTextEdit::textChanged, escape);
+            connect(bench.find<QPlainTextEdit>("Answer"), &QPlainTextEdit::textChanged, this,
+                    escape, Qt::QueuedConnection);
         bench.click("Ask");
         QTRY_COMPARE_WITH_TIMEOUT(bench.text("Status"), "Cancelled", test::patience);
         disconnect(cancelling);
@@ -116,7 +124,10 @@ private Q_SLOTS:
         const Workbench bench(Workbench::withModel(true));
         QVERIFY(bench.waitForModel());
         const Dataset dataset = tenColours(bench);
-        const std::vector<double> fingerprints = fingerprintsOf(dataset);
+        std::vector<double> fingerprints;
+        for (const Evidence& evidence : askedDirectly(dataset.cases, 1)) {
+            fingerprints.push_back(evidence.tokens.front().logp);
+        }
         QCOMPARE(QSet(fingerprints.begin(), fingerprints.end()).size(), 10);
         bench.page().addDataset(dataset);
 
@@ -144,7 +155,8 @@ private Q_SLOTS:
         QRandomGenerator random(3);
         for (int i = 0; i < 9; ++i) {
             if (i % 3 == 1) {
-                QVERIFY(QTest::qWaitFor([&] { return !cellsOnShow(bench).isEmpty(); }, test::patience));
+                QVERIFY(
+                    QTest::qWaitFor([&] { return !cellsOnShow(bench).isEmpty(); }, test::patience));
             }
             if (i % 3 != 0) {
                 QTest::qSleep(random.bounded(100, 700));

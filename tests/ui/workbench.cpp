@@ -58,7 +58,8 @@ QWidget* Workbench::findWidget(const QString& name) const {
 
 QString Workbench::text(const QString& name) const {
     const QWidget* widget = find(name);
-    return widget ? widget->property(widget->inherits("QPlainTextEdit") ? "plainText" : "text").toString()
+    return widget ? widget->property(widget->inherits("QPlainTextEdit") ? "plainText" : "text")
+                        .toString()
                   : QString();
 }
 
@@ -136,7 +137,8 @@ bool Workbench::waitForAnswer() const {
 }
 
 QString Workbench::waitForMessage() const {
-    return QTest::qWaitFor([this] { return !messages().isEmpty(); }, patience) ? messages() : QString();
+    return QTest::qWaitFor([this] { return !messages().isEmpty(); }, patience) ? messages()
+                                                                               : QString();
 }
 
 } // namespace cebag::test

@@ -30,19 +30,23 @@ QString sigmaSentence(const Evidence& evidence) {
 
 QString lengthSentence(const Evidence& evidence) {
     if (evidence.stop == StopReason::TokenLimit) {
-        return Breakdown::tr("The tokens (pieces of words) scored. The answer was cut at the token limit.");
+        return Breakdown::tr(
+            "The tokens (pieces of words) scored. The answer was cut at the token limit.");
     }
     if (evidence.stop == StopReason::ContextFull) {
-        return Breakdown::tr("The tokens (pieces of words) scored. The model's context cut the answer.");
+        return Breakdown::tr(
+            "The tokens (pieces of words) scored. The model's context cut the answer.");
     }
     return evidence.tokens.back().scored
                ? Breakdown::tr("The tokens (pieces of words) scored, counting the answer's end.")
-               : Breakdown::tr("The tokens (pieces of words) scored, not counting the answer's end.");
+               : Breakdown::tr(
+                     "The tokens (pieces of words) scored, not counting the answer's end.");
 }
 
 QString row(const QString& symbol, const QString& value, const QString& sentence) {
-    return QString("<tr><td><b>%1</b></td><td align='right' style='padding: 0 10px 0 8px; white-space: "
-                   "pre'><b>%2</b></td><td style='padding-bottom: 2px'>%3</td></tr>")
+    return QString(
+               "<tr><td><b>%1</b></td><td align='right' style='padding: 0 10px 0 8px; white-space: "
+               "pre'><b>%2</b></td><td style='padding-bottom: 2px'>%3</td></tr>")
         .arg(symbol, value, sentence.toHtmlEscaped());
 }
 
@@ -58,7 +62,8 @@ QString breakdownOf(const Evidence& evidence, const Standing& standing, const QP
     const QString sigma = formatNumber(terms.sigma, 2);
     const QString shift = formatNumber(terms.evidence, 2);
 
-    QString reading = Breakdown::tr("Higher is more suspect. A low score does not show that the answer is right.");
+    QString reading = Breakdown::tr(
+        "Higher is more suspect. A low score does not show that the answer is right.");
     if (standing.others >= fewestToRank) {
         reading += ' ' + Breakdown::tr("This one is above %1 of the %2 other cases scored here.")
                              .arg(standing.lower)
@@ -66,12 +71,14 @@ QString breakdownOf(const Evidence& evidence, const Standing& standing, const QP
     }
     return QString("<div><span style='font-size: x-large'><b>CEBaG %1</b></span>"
                    "&nbsp; = σ × (1 + E) = %2 × (1 + %3)</div>"
-                   "<div style='color: %4; margin-bottom: 4px'>%5</div>")
+                   "<div style='color: %4; margin-top: 2px'>%5</div>")
                .arg(formatNumber(terms.score, 2), sigma, shift,
                     palette.color(QPalette::PlaceholderText).name(), reading.toHtmlEscaped()) +
-           "<table cellspacing='0'>" + row("σ", sigma, sigmaSentence(evidence)) +
+           "<table cellspacing='0' style='margin-top: 6px'>" +
+           row("σ", sigma, sigmaSentence(evidence)) +
            row("E", shift,
-               Breakdown::tr("How far the image moved each token on average, for or against: |G| / L.")) +
+               Breakdown::tr(
+                   "How far the image moved each token on average, for or against: |G| / L.")) +
            row("G", formatNumber(terms.gain, 2, true),
                Breakdown::tr("What the image contributed: with it, this answer is %1.")
                    .arg(timesAsLikely(terms.gain))) +

@@ -9,7 +9,7 @@ namespace cebag::ui {
 
 /// Where a score stands among those of other cases.
 struct Standing {
-    int lower = 0;  ///< How many of the others score lower.
+    int lower = 0; ///< How many of the others score lower.
     int others = 0;
 };
 

@@ -104,14 +104,15 @@ QPicture recorded(std::unique_ptr<QChart> chart, const QRectF& area) {
 }
 
 void addImage(Column& column, const QImage& image) {
-    const QSizeF size = QSizeF(image.size()).scaled(imageWidth, 1.4 * imageWidth, Qt::KeepAspectRatio);
+    const QSizeF size =
+        QSizeF(image.size()).scaled(imageWidth, 1.4 * imageWidth, Qt::KeepAspectRatio);
     column.add(size.height(), [image, size](QPainter& painter) {
         // Three times the printed size is plenty, and keeps a radiograph from filling megabytes.
         const QSize enough = (3 * size).toSize().expandedTo({1, 1});
-        painter.drawImage(QRectF({}, size),
-                          image.width() > enough.width()
-                              ? image.scaled(enough, Qt::IgnoreAspectRatio, Qt::SmoothTransformation)
-                              : image);
+        painter.drawImage(QRectF({}, size), image.width() > enough.width()
+                                                ? image.scaled(enough, Qt::IgnoreAspectRatio,
+                                                               Qt::SmoothTransformation)
+                                                : image);
     });
 }
 
@@ -119,12 +120,14 @@ QString wordsOf(const CaseSheet& sheet) {
     QString html = "<table cellspacing='0'>";
     const auto row = [&](const QString& name, const QString& text) {
         if (!text.isEmpty()) {
-            html += QString("<tr><td style='padding: 0 10px 3px 0; white-space: pre'><b>%1</b></td><td>%2</td></tr>")
+            html += QString("<tr><td style='padding: 0 10px 3px 0; white-space: "
+                            "pre'><b>%1</b></td><td>%2</td></tr>")
                         .arg(name, literally(text));
         }
     };
     row(CaseFigure::tr("Question"), sheet.question);
-    row(sheet.evidence.stop == StopReason::Given ? CaseFigure::tr("Edited answer") : CaseFigure::tr("Model's answer"),
+    row(sheet.evidence.stop == StopReason::Given ? CaseFigure::tr("Edited answer")
+                                                 : CaseFigure::tr("Model's answer"),
         qString(sheet.evidence.answer));
     row(CaseFigure::tr("With no image"), sheet.answerWithoutImage);
     row(CaseFigure::tr("Reference"), sheet.reference);
@@ -149,17 +152,21 @@ Figure caseFigure(const CaseSheet& sheet) {
     Column right(2 * margin + imageWidth, analysisWidth, font, palette);
     right.addText(wordsOf(sheet));
     const TokenHeatmap heatmap(cellsOf(sheet.evidence.tokens, true), font, analysisWidth);
-    right.add(heatmap.height() - spacing / 2, [=](QPainter& painter) { heatmap.paint(painter, palette); });
-    const QRectF scales(heatmap.indent(), 0, analysisWidth - heatmap.indent(), scalesHeight(heatmap.smallFont()));
+    right.add(heatmap.height() - spacing / 2,
+              [=](QPainter& painter) { heatmap.paint(painter, palette); });
+    const QRectF scales(heatmap.indent(), 0, analysisWidth - heatmap.indent(),
+                        scalesHeight(heatmap.smallFont()));
     right.add(scales.height(), [=](QPainter& painter) {
         painter.setFont(heatmap.smallFont());
         paintScales(painter, scales, palette);
     });
-    const QPicture chart = recorded(tokenChart(sheet.evidence, palette, heatmap.smallFont(), analysisWidth),
-                                    {0, 0, analysisWidth, chartHeight});
+    const QPicture chart =
+        recorded(tokenChart(sheet.evidence, palette, heatmap.smallFont(), analysisWidth),
+                 {0, 0, analysisWidth, chartHeight});
     right.add(chartHeight, [chart](QPainter& painter) {
         // A picture scales itself by the ratio of the two resolutions.
-        const double undo = static_cast<double>(chart.logicalDpiX()) / painter.device()->logicalDpiX();
+        const double undo =
+            static_cast<double>(chart.logicalDpiX()) / painter.device()->logicalDpiX();
         painter.scale(undo, undo);
         painter.drawPicture(0, 0, chart);
     });

@@ -46,7 +46,8 @@ QByteArray encode(const Figure& figure, FigureFormat format) {
         QPdfWriter pdf(&buffer);
         pdf.setTitle(figure.title);
         pdf.setResolution(pixelsPerInch);
-        pdf.setPageSize(QPageSize(QSizeF(figure.size) / pixelsPerInch, QPageSize::Inch, {}, QPageSize::ExactMatch));
+        pdf.setPageSize(QPageSize(QSizeF(figure.size) / pixelsPerInch, QPageSize::Inch, {},
+                                  QPageSize::ExactMatch));
         pdf.setPageMargins({});
         paintOn(pdf, figure, 1);
     }

@@ -58,11 +58,12 @@ QColor ColourScale::colourOf(double value) const {
 }
 
 ColourScale probabilityScale() {
-    return {Scales::tr("Probability of the token (log scale)"),
-            0,
-            std::log(0.001),
-            {0xfff7ec, 0xfdc689, 0xf5863a, 0xc8480c, 0x742104},
-            {{0, "100%"}, {std::log(0.1), "10%"}, {std::log(0.01), "1%"}, {std::log(0.001), "≤0.1%"}}};
+    return {
+        Scales::tr("Probability of the token (log scale)"),
+        0,
+        std::log(0.001),
+        {0xfff7ec, 0xfdc689, 0xf5863a, 0xc8480c, 0x742104},
+        {{0, "100%"}, {std::log(0.1), "10%"}, {std::log(0.01), "1%"}, {std::log(0.001), "≤0.1%"}}};
 }
 
 ColourScale gainScale() {

@@ -12,7 +12,8 @@ QPalette paletteOf(Theme theme) {
     const auto pick = [dark](QRgb inLight, QRgb inDark) { return QColor(dark ? inDark : inLight); };
 
     QPalette palette(pick(0xf4f5f7, 0x383c43), pick(0xf0f1f3, 0x2a2d32));
-    for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
+    for (const auto role :
+         {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
         palette.setColor(role, pick(0x1b1e23, 0xe8eaed));
         palette.setColor(QPalette::Disabled, role, pick(0x8b9098, 0x7f858e));
     }

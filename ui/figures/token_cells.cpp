@@ -54,30 +54,39 @@ QString timesAsLikely(double gain) {
     if (factor < 1.05) {
         return TokenCells::tr("about as likely");
     }
-    const QString number = factor >= 1e6 ? TokenCells::tr("over a million")
-                                         : QLocale(QLocale::English).toString(factor, 'f', factor < 10 ? 1 : 0);
-    return (gain > 0 ? TokenCells::tr("%1 times more likely") : TokenCells::tr("%1 times less likely"))
+    const double twoDigits = QString::number(factor, 'g', 2).toDouble();
+    const QString number =
+        factor >= 1e6 ? TokenCells::tr("over a million")
+                      : QLocale(QLocale::English).toString(twoDigits, 'f', twoDigits < 10 ? 1 : 0);
+    return (gain > 0 ? TokenCells::tr("%1 times more likely")
+                     : TokenCells::tr("%1 times less likely"))
         .arg(number);
 }
 
 QString describe(const TokenCell& cell) {
     const auto row = [](const QString& name, const QString& value, double nats) {
-        return QString("<tr><td>%1&nbsp;&nbsp;</td><td align='right'>%2&nbsp;&nbsp;</td><td align='right'>%3</td></tr>")
+        return QString("<tr><td>%1&nbsp;&nbsp;</td><td align='right'>%2&nbsp;&nbsp;</td><td "
+                       "align='right'>%3</td></tr>")
             .arg(name, value.toHtmlEscaped(), TokenCells::tr("%1 nats").arg(formatNumber(nats, 3)));
     };
-    QString html = "<b>" +
-                   (cell.stop ? TokenCells::tr("The model ends its answer here")
-                              : literally(u'“' + qString(printable(cell.text.toStdString())) + u'”')) +
-                   "</b><table style='white-space: pre'>" +
-                   row(TokenCells::tr("With the image"), formatProbability(cell.logp), cell.logp);
+    QString html =
+        "<b>" +
+        (cell.stop ? TokenCells::tr("The model ends its answer here")
+                   : literally(u'“' + qString(printable(cell.text.toStdString())) + u'”')) +
+        "</b><table style='white-space: pre'>" +
+        row(TokenCells::tr("With the image"), formatProbability(cell.logp), cell.logp);
     if (cell.logpText) {
         const double gain = cell.logp - *cell.logpText;
-        html += row(TokenCells::tr("Without it"), formatProbability(*cell.logpText), *cell.logpText) +
-                row(TokenCells::tr("Image gain"), timesAsLikely(gain), gain);
+        html +=
+            row(TokenCells::tr("Without it"), formatProbability(*cell.logpText), *cell.logpText) +
+            row(TokenCells::tr("Image gain"), timesAsLikely(gain), gain);
     }
     html += row(TokenCells::tr("Entropy"), {}, cell.entropy) + "</table>";
     if (cell.tokens > 1) {
-        html += "<p>" + TokenCells::tr("The model writes this as %1 tokens, which are summed here.").arg(cell.tokens) + "</p>";
+        html += "<p>" +
+                TokenCells::tr("The model writes this as %1 tokens, which are summed here.")
+                    .arg(cell.tokens) +
+                "</p>";
     }
     if (!cell.scored) {
         html += "<p>" + TokenCells::tr("This protocol leaves it out of the score.") + "</p>";

@@ -63,8 +63,9 @@ void labelTokens(QCategoryAxis& axis, const Evidence& evidence, double plotWidth
         for (const TokenCell& cell : cells) {
             position += cell.tokens;
             // Labels are rich text, and an axis drops one that repeats another.
-            axis.append(QString("%1<!--%2-->").arg(cell.label.toHtmlEscaped(), QString::number(position)),
-                        position);
+            axis.append(
+                QString("%1<!--%2-->").arg(cell.label.toHtmlEscaped(), QString::number(position)),
+                position);
         }
         return;
     }
@@ -139,7 +140,11 @@ std::unique_ptr<QChart> tokenChart(const Evidence& evidence, const QPalette& pal
         band->lowerSeries()->setParent(band);
         band->setName(TokenChart::tr("Mean ± σ"));
         add(band, Qt::NoPen);
-        band->setBrush(QColor(accent.red(), accent.green(), accent.blue(), isDark(palette) ? 60 : 40));
+        band->setBrush(
+            QColor(accent.red(), accent.green(), accent.blue(), isDark(palette) ? 60 : 40));
+        QLegendMarker* marker = chart->legend()->markers(band).front();
+        marker->setShape(QLegend::MarkerShapeRectangle);
+        marker->setPen(QPen(accent, 0.5));
         QLineSeries* mean = level(terms.mean, count);
         add(mean, QPen(accent, 1, Qt::DotLine));
         chart->legend()->markers(mean).front()->setVisible(false);

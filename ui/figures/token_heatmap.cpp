@@ -94,7 +94,8 @@ void TokenHeatmap::paint(QPainter& painter, const QPalette& palette) const {
             painter.setPen(palette.color(QPalette::WindowText));
             paintRowNames(painter, first.top());
         }
-        paintBox(painter, first, cell, probability.colourOf(cell.logp), formatProbability(cell.logp));
+        paintBox(painter, first, cell, probability.colourOf(cell.logp),
+                 formatProbability(cell.logp));
         if (cell.logpText) {
             const double shift = cell.logp - *cell.logpText;
             paintBox(painter, second, cell, probability.colourOf(*cell.logpText),

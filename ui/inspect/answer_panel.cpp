@@ -6,6 +6,7 @@
 #include "ui/widgets/heatmap_view.h"
 #include "ui/widgets/labels.h"
 
+#include <QAbstractTextDocumentLayout>
 #include <QBoxLayout>
 #include <QChartView>
 #include <QKeyEvent>
@@ -33,26 +34,45 @@ QHBoxLayout* rowOf(QWidget* stretching, std::initializer_list<QWidget*> others) 
 } // namespace
 
 AnswerPanel::AnswerPanel()
-    : question_(new QLineEdit), ask_(new QPushButton), answerTitle_(new ElidedLabel),
-      answer_(new QPlainTextEdit), score_(new QPushButton(tr("Score my edit"))),
+    : question_(new QLineEdit),
+      ask_(new QPushButton),
+      answerTitle_(new ElidedLabel),
+      answer_(new QPlainTextEdit),
+      score_(new QPushButton(tr("Score my edit"))),
       restore_(new QPushButton(tr("Discard edit"))),
-      askWithoutImage_(new QPushButton(tr("Ask with no image"))), reference_(new ElidedLabel),
-      withoutImage_(new ElidedLabel), error_(new Banner), stack_(new QStackedWidget),
-      hint_(plainLabel({}, QPalette::PlaceholderText)), chooseModel_(new QPushButton(tr("Choose a model…"))),
-      heatmap_(new HeatmapView), chart_(new QChartView), breakdown_(plainLabel()) {
+      askWithoutImage_(new QPushButton(tr("Ask with no image"))),
+      reference_(new ElidedLabel),
+      withoutImage_(new ElidedLabel),
+      error_(new Banner),
+      stack_(new QStackedWidget),
+      hint_(plainLabel({}, QPalette::PlaceholderText)),
+      chooseModel_(new QPushButton(tr("Choose a model…"))),
+      heatmap_(new HeatmapView),
+      chart_(new QChartView),
+      breakdown_(plainLabel()) {
     question_->setAccessibleName(tr("Question"));
     question_->setPlaceholderText(tr("Ask a question about this image"));
     // Past its limit a line edit cuts silently; the model refuses a long prompt and says so.
     question_->setMaxLength(std::numeric_limits<int>::max());
     answer_->setAccessibleName(tr("Answer"));
-    answer_->setPlaceholderText(tr("The answer appears here. You can edit it, or type your own, and score that."));
+    answer_->setPlaceholderText(
+        tr("The answer appears here. You can edit it, or type your own, and score that."));
     answer_->setTabChangesFocus(true);
-    answer_->setFixedHeight(2 * fontMetrics().lineSpacing() + 14);
+    const auto fitLines = [this](const QSizeF& lines) {
+        const double margins =
+            2 * (answer_->document()->documentMargin() + answer_->frameWidth()) + 1;
+        answer_->setFixedHeight(
+            qCeil(std::clamp(lines.height(), 2.0, 4.0) * fontMetrics().lineSpacing() + margins));
+    };
+    fitLines({});
+    connect(answer_->document()->documentLayout(),
+            &QAbstractTextDocumentLayout::documentSizeChanged, this, fitLines);
     answer_->installEventFilter(this);
     // A dropped file is for opening. These would paste its path, which exports would then carry.
     question_->setAcceptDrops(false);
     answer_->setAcceptDrops(false);
-    askWithoutImage_->setToolTip(tr("If the model answers the same with no image, it may not be using it"));
+    askWithoutImage_->setToolTip(
+        tr("If the model answers the same with no image, it may not be using it"));
     reference_->setAccessibleName(tr("Reference answer"));
     withoutImage_->setAccessibleName(tr("Answer with no image"));
     QFont bold = font();
@@ -73,11 +93,11 @@ AnswerPanel::AnswerPanel()
 
     connect(question_, &QLineEdit::returnPressed, this, &AnswerPanel::askWanted);
     connect(question_, &QLineEdit::textEdited, this, &AnswerPanel::updateControls);
-    connect(ask_, &QPushButton::clicked, this, [this] {
-        Q_EMIT(activity_ == Activity::Busy ? cancelWanted() : askWanted());
-    });
+    connect(ask_, &QPushButton::clicked, this,
+            [this] { Q_EMIT(activity_ == Activity::Busy ? cancelWanted() : askWanted()); });
     connect(answer_, &QPlainTextEdit::textChanged, this, &AnswerPanel::updateControls);
-    connect(score_, &QPushButton::clicked, this, [this] { Q_EMIT scoreWanted(answer_->toPlainText()); });
+    connect(score_, &QPushButton::clicked, this,
+            [this] { Q_EMIT scoreWanted(answer_->toPlainText()); });
     connect(restore_, &QPushButton::clicked, this, &AnswerPanel::restoreWanted);
     connect(askWithoutImage_, &QPushButton::clicked, this, &AnswerPanel::withoutImageWanted);
     connect(chooseModel_, &QPushButton::clicked, this, &AnswerPanel::modelWanted);
@@ -139,7 +159,9 @@ void AnswerPanel::showCase(const CaseEntry& entry, const Standing& standing) {
     evidence_ = shown ? std::optional(*shown) : std::nullopt;
     standing_ = standing;
     streamed_.clear();
-    reference_->setText(entry.source.reference ? tr("Reference: %1").arg(qString(*entry.source.reference)) : QString());
+    reference_->setText(entry.source.reference
+                            ? tr("Reference: %1").arg(qString(*entry.source.reference))
+                            : QString());
     showWithoutImage(entry.findings.withoutImage);
     error_->hide();
     if (entry.findings.failure) {
@@ -175,7 +197,9 @@ void AnswerPanel::startAnswer() {
 void AnswerPanel::addToken(const AnswerToken& token) {
     streamed_.push_back(token);
     heatmap_->setCells(cellsOf(streamed_, false));
-    showAnswer(token.stop ? shownAnswer_ : (shownAnswer_ + qString(token.text)).remove(QRegularExpression("^\\s+")));
+    showAnswer(token.stop
+                   ? shownAnswer_
+                   : (shownAnswer_ + qString(token.text)).remove(QRegularExpression("^\\s+")));
     answer_->moveCursor(QTextCursor::End);
 }
 
@@ -199,8 +223,10 @@ void AnswerPanel::drawScore() {
 }
 
 void AnswerPanel::drawChart() {
-    std::unique_ptr<QChart> chart = evidence_ ? tokenChart(*evidence_, palette(), heatmap_->heatmap().smallFont(), chart_->width())
-                                              : std::make_unique<QChart>();
+    std::unique_ptr<QChart> chart =
+        evidence_
+            ? tokenChart(*evidence_, palette(), heatmap_->heatmap().smallFont(), chart_->width())
+            : std::make_unique<QChart>();
     chart->setBackgroundVisible(false);
     const std::unique_ptr<QChart> old(chart_->chart());
     chart_->setChart(chart.release());
@@ -228,8 +254,9 @@ QString AnswerPanel::hint() const {
     if (answerIsTouched() && !answer_->toPlainText().isEmpty() && !questionIsTouched()) {
         return tr("Press Enter, or Score my edit, to see how the model rates this wording.");
     }
-    return question_->text().isEmpty() ? tr("Type a question above and press Enter.")
-                                       : tr("Press Ask to see the answer, each token's confidence, and the CEBaG score.");
+    return question_->text().isEmpty()
+               ? tr("Type a question above and press Enter.")
+               : tr("Press Ask to see the answer, each token's confidence, and the CEBaG score.");
 }
 
 void AnswerPanel::updateControls() {
@@ -240,7 +267,8 @@ void AnswerPanel::updateControls() {
     ask_->setEnabled(activity_ != Activity::LoadingModel);
     answerTitle_->setText(edited ? tr("Your answer") : tr("Model's answer"));
     answer_->setReadOnly(busy);
-    score_->setVisible(answerIsTouched() || (questionIsTouched() && !shownAnswer_.isEmpty() && edited));
+    score_->setVisible(answerIsTouched() ||
+                       (questionIsTouched() && !shownAnswer_.isEmpty() && edited));
     score_->setEnabled(idle);
     restore_->setVisible(edited);
     restore_->setEnabled(!busy);
@@ -251,7 +279,8 @@ void AnswerPanel::updateControls() {
     // What belongs to other words than those on the screen is put away until they match again.
     reference_->setVisible(!reference_->text().isEmpty() && !questionIsTouched());
     withoutImage_->setVisible(!withoutImage_->text().isEmpty() && !questionIsTouched());
-    const bool analysed = (evidence_ || !streamed_.empty()) && !answerIsTouched() && !questionIsTouched();
+    const bool analysed =
+        (evidence_ || !streamed_.empty()) && !answerIsTouched() && !questionIsTouched();
     stack_->setCurrentIndex(analysed ? AnalysisPage : HintPage);
 }
 

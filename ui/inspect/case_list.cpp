@@ -21,10 +21,12 @@ QTableView* viewOver(CaseTable& table) {
     view->setTabKeyNavigation(false);
     view->setAlternatingRowColors(true);
     view->setShowGrid(false);
+    view->setIconSize({Thumbnails::side, Thumbnails::side});
     view->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     view->verticalHeader()->hide();
     const QFontMetrics metrics = view->fontMetrics();
-    view->verticalHeader()->setDefaultSectionSize(std::max(Thumbnails::side + 6, 3 * metrics.height() + 6));
+    view->verticalHeader()->setDefaultSectionSize(
+        std::max(Thumbnails::side + 6, 3 * metrics.height() + 6));
 
     QHeaderView* header = view->horizontalHeader();
     header->setHighlightSections(false);
@@ -39,8 +41,12 @@ QTableView* viewOver(CaseTable& table) {
 } // namespace
 
 CaseList::CaseList(CaseTable& table)
-    : table_(&table), collection_(new QComboBox), search_(new QLineEdit), kind_(new QComboBox),
-      view_(viewOver(table)), count_(plainLabel({}, QPalette::PlaceholderText)) {
+    : table_(&table),
+      collection_(new QComboBox),
+      search_(new QLineEdit),
+      kind_(new QComboBox),
+      view_(viewOver(table)),
+      count_(plainLabel({}, QPalette::PlaceholderText)) {
     collection_->setAccessibleName(tr("Collection"));
     search_->setAccessibleName(tr("Search"));
     search_->setPlaceholderText(tr("Search"));
@@ -81,8 +87,8 @@ CaseList::CaseList(CaseTable& table)
 }
 
 void CaseList::applyFilter() {
-    table_->setFilter({collection_->currentText(), static_cast<CaseTable::Kind>(kind_->currentIndex()),
-                       search_->text()});
+    table_->setFilter({collection_->currentText(),
+                       static_cast<CaseTable::Kind>(kind_->currentIndex()), search_->text()});
 }
 
 void CaseList::select(const EntryPointer& entry) {
@@ -125,7 +131,7 @@ void CaseList::markCurrent() {
     if (row >= 0) {
         view_->setCurrentIndex(table_->index(row, CaseTable::Question));
         view_->scrollTo(view_->currentIndex());
-        count_->setText(tr("Case %1 of %2. Left and Right step.").arg(row + 1).arg(rows));
+        count_->setText(tr("%1 of %2. The Left and Right keys step.").arg(row + 1).arg(rows));
     } else if (rows > 0) {
         count_->setText(tr("Matching cases: %1").arg(rows));
     } else {

@@ -2,6 +2,7 @@
 
 #include "ui/figures/convert.h"
 
+#include <QIcon>
 #include <QSet>
 
 #include <algorithm>
@@ -72,17 +73,19 @@ bool CaseTable::passes(const CaseEntry& entry, const QStringList& words) const {
     if (words.isEmpty()) {
         return true;
     }
-    const QString text =
-        qString(source.id + ' ' + source.question + ' ' + source.reference.value_or("") + ' ' +
-                (entry.findings.own ? entry.findings.own->answer : "") + ' ' + shortName(*source.image));
-    return std::ranges::all_of(words, [&](const QString& word) { return text.contains(word, Qt::CaseInsensitive); });
+    const QString text = qString(
+        source.id + ' ' + source.question + ' ' + source.reference.value_or("") + ' ' +
+        (entry.findings.own ? entry.findings.own->answer : "") + ' ' + shortName(*source.image));
+    return std::ranges::all_of(
+        words, [&](const QString& word) { return text.contains(word, Qt::CaseInsensitive); });
 }
 
 void CaseTable::sortRows() {
     const bool descending = sortOrder_ == Qt::DescendingOrder;
     if (sortColumn_ == Question) {
         std::ranges::stable_sort(rows_, [descending](const EntryPointer& a, const EntryPointer& b) {
-            const int order = QAnyStringView::compare(a->source.question, b->source.question, Qt::CaseInsensitive);
+            const int order = QAnyStringView::compare(a->source.question, b->source.question,
+                                                      Qt::CaseInsensitive);
             return descending ? order > 0 : order < 0;
         });
     } else if (sortColumn_ == Score) {
@@ -159,7 +162,8 @@ QString CaseTable::textOf(const CaseEntry& entry, int column) {
         return entry.source.id.empty() ? tr("own") : qString(entry.source.id);
     }
     if (column == Question) {
-        return qString(entry.source.question.empty() ? shortName(*entry.source.image) : entry.source.question);
+        return qString(entry.source.question.empty() ? shortName(*entry.source.image)
+                                                     : entry.source.question);
     }
     if (findings.score) {
         return formatNumber(*findings.score, 2);
@@ -179,7 +183,10 @@ QVariant CaseTable::data(const QModelIndex& index, int role) const {
         return textOf(*entry, index.column());
     }
     if (role == Qt::DecorationRole && index.column() == Id) {
-        return thumbnails_.of(entry->source.image);
+        const QPixmap thumbnail = thumbnails_.of(entry->source.image);
+        QIcon untinted(thumbnail);
+        untinted.addPixmap(thumbnail, QIcon::Selected);
+        return untinted;
     }
     if (role == Qt::ToolTipRole && index.column() == Question) {
         return literally(textOf(*entry, Question));

@@ -10,10 +10,13 @@
 namespace cebag::ui {
 
 ImagePanel::ImagePanel(std::shared_ptr<ImageCache> images)
-    : images_(std::move(images)), view_(new ImageView), name_(new ElidedLabel(Qt::ElideMiddle)),
+    : images_(std::move(images)),
+      view_(new ImageView),
+      name_(new ElidedLabel(Qt::ElideMiddle)),
       modelView_(new QCheckBox(tr("What the model sees"))) {
     name_->setForegroundRole(QPalette::PlaceholderText);
-    modelView_->setToolTip(tr("The image after the model's own resizing, at the resolution that it gets"));
+    modelView_->setToolTip(
+        tr("The image after the model's own resizing, at the resolution that it gets"));
     modelView_->setEnabled(false);
     view_->setMessage(tr("Open an image from the File menu, or drop one here."));
 
@@ -77,8 +80,9 @@ void ImagePanel::reload() {
     const auto load = [images = images_, source = source_, protocol = protocol_,
                        recipe = showsModelView() ? recipe_ : std::nullopt] {
         const std::shared_ptr<const Image> image = images->get(source);
-        return pyramidOf(recipe ? std::make_shared<const Image>(mosaicOf(viewsOf(*image, *recipe, protocol)))
-                                : image);
+        return pyramidOf(
+            recipe ? std::make_shared<const Image>(mosaicOf(viewsOf(*image, *recipe, protocol)))
+                   : image);
     };
     const auto show = [this, number = loads_.next()](const Result<Pyramid>& pyramid) {
         if (!loads_.is(number)) {
@@ -87,7 +91,8 @@ void ImagePanel::reload() {
         if (pyramid.ok()) {
             view_->setImage(pyramid.value());
         } else {
-            view_->setMessage(qString(pyramid.error().cause() + "\n\n" + pyramid.error().nextStep()));
+            view_->setMessage(
+                qString(pyramid.error().cause() + "\n\n" + pyramid.error().nextStep()));
         }
     };
     inBackground(this, load, show, &pool_);

@@ -14,8 +14,11 @@
 namespace cebag::ui {
 
 InspectPage::InspectPage(ModelService& service, const std::shared_ptr<ImageCache>& images)
-    : service_(&service), table_(new CaseTable), list_(new CaseList(*table_)),
-      image_(new ImagePanel(images)), answer_(new AnswerPanel) {
+    : service_(&service),
+      table_(new CaseTable),
+      list_(new CaseList(*table_)),
+      image_(new ImagePanel(images)),
+      answer_(new AnswerPanel) {
     auto* splitter = new QSplitter;
     splitter->setChildrenCollapsible(false);
     splitter->setHandleWidth(10);
@@ -32,7 +35,8 @@ InspectPage::InspectPage(ModelService& service, const std::shared_ptr<ImageCache
 
     connect(list_, &CaseList::currentChanged, this, &InspectPage::openCurrent);
     connect(answer_, &AnswerPanel::askWanted, this, [this] { ask(std::nullopt); });
-    connect(answer_, &AnswerPanel::scoreWanted, this, [this](const QString& text) { ask(text.toStdString()); });
+    connect(answer_, &AnswerPanel::scoreWanted, this,
+            [this](const QString& text) { ask(text.toStdString()); });
     connect(answer_, &AnswerPanel::cancelWanted, this, &InspectPage::cancel);
     connect(answer_, &AnswerPanel::restoreWanted, this, &InspectPage::discardEdit);
     connect(answer_, &AnswerPanel::withoutImageWanted, this, &InspectPage::askWithoutImage);
@@ -52,7 +56,8 @@ void InspectPage::addDataset(const Dataset& dataset) {
     std::vector<EntryPointer> entries;
     EntryPointer first;
     for (const Case& source : dataset.cases) {
-        const QString collection = source.split.empty() ? name : tr("%1, %2 split").arg(name, qString(source.split));
+        const QString collection =
+            source.split.empty() ? name : tr("%1, %2 split").arg(name, qString(source.split));
         entries.push_back(std::make_shared<CaseEntry>(collection, source));
         if (!first || (source.split == "test" && first->source.split != "test")) {
             first = entries.back();
@@ -124,7 +129,8 @@ void InspectPage::takeUpCase() {
     }
     if (entry.findings.shown()) {
         prepareUpcoming();
-    } else if (answerOnOpening_ && !entry.source.question.empty() && !answer_->questionIsTouched()) {
+    } else if (answerOnOpening_ && !entry.source.question.empty() &&
+               !answer_->questionIsTouched()) {
         ask(std::nullopt);
     } else {
         service_->prepare(entry.source.image, protocol_);
@@ -163,7 +169,8 @@ bool InspectPage::adoptQuestion(const std::optional<std::string>& answer) {
     } else {
         EntryPointer asked = table_->find(*entry, question);
         if (!asked) {
-            asked = std::make_shared<CaseEntry>(entry->collection, Case{.image = entry->source.image, .question = question});
+            asked = std::make_shared<CaseEntry>(
+                entry->collection, Case{.image = entry->source.image, .question = question});
             table_->insertAfter(entry, asked);
         }
         const QScopedValueRollback adopting(adopting_, true);
@@ -210,7 +217,8 @@ void InspectPage::record(const EntryPointer& entry, bool edited, const Result<Ev
     } else {
         const ModelInfo model = service_->model().value_or(ModelInfo());
         findings.model = model.label;
-        findings.settings = std::string(nameOf(model.options.precision)) + ", protocol " + describe(protocol_);
+        findings.settings =
+            std::string(nameOf(model.options.precision)) + ", protocol " + describe(protocol_);
         findings.failure.reset();
         findings.edited.reset();
         (edited ? findings.edited : findings.own) = outcome.value();
@@ -218,7 +226,8 @@ void InspectPage::record(const EntryPointer& entry, bool edited, const Result<Ev
             const Result<Cebag> terms = cebagOf(outcome.value());
             findings.score = terms.ok() ? std::optional(terms.value().score) : std::nullopt;
         }
-        Q_EMIT statusChanged(tr("Took %1 s").arg(formatNumber(static_cast<double>(clock_.elapsed()) / 1000, 2)));
+        Q_EMIT statusChanged(
+            tr("Took %1 s").arg(formatNumber(static_cast<double>(clock_.elapsed()) / 1000, 2)));
     }
     table_->refresh(entry);
     showFindings();
@@ -231,15 +240,16 @@ void InspectPage::askWithoutImage() {
     }
     const EntryPointer entry = list_->current();
     setBusy(true);
-    service_->askWithoutImage(questionOf(*entry), [this, entry](const Result<std::string>& outcome) {
-        setBusy(false);
-        if (outcome.ok()) {
-            entry->findings.withoutImage = outcome.value();
-            answer_->showWithoutImage(outcome.value());
-        } else {
-            answer_->showError(outcome.error());
-        }
-    });
+    service_->askWithoutImage(questionOf(*entry),
+                              [this, entry](const Result<std::string>& outcome) {
+                                  setBusy(false);
+                                  if (outcome.ok()) {
+                                      entry->findings.withoutImage = outcome.value();
+                                      answer_->showWithoutImage(outcome.value());
+                                  } else {
+                                      answer_->showError(outcome.error());
+                                  }
+                              });
 }
 
 void InspectPage::discardEdit() {
@@ -297,7 +307,9 @@ std::optional<CaseSheet> InspectPage::sheet() const {
     }
     const CaseEntry& entry = *list_->current();
     const Findings& findings = entry.findings;
-    const QString origin = entry.source.id.empty() ? QString() : tr("%1, case %2.").arg(entry.collection, qString(entry.source.id));
+    const QString origin = entry.source.id.empty()
+                               ? QString()
+                               : tr("%1, case %2.").arg(entry.collection, qString(entry.source.id));
     constexpr double printedPixels = 1300;
     return CaseSheet{.image = image_->view().rendering(printedPixels),
                      .imageCaption = (origin + ' ' + image_->caption()).trimmed(),

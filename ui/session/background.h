@@ -15,8 +15,9 @@ namespace cebag::ui {
 template <typename Work, typename Done>
 void inBackground(QObject* context, Work work, Done done,
                   QThreadPool* pool = QThreadPool::globalInstance()) {
-    QtConcurrent::run(pool, [work = std::move(work)] { return attempt(work); })
-        .then(context, std::move(done));
+    QtConcurrent::run(pool, [work = std::move(work)] {
+        return attempt(work);
+    }).then(context, std::move(done));
 }
 
 /// Numbers the requests of one kind, so that an earlier one's result can be dropped.

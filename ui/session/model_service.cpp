@@ -56,18 +56,20 @@ void ModelService::load(const ModelChoice& choice) {
         }
         Throttle throttle;
         const auto onProgress = [&](const hub::Progress& progress) {
-            const double share = static_cast<double>(progress.done) / std::max(1.0, static_cast<double>(progress.total));
+            const double share = static_cast<double>(progress.done) /
+                                 std::max(1.0, static_cast<double>(progress.total));
             if (throttle.passes(share)) {
                 deliver(stop, [this, progress, share] {
-                    Q_EMIT loadProgressed(tr("Downloading: %1 of %2").arg(qString(formatBytes(progress.done)),
-                                                                         qString(formatBytes(progress.total))),
+                    Q_EMIT loadProgressed(tr("Downloading: %1 of %2")
+                                              .arg(qString(formatBytes(progress.done)),
+                                                   qString(formatBytes(progress.total))),
                                           share);
                 });
             }
         };
-        const ModelSource source = choice.download
-                                       ? fetchModel(choice.folderOrId, settings, registry_, onProgress, stop)
-                                       : locateModel(choice.folderOrId, settings);
+        const ModelSource source =
+            choice.download ? fetchModel(choice.folderOrId, settings, registry_, onProgress, stop)
+                            : locateModel(choice.folderOrId, settings);
         // What can be refused without the weights is refused while the old model is still there.
         registry_.familyOf(source.folder).describe(source.folder);
         return source;
@@ -95,7 +97,8 @@ void ModelService::open(const ModelChoice& choice, const ModelSource& source) {
         Throttle throttle;
         const auto onProgress = [&](double share) {
             if (throttle.passes(share)) {
-                deliver(stop, [this, share] { Q_EMIT loadProgressed(tr("Loading the model"), share); });
+                deliver(stop,
+                        [this, share] { Q_EMIT loadProgressed(tr("Loading the model"), share); });
             }
         };
         // Two models may not fit in memory together.
@@ -149,7 +152,9 @@ void ModelService::ask(const Question& question, OnAnswerToken onToken,
     request(
         question,
         [this, question, onToken = std::move(onToken)](Model& model, const std::stop_token& stop) {
-            const auto stream = [&](const AnswerToken& token) { deliver(stop, [=] { onToken(token); }); };
+            const auto stream = [&](const AnswerToken& token) {
+                deliver(stop, [=] { onToken(token); });
+            };
             return model.ask({{images_->get(question.image)}, question.text, question.answer},
                              question.protocol, stream, stop);
         },
@@ -177,20 +182,22 @@ void ModelService::interruptPreparing(const std::shared_ptr<const ImageSource>& 
     }
 }
 
-void ModelService::prepare(const std::shared_ptr<const ImageSource>& image, const Protocol& protocol) {
+void ModelService::prepare(const std::shared_ptr<const ImageSource>& image,
+                           const Protocol& protocol) {
     interruptPreparing(image);
     if (!model_ || imageInPreparation_) {
         return;
     }
     imageInPreparation_ = image;
-    preparing_ = worker_.post([=, this](std::unique_ptr<Model>& model, const std::stop_token& stop) {
-        // A failure is reported if and when the user asks about this image.
-        attempt([&] {
-            model->prepare({images_->get(image)}, protocol, stop);
-            return true;
+    preparing_ =
+        worker_.post([=, this](std::unique_ptr<Model>& model, const std::stop_token& stop) {
+            // A failure is reported if and when the user asks about this image.
+            attempt([&] {
+                model->prepare({images_->get(image)}, protocol, stop);
+                return true;
+            });
+            deliver(stop, [this] { imageInPreparation_.reset(); });
         });
-        deliver(stop, [this] { imageInPreparation_.reset(); });
-    });
 }
 
 } // namespace cebag::ui

@@ -57,8 +57,8 @@ void Preferences::write(const QString& file) const {
 }
 
 QString Preferences::standardFile() {
-    return QSettings(QSettings::IniFormat, QSettings::UserScope, QCoreApplication::organizationName(),
-                     "settings")
+    return QSettings(QSettings::IniFormat, QSettings::UserScope,
+                     QCoreApplication::organizationName(), "settings")
         .fileName();
 }
 

@@ -15,7 +15,8 @@ namespace {
 void save(const QString& path, const QByteArray& bytes) {
     QSaveFile file(path);
     if (!file.open(QIODevice::WriteOnly) || file.write(bytes) != bytes.size() || !file.commit()) {
-        throw Error(std::format("{} could not be written: {}.", path.toStdString(), file.errorString().toStdString()),
+        throw Error(std::format("{} could not be written: {}.", path.toStdString(),
+                                file.errorString().toStdString()),
                     "Choose another folder, or free some space.");
     }
 }
@@ -28,8 +29,9 @@ WriteExport viewExport(const CaseSheet& sheet, const QString& file) {
             {"png", FigureFormat::Png}, {"svg", FigureFormat::Svg}, {"pdf", FigureFormat::Pdf}};
         const auto format = formats.find(QFileInfo(file).suffix().toLower());
         if (format == formats.end()) {
-            throw Error(std::format("The name {} does not say which format to write.", file.toStdString()),
-                        "End it with .png, .svg or .pdf.");
+            throw Error(
+                std::format("The name {} does not say which format to write.", file.toStdString()),
+                "End it with .png, .svg or .pdf.");
         }
         save(file, encode(figure, *format));
     };

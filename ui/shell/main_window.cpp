@@ -53,11 +53,21 @@ QStringList localFilesIn(const QMimeData& dropped) {
 
 MainWindow::MainWindow(const Registry& registry, const hub::Settings& hub, QString preferencesFile,
                        const Dataset& samples)
-    : registry_(registry), hub_(hub), preferencesFile_(std::move(preferencesFile)),
-      preferences_(Preferences::read(preferencesFile_)), lastChoice_(preferences_.model), images_(std::make_shared<ImageCache>()),
-      service_(registry, hub, images_), banner_(new Banner), page_(new InspectPage(service_, images_)),
-      modelButton_(new QPushButton), runsOn_(new ElidedLabel), protocolButton_(new QPushButton),
-      status_(new ElidedLabel), progress_(new QProgressBar), cancelLoad_(new QPushButton(tr("Cancel"))) {
+    : registry_(registry),
+      hub_(hub),
+      preferencesFile_(std::move(preferencesFile)),
+      preferences_(Preferences::read(preferencesFile_)),
+      lastChoice_(preferences_.model),
+      images_(std::make_shared<ImageCache>()),
+      service_(registry, hub, images_),
+      banner_(new Banner),
+      page_(new InspectPage(service_, images_)),
+      modelButton_(new QPushButton),
+      runsOn_(new ElidedLabel),
+      protocolButton_(new QPushButton),
+      status_(new ElidedLabel),
+      progress_(new QProgressBar),
+      cancelLoad_(new QPushButton(tr("Cancel"))) {
     setWindowTitle(tr("CEBaG Workbench"));
     setAcceptDrops(true);
     applyTheme();
@@ -76,7 +86,8 @@ MainWindow::MainWindow(const Registry& registry, const hub::Settings& hub, QStri
     addHelpMenu();
     addBars();
 
-    connect(QGuiApplication::styleHints(), &QStyleHints::colorSchemeChanged, this, &MainWindow::applyTheme);
+    connect(QGuiApplication::styleHints(), &QStyleHints::colorSchemeChanged, this,
+            &MainWindow::applyTheme);
     connect(page_, &InspectPage::modelWanted, this, &MainWindow::chooseModel);
     connect(page_, &InspectPage::statusChanged, this, [this](const QString& status) {
         if (!service_.isLoading()) {
@@ -85,10 +96,11 @@ MainWindow::MainWindow(const Registry& registry, const hub::Settings& hub, QStri
     });
     connect(&service_, &ModelService::changed, this, &MainWindow::showModelState);
     connect(&service_, &ModelService::loadFailed, banner_, &Banner::say);
-    connect(&service_, &ModelService::loadProgressed, this, [this](const QString& doing, double share) {
-        status_->setText(doing);
-        progress_->setValue(qRound(share * progressSteps));
-    });
+    connect(&service_, &ModelService::loadProgressed, this,
+            [this](const QString& doing, double share) {
+                status_->setText(doing);
+                progress_->setValue(qRound(share * progressSteps));
+            });
     connect(&service_, &ModelService::loaded, this, [this](const ModelChoice& choice) {
         preferences_.model = {choice.folderOrId, choice.options};
         savePreferences();
@@ -116,10 +128,14 @@ void MainWindow::start() {
 void MainWindow::addFileMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&File"));
     menu->addAction(tr("&Open images…"), QKeySequence::Open, this, [this] { chooseFiles(false); });
-    menu->addAction(tr("Open &dataset folder…"), tr("Ctrl+Shift+O"), this, [this] { chooseFiles(true); });
+    menu->addAction(tr("Open &dataset folder…"), tr("Ctrl+Shift+O"), this,
+                    [this] { chooseFiles(true); });
     menu->addSeparator();
     QAction* view = menu->addAction(tr("&Export view…"), tr("Ctrl+E"), this, [this] {
-        chooseExport(tr("Export the view"), {tr("PNG image (*.png)"), tr("SVG drawing (*.svg)"), tr("PDF document (*.pdf)")}, viewExport);
+        chooseExport(
+            tr("Export the view"),
+            {tr("PNG image (*.png)"), tr("SVG drawing (*.svg)"), tr("PDF document (*.pdf)")},
+            viewExport);
     });
     QAction* tokens = menu->addAction(tr("Export &tokens…"), tr("Ctrl+Shift+E"), this, [this] {
         chooseExport(tr("Export the tokens"), {tr("CSV table (*.csv)")}, tokenExport);
@@ -137,13 +153,15 @@ void MainWindow::addModelMenu() {
     menu->addAction(tr("&Choose a model…"), tr("Ctrl+M"), this, &MainWindow::chooseModel);
     menu->addAction(tr("&Protocol…"), this, &MainWindow::editProtocol);
     menu->addSeparator();
-    menu->addAction(tr("&Type a question"), tr("Ctrl+L"), &page_->answerPanel(), &AnswerPanel::focusQuestion);
+    menu->addAction(tr("&Type a question"), tr("Ctrl+L"), &page_->answerPanel(),
+                    &AnswerPanel::focusQuestion);
     menu->addAction(tr("&Stop answering"), Qt::Key_Escape, page_, &InspectPage::cancel);
-    QAction* automatic = menu->addAction(tr("&Answer each case as it opens"), this, [this](bool on) {
-        preferences_.answerOnOpening = on;
-        page_->setAnswerOnOpening(on);
-        savePreferences();
-    });
+    QAction* automatic =
+        menu->addAction(tr("&Answer each case as it opens"), this, [this](bool on) {
+            preferences_.answerOnOpening = on;
+            page_->setAnswerOnOpening(on);
+            savePreferences();
+        });
     automatic->setCheckable(true);
     automatic->setChecked(preferences_.answerOnOpening);
 }
@@ -163,20 +181,23 @@ void MainWindow::addViewMenu() {
     menu->addAction(tr("Zoom &in"), view, [view] { view->zoomBy(1.25); })
         ->setShortcuts({QKeySequence::ZoomIn, Qt::CTRL | Qt::Key_Equal});
     menu->addAction(tr("Zoom &out"), QKeySequence::ZoomOut, view, [view] { view->zoomBy(0.8); });
-    for (QAction* action : {menu->addAction(tr("In&vert"), Qt::Key_I, view, &ImageView::invert),
-                            menu->addAction(tr("&Reset image"), Qt::Key_Space, view, &ImageView::reset)}) {
+    for (QAction* action :
+         {menu->addAction(tr("In&vert"), Qt::Key_I, view, &ImageView::invert),
+          menu->addAction(tr("&Reset image"), Qt::Key_Space, view, &ImageView::reset)}) {
         // Elsewhere these keys type, or press a button.
         action->setShortcutContext(Qt::WidgetShortcut);
         view->addAction(action);
         list->rows()->addAction(action);
     }
-    menu->addAction(tr("&What the model sees"), tr("Ctrl+Shift+M"), &page_->imagePanel(), &ImagePanel::toggleModelView);
+    menu->addAction(tr("&What the model sees"), tr("Ctrl+Shift+M"), &page_->imagePanel(),
+                    &ImagePanel::toggleModelView);
     menu->addSeparator();
 
     QMenu* themes = menu->addMenu(tr("&Theme"));
     auto* group = new QActionGroup(this);
-    for (const auto& [name, theme] : {std::pair(tr("As the &system"), Theme::System),
-                                      std::pair(tr("&Light"), Theme::Light), std::pair(tr("&Dark"), Theme::Dark)}) {
+    for (const auto& [name, theme] :
+         {std::pair(tr("As the &system"), Theme::System), std::pair(tr("&Light"), Theme::Light),
+          std::pair(tr("&Dark"), Theme::Dark)}) {
         QAction* action = group->addAction(themes->addAction(name, this, [this, theme] {
             preferences_.theme = theme;
             applyTheme();
@@ -193,10 +214,13 @@ void MainWindow::addHelpMenu() {
         present(new QMessageBox(
             QMessageBox::NoIcon, tr("About CEBaG Workbench"),
             tr("<h3>CEBaG Workbench %1</h3>"
-               "<p>Shows when a vision-language model's answer is suspect. It is for research, and is not a medical device.</p>"
-               "<p>The score is that of Asadi, Nedaee, O'Sullivan, Ashley and Adeli, “Deterministic Hallucination Detection in "
+               "<p>Shows when a vision-language model's answer is suspect. It is for research, and "
+               "is not a medical device.</p>"
+               "<p>The score is that of Asadi, Nedaee, O'Sullivan, Ashley and Adeli, "
+               "“Deterministic Hallucination Detection in "
                "Medical VQA via Confidence-Evidence Bayesian Gain”, arXiv:2603.21693.</p>"
-               "<p>Free software under the GNU General Public License, version 3 or later, with no warranty.</p>")
+               "<p>Free software under the GNU General Public License, version 3 or later, with no "
+               "warranty.</p>")
                 .arg(QCoreApplication::applicationVersion()),
             QMessageBox::Close, this));
     });
@@ -236,7 +260,8 @@ void MainWindow::showModelState() {
     QString label = model ? qString(model->label) : tr("none");
     modelButton_->setText(' ' + tr("Model: %1").arg(label.replace('&', "&&")) + ' ');
     runsOn_->setText(model ? qString(describe(model->options)) : QString());
-    protocolButton_->setText(' ' + tr("Protocol: %1").arg(qString(describe(preferences_.protocol))) + ' ');
+    protocolButton_->setText(
+        ' ' + tr("Protocol: %1").arg(qString(describe(preferences_.protocol))) + ' ');
     progress_->setVisible(service_.isLoading());
     cancelLoad_->setVisible(service_.isLoading());
     if (!service_.isLoading()) {
@@ -290,10 +315,12 @@ void MainWindow::dropEvent(QDropEvent* event) {
 }
 
 void MainWindow::chooseFiles(bool dataset) {
-    auto* dialog = new QFileDialog(this, dataset ? tr("Open a dataset's folder") : tr("Open images"));
+    auto* dialog =
+        new QFileDialog(this, dataset ? tr("Open a dataset's folder") : tr("Open images"));
     dialog->setFileMode(dataset ? QFileDialog::Directory : QFileDialog::ExistingFiles);
     if (!dataset) {
-        dialog->setNameFilters({tr("Images (*.png *.jpg *.jpeg *.tif *.tiff)"), tr("All files (*)")});
+        dialog->setNameFilters(
+            {tr("Images (*.png *.jpg *.jpeg *.tif *.tiff)"), tr("All files (*)")});
     }
     connect(dialog, &QFileDialog::filesSelected, this, &MainWindow::open);
     present(dialog);
@@ -308,25 +335,28 @@ void MainWindow::chooseExport(const QString& title, const QStringList& filters,
     auto* dialog = new QFileDialog(this, title);
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->setNameFilters(filters);
-    const auto useEndingOf = [dialog](const QString& filter) { dialog->setDefaultSuffix(filter.right(4).left(3)); };
+    const auto useEndingOf = [dialog](const QString& filter) {
+        dialog->setDefaultSuffix(filter.right(4).left(3));
+    };
     useEndingOf(filters.front());
     // Not the image's name, which may be a patient's.
     dialog->selectFile("cebag." + dialog->defaultSuffix());
     connect(dialog, &QFileDialog::filterSelected, dialog, useEndingOf);
-    connect(dialog, &QFileDialog::fileSelected, this, [=, this, sheet = *sheet](const QString& file) {
-        banner_->hide();
-        const auto write = [write = prepare(sheet, file), file] {
-            write();
-            return file;
-        };
-        inBackground(this, write, [this](const Result<QString>& written) {
-            if (written.ok()) {
-                status_->setText(tr("Saved %1").arg(QFileInfo(written.value()).fileName()));
-            } else {
-                banner_->say(written.error());
-            }
-        });
-    });
+    connect(dialog, &QFileDialog::fileSelected, this,
+            [=, this, sheet = *sheet](const QString& file) {
+                banner_->hide();
+                const auto write = [write = prepare(sheet, file), file] {
+                    write();
+                    return file;
+                };
+                inBackground(this, write, [this](const Result<QString>& written) {
+                    if (written.ok()) {
+                        status_->setText(tr("Saved %1").arg(QFileInfo(written.value()).fileName()));
+                    } else {
+                        banner_->say(written.error());
+                    }
+                });
+            });
     present(dialog);
 }
 

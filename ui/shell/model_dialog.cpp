@@ -42,10 +42,18 @@ void addModel(QTreeWidgetItem* group, const std::string& id, const QStringList& 
 
 } // namespace
 
-ModelDialog::ModelDialog(Registry registry, hub::Settings hub, const ModelChoice& current, QWidget* parent)
-    : QDialog(parent), registry_(std::move(registry)), hub_(std::move(hub)), list_(new QTreeWidget),
-      name_(new QLineEdit), token_(new QLineEdit), precision_(new QComboBox), threads_(new QSpinBox),
-      explanation_(plainLabel()), go_(new QPushButton) {
+ModelDialog::ModelDialog(Registry registry, hub::Settings hub, const ModelChoice& current,
+                         QWidget* parent)
+    : QDialog(parent),
+      registry_(std::move(registry)),
+      hub_(std::move(hub)),
+      list_(new QTreeWidget),
+      name_(new QLineEdit),
+      token_(new QLineEdit),
+      precision_(new QComboBox),
+      threads_(new QSpinBox),
+      explanation_(plainLabel()),
+      go_(new QPushButton) {
     setWindowTitle(tr("Choose a model"));
     listModels();
     explanation_->setAlignment(Qt::AlignTop);
@@ -54,7 +62,8 @@ ModelDialog::ModelDialog(Registry registry, hub::Settings hub, const ModelChoice
     buttons->addButton(go_, QDialogButtonBox::AcceptRole);
 
     auto* layout = new QVBoxLayout(this);
-    layout->addWidget(plainLabel(tr("Models run on this machine. Your images and questions never leave it.")));
+    layout->addWidget(
+        plainLabel(tr("Models run on this machine. Your images and questions never leave it.")));
     layout->addWidget(list_, 1);
     layout->addLayout(makeForm());
     layout->addWidget(explanation_);
@@ -73,7 +82,7 @@ ModelDialog::ModelDialog(Registry registry, hub::Settings hub, const ModelChoice
     precision_->setCurrentIndex(static_cast<int>(current.options.precision));
     threads_->setValue(current.options.threads);
     name_->setText(qString(current.folderOrId.empty() ? starterModel : current.folderOrId));
-    resize(680, 520);
+    resize(700, 520);
 }
 
 void ModelDialog::listModels() {
@@ -96,13 +105,15 @@ void ModelDialog::listModels() {
             status = tr("On this machine");
         }
         addModel(entry.inPaper ? medical : small, entry.id,
-                 {qString(family ? labelOf(entry.title, *family) : entry.title), qString(formatBytes(entry.bytes)) + "  ", status});
+                 {qString(family ? labelOf(entry.title, *family) : entry.title),
+                  qString(formatBytes(entry.bytes)) + "  ", status});
     }
     QTreeWidgetItem* others = nullptr;
     for (const UsableModel& model : usableCachedModels(registry_, hub_)) {
         if (!findInCatalogue(model.id)) {
             others = others ? others : addGroup(*list_, tr("Other downloaded models"));
-            addModel(others, model.id, {qString(labelOf(model.id, *model.family)), {}, tr("On this machine")});
+            addModel(others, model.id,
+                     {qString(labelOf(model.id, *model.family)), {}, tr("On this machine")});
         }
     }
 }
@@ -117,8 +128,9 @@ QLayout* ModelDialog::makeForm() {
     nameRow->addWidget(browse);
 
     token_->setEchoMode(QLineEdit::Password);
-    token_->setPlaceholderText(hub_.token.empty() ? tr("Only for gated or private models; it is not stored")
-                                                  : tr("Leave empty to use the token already on this machine"));
+    token_->setPlaceholderText(hub_.token.empty()
+                                   ? tr("Only for gated or private models; it is not stored")
+                                   : tr("Leave empty to use the token already on this machine"));
     // In the order of engine::Precision.
     precision_->addItems({tr("Automatic"), tr("float32: exact, twice the memory"), tr("bfloat16")});
     threads_->setRange(0, 1024);
@@ -175,20 +187,23 @@ void ModelDialog::explainChoice() {
                          .arg(qString(entry->title), qString(registry_.familyNames()));
     } else if (entry && needsDownload()) {
         sentences << tr("%1 will be downloaded from %2, once, into %3.")
-                         .arg(qString(formatBytes(entry->bytes)), hubHost(), qString(hub_.cache.string()));
+                         .arg(qString(formatBytes(entry->bytes)), hubHost(),
+                              qString(hub_.cache.string()));
     } else if (needsDownload()) {
         sentences << tr("This is neither a folder nor a downloaded model.");
     }
     if (family && !family->caveat().empty()) {
-        sentences << tr("%1 is %2: it shows how the workbench works, and its answers are often wrong.")
-                         .arg(qString(entry->title), qString(family->caveat()));
+        sentences
+            << tr("%1 is %2: it shows how the workbench works, and its answers are often wrong.")
+                   .arg(qString(entry->title), qString(family->caveat()));
     }
     explanation_->setText(sentences.join(' '));
 }
 
 ModelChoice ModelDialog::choice() const {
     return {name(),
-            {.precision = static_cast<engine::Precision>(precision_->currentIndex()), .threads = threads_->value()},
+            {.precision = static_cast<engine::Precision>(precision_->currentIndex()),
+             .threads = threads_->value()},
             needsDownload(),
             token_->text().trimmed().toStdString()};
 }
@@ -202,11 +217,13 @@ void ModelDialog::accept() {
     auto* question = new QMessageBox(QMessageBox::Question, tr("Download this model?"), {},
                                      QMessageBox::Yes | QMessageBox::No, this);
     question->setTextFormat(Qt::PlainText);
-    question->setText(tr("“%1” is not on this machine. Send that name to %2 and download the model?")
-                          .arg(qString(name()), hubHost()));
+    question->setText(
+        tr("“%1” is not on this machine. Send that name to %2 and download the model?")
+            .arg(qString(name()), hubHost()));
     question->setDefaultButton(QMessageBox::No);
     question->setAttribute(Qt::WA_DeleteOnClose);
-    connect(question->button(QMessageBox::Yes), &QPushButton::clicked, this, [this] { QDialog::accept(); });
+    connect(question->button(QMessageBox::Yes), &QPushButton::clicked, this,
+            [this] { QDialog::accept(); });
     question->open();
 }
 

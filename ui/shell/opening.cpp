@@ -11,13 +11,16 @@ void openPath(const std::filesystem::path& path, const Registry& registry, Opene
         const Dataset& dataset = opened.datasets.emplace_back(reader->read(path));
         if (!dataset.skipped.empty()) {
             const SkippedRow& first = dataset.skipped.front();
-            throw Error(std::format("{} of the {} rows of {} were left out. The first is row {}: {}",
-                                    dataset.skipped.size(), dataset.skipped.size() + dataset.cases.size(),
-                                    dataset.name, first.row, first.reason),
-                        "The other cases are open. To have them all, complete the folder and open it again.");
+            throw Error(
+                std::format("{} of the {} rows of {} were left out. The first is row {}: {}",
+                            dataset.skipped.size(), dataset.skipped.size() + dataset.cases.size(),
+                            dataset.name, first.row, first.reason),
+                "The other cases are open. To have them all, complete the folder and open it "
+                "again.");
         }
         if (dataset.cases.empty()) {
-            throw Error(std::format("{} lists no questions.", path.string()), "Download the dataset again.");
+            throw Error(std::format("{} lists no questions.", path.string()),
+                        "Download the dataset again.");
         }
     } else if (std::filesystem::is_directory(path)) {
         throw Error(std::format("{} is not a dataset that this version knows ({}).", path.string(),

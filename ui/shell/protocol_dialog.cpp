@@ -14,9 +14,14 @@
 namespace cebag::ui {
 
 ProtocolDialog::ProtocolDialog(const Protocol& protocol, QWidget* parent)
-    : QDialog(parent), name_(new QComboBox), summary_(plainLabel({}, QPalette::PlaceholderText)),
-      system_(new QPlainTextEdit), instruction_(new QPlainTextEdit), maxNewTokens_(new QSpinBox),
-      tiles_(new QCheckBox(tr("Also show the model tiles: finer detail, up to 17 times the time"))) {
+    : QDialog(parent),
+      name_(new QComboBox),
+      summary_(plainLabel({}, QPalette::PlaceholderText)),
+      system_(new QPlainTextEdit),
+      instruction_(new QPlainTextEdit),
+      maxNewTokens_(new QSpinBox),
+      tiles_(
+          new QCheckBox(tr("Also show the model tiles: finer detail, up to 17 times the time"))) {
     setWindowTitle(tr("Protocol"));
     for (const Protocol& known : protocols()) {
         name_->addItem(qString(known.name));
@@ -39,8 +44,9 @@ ProtocolDialog::ProtocolDialog(const Protocol& protocol, QWidget* parent)
     form->addRow(tr("&Before the question"), instruction_);
     form->addRow(tr("&Longest answer"), maxNewTokens_);
     form->addRow(QString(), tiles_);
-    form->addRow(plainLabel(tr("A change clears the answers in the list, because their scores would not compare."),
-                            QPalette::PlaceholderText));
+    form->addRow(plainLabel(
+        tr("A change clears the answers in the list, because their scores would not compare."),
+        QPalette::PlaceholderText));
     form->addRow(buttons);
 
     connect(name_, &QComboBox::activated, this, [this] { fill(named()); });
@@ -63,11 +69,12 @@ void ProtocolDialog::fill(const Protocol& protocol) {
     if (protocol.squashTo > 0) {
         summary << tr("It is first squashed to %1 × %1.").arg(protocol.squashTo);
     }
-    summary << (protocol.sampling.temperature == 0
-                    ? tr("The model takes its likeliest token each time.")
-                    : tr("The answer is sampled at temperature %1.").arg(protocol.sampling.temperature))
-            << (protocol.scoreStopToken ? tr("The end of the answer is scored.")
-                                        : tr("The end of the answer is not scored."));
+    summary
+        << (protocol.sampling.temperature == 0
+                ? tr("The model takes its likeliest token each time.")
+                : tr("The answer is sampled at temperature %1.").arg(protocol.sampling.temperature))
+        << (protocol.scoreStopToken ? tr("The end of the answer is scored.")
+                                    : tr("The end of the answer is not scored."));
     summary_->setText(summary.join(' '));
     system_->setPlainText(qString(protocol.system));
     instruction_->setPlainText(qString(protocol.instruction));

@@ -16,7 +16,8 @@ namespace {
 constexpr int scalesGap = 4;
 
 bool stepsAlong(const QKeyEvent& key) {
-    return key.modifiers() == Qt::NoModifier && (key.key() == Qt::Key_Left || key.key() == Qt::Key_Right);
+    return key.modifiers() == Qt::NoModifier &&
+           (key.key() == Qt::Key_Left || key.key() == Qt::Key_Right);
 }
 
 } // namespace
@@ -40,7 +41,8 @@ void HeatmapView::setCells(QList<TokenCell> cells) {
 
 void HeatmapView::layOut(QList<TokenCell> cells) {
     // Room for the scroll bar is always left, so that its coming does not rewrap the tokens.
-    heatmap_ = TokenHeatmap(std::move(cells), font(), width() - verticalScrollBar()->sizeHint().width());
+    heatmap_ =
+        TokenHeatmap(std::move(cells), font(), width() - verticalScrollBar()->sizeHint().width());
     const int visible = viewport()->height() - scalesBand();
     verticalScrollBar()->setPageStep(visible);
     verticalScrollBar()->setRange(0, std::max(0, qCeil(heatmap_.height()) - visible));
@@ -113,8 +115,8 @@ void HeatmapView::paintEvent(QPaintEvent* /*event*/) {
     const int visible = viewport()->height() - scalesBand();
     painter.setFont(heatmap_.smallFont());
     paintScales(painter,
-                QRectF(heatmap_.indent(), visible + scalesGap, viewport()->width() - heatmap_.indent() - 1,
-                       scalesBand() - scalesGap),
+                QRectF(heatmap_.indent(), visible + scalesGap,
+                       viewport()->width() - heatmap_.indent() - 1, scalesBand() - scalesGap),
                 palette());
 
     painter.setClipRect(0, 0, viewport()->width(), visible);
@@ -122,7 +124,8 @@ void HeatmapView::paintEvent(QPaintEvent* /*event*/) {
     heatmap_.paint(painter, palette());
     if (hasFocus() && !heatmap_.cells().isEmpty()) {
         painter.setPen(QPen(palette().accent(), 2));
-        painter.drawRect(heatmap_.columnOf(std::max<qsizetype>(focused_, 0)).adjusted(1, 1, -1, -1));
+        painter.drawRect(
+            heatmap_.columnOf(std::max<qsizetype>(focused_, 0)).adjusted(1, 1, -1, -1));
     }
 }
 

@@ -21,7 +21,8 @@ int longSide(const Image& image) {
 Pyramid pyramidOf(std::shared_ptr<const Image> image) {
     Pyramid pyramid{std::move(image)};
     while (longSide(*pyramid.back()) > 400) {
-        pyramid.push_back(std::make_shared<const Image>(shrunk(*pyramid.back(), longSide(*pyramid.back()) / 2)));
+        pyramid.push_back(
+            std::make_shared<const Image>(shrunk(*pyramid.back(), longSide(*pyramid.back()) / 2)));
     }
     return pyramid;
 }
@@ -106,25 +107,31 @@ QImage ImageView::rendering(double side) {
 }
 
 QRectF ImageView::placement() const {
-    QRectF area({}, QSizeF(image()->width, image()->height).scaled(size(), Qt::KeepAspectRatio) * zoom_);
+    QRectF area({}, QSizeF(image()->width, image()->height).scaled(size(), Qt::KeepAspectRatio) *
+                        zoom_);
     area.moveCenter(QRectF(rect()).center() + pan_);
     return area;
 }
 
 void ImageView::paintOverlay(QPainter& painter) const {
     const auto corner = [&](Qt::Alignment where, const QString& text) {
-        const QRect box = painter.boundingRect(rect().adjusted(8, 6, -8, -6), static_cast<int>(where), text);
+        const QRect box =
+            painter.boundingRect(rect().adjusted(8, 6, -8, -6), static_cast<int>(where), text);
         painter.fillRect(box.adjusted(-4, -2, 4, 2), QColor(0, 0, 0, 150));
         painter.drawText(box, static_cast<int>(where), text);
     };
     const Image& shown = *image();
     const double range = shown.window.high - shown.window.low;
     const int decimals = range >= 100 ? 0 : 3;
-    corner(Qt::AlignLeft | Qt::AlignBottom, tr("W %1  L %2").arg(formatNumber(window_.high - window_.low, decimals),
-                                                           formatNumber((window_.low + window_.high) / 2, decimals)));
+    corner(Qt::AlignLeft | Qt::AlignBottom,
+           tr("W %1  L %2")
+               .arg(formatNumber(window_.high - window_.low, decimals),
+                    formatNumber((window_.low + window_.high) / 2, decimals)));
     corner(Qt::AlignRight | Qt::AlignBottom,
-           tr("%1 × %2, zoom %3%").arg(shown.width).arg(shown.height).arg(
-               qRound(100 * placement().width() * devicePixelRatio() / shown.width)));
+           tr("%1 × %2, zoom %3%")
+               .arg(shown.width)
+               .arg(shown.height)
+               .arg(qRound(100 * placement().width() * devicePixelRatio() / shown.width)));
     if (isAdjusted()) {
         corner(Qt::AlignLeft | Qt::AlignTop, tr("Adjusted for display only. Space resets."));
     }
@@ -140,7 +147,8 @@ void ImageView::paintEvent(QPaintEvent* /*event*/) {
     if (image()) {
         const QRectF area = placement();
         painter.setRenderHint(QPainter::SmoothPixmapTransform);
-        painter.drawImage(area, rendering(std::max(area.width(), area.height()) * devicePixelRatio()));
+        painter.drawImage(area,
+                          rendering(std::max(area.width(), area.height()) * devicePixelRatio()));
         paintOverlay(painter);
     } else {
         QTextOption centred(Qt::AlignCenter);
@@ -165,7 +173,8 @@ void ImageView::mouseMoveEvent(QMouseEvent* event) {
     }
     const bool left = event->buttons().testFlag(Qt::LeftButton);
     // Shift stands in for the middle button, which a touchpad lacks.
-    if (event->buttons().testFlag(Qt::MiddleButton) || (left && event->modifiers().testFlag(Qt::ShiftModifier))) {
+    if (event->buttons().testFlag(Qt::MiddleButton) ||
+        (left && event->modifiers().testFlag(Qt::ShiftModifier))) {
         pan_ += by;
     } else if (left) {
         dragWindow(by);

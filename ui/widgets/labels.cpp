@@ -31,9 +31,10 @@ bool ElidedLabel::event(QEvent* event) {
 }
 
 void ElidedLabel::paintEvent(QPaintEvent* /*event*/) {
-    QStylePainter(this).drawItemText(contentsRect(), static_cast<int>(alignment()), palette(), isEnabled(),
-                                     fontMetrics().elidedText(text().simplified(), mode_, contentsRect().width()),
-                                     foregroundRole());
+    QStylePainter(this).drawItemText(
+        contentsRect(), static_cast<int>(alignment()), palette(), isEnabled(),
+        fontMetrics().elidedText(text().simplified(), mode_, contentsRect().width()),
+        foregroundRole());
 }
 
 } // namespace cebag::ui
