@@ -1,3 +1,4 @@
+#include "core/domain/bytes.h"
 #include "core/imaging/decoders.h"
 #include "core/imaging/tiff_file.h"
 
@@ -5,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <format>
 
 namespace cebag {
@@ -137,7 +139,7 @@ cv::Mat asIntensities(cv::Mat samples, const Layout& layout) {
         samples.convertTo(samples, CV_32F);
     }
     if (layout.photometric == PHOTOMETRIC_MINISWHITE) {
-        const double top = samples.depth() == CV_32F ? 0 : (1U << unsigned(layout.bits)) - 1;
+        const double top = samples.depth() == CV_32F ? 0 : std::ldexp(1, layout.bits) - 1;
         samples.convertTo(samples, -1, -1, top);
     }
     return layout.photometric == PHOTOMETRIC_SEPARATED ? rgbOfCmyk(samples) : samples;
@@ -170,6 +172,12 @@ DecodedImage decodeTiff(const EncodedImage& file) {
                             tiff.field<std::uint16_t>(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK),
                         .sampleFormat = tiff.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT)};
     const cv::Size blockSize = blockSizeOf(file, tiff, layout.size);
+    const std::int64_t pixels = std::max(layout.size.area(), blockSize.area());
+    if (pixels * layout.channels * layout.bits / 8 > TiffFile::bufferLimit) {
+        throw Error(std::format("{} has over {} of pixels once decoded.", file.name,
+                                formatBytes(TiffFile::bufferLimit)),
+                    "Crop it or scale it down.");
+    }
     const auto compression = tiff.field<std::uint16_t>(TIFFTAG_COMPRESSION);
     if (TIFFIsCODECConfigured(compression) == 0) {
         throw file.unsupported(std::format("compression {}", compression));

@@ -60,7 +60,7 @@ TiffFile::TiffFile(const EncodedImage& file) : file_(&file), state_{file.bytes} 
     }
     TIFFOpenOptionsSetErrorHandlerExtR(options.get(), onError, &state_);
     TIFFOpenOptionsSetWarningHandlerExtR(options.get(), onWarning, &state_);
-    TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(), 1'000'000'000);
+    TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(), bufferLimit);
     tiff_.reset(TIFFClientOpenExt(
         "", "rm", &state_, readBytes, [](thandle_t, void*, tmsize_t) { return tmsize_t{0}; }, seek,
         [](thandle_t) { return 0; }, sizeOf, nullptr, nullptr, options.get()));

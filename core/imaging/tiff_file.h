@@ -12,6 +12,8 @@ namespace cebag {
 /// folder.
 class TiffFile {
 public:
+    static constexpr std::int64_t bufferLimit = 1'000'000'000; ///< In bytes.
+
     explicit TiffFile(const EncodedImage& file);
     TiffFile(const TiffFile&) = delete;
     TiffFile& operator=(const TiffFile&) = delete;

@@ -39,6 +39,8 @@ private Q_SLOTS:
         for (const char* name : {"huge.png", "huge.jpg", "huge.tif"}) {
             QTest::newRow(name) << "has 60000 x 50000 pixels, over the limit";
         }
+        QTest::newRow("vast.tif") << "over 1.0 GB";
+        QTest::newRow("12-bit.jpg") << "12-bit samples";
         QTest::newRow("nan.tif") << "not finite";
         QTest::newRow("other.bmp") << "not a PNG, JPEG or TIFF";
         QTest::newRow("five-channels.tif") << "5 channels";

@@ -5,6 +5,7 @@ imaging_references.py FOLDER
 
 import hashlib
 import json
+import shutil
 import struct
 import sys
 import zlib
@@ -110,7 +111,7 @@ def tiff(blocks: list[bytes], fields: dict[Any, int], *, order: str = "<") -> by
     sizes = [len(block) for block in blocks]
     body = b"".join(blocks)
     entries = {Tag.ImageLength: SHAPE[0], Tag.ImageWidth: SHAPE[1], **fields}
-    lists = {tag: [value] for tag, value in entries.items()} | {
+    lists: dict[Any, Any] = {tag: [value] for tag, value in entries.items()} | {
         Tag.TileOffsets if tiled else Tag.StripOffsets: 8 + np.cumsum([0, *sizes[:-1]]),
         Tag.TileByteCounts if tiled else Tag.StripByteCounts: sizes,
     }
@@ -255,6 +256,10 @@ def save_refused(folder: Path) -> None:
     Image.new("L", (0x123, 0x45)).save(jpeg := folder / "huge.jpg", progressive=True)
     size = struct.pack(">HH", 50_000, 60_000)
     jpeg.write_bytes(jpeg.read_bytes().replace(b"\x00\x45\x01\x23", size))
+    vast = {Tag.ImageWidth: 10_000, Tag.ImageLength: 10_000, Tag.SampleFormat: 3}
+    (folder / "vast.tif").write_bytes(tiff([bytes(99)], kind(64, 2, 3) | vast))
+    Image.new("L", (0x123, 0x45)).save(jpeg := folder / "12-bit.jpg")
+    jpeg.write_bytes(jpeg.read_bytes().replace(b"\x08\x00\x45", b"\x0c\x00\x45"))
     Image.new("F", (2, 2), float("nan")).save(folder / "nan.tif")
     Image.new("L", (2, 2)).save(folder / "other.bmp")
     (folder / "five-channels.tif").write_bytes(tiff([noise(*SHAPE, 5).tobytes()], kind(8, 1, 5)))
@@ -263,7 +268,8 @@ def save_refused(folder: Path) -> None:
 
 def main(folder: Path) -> None:
     for name in ("resize", "views", "decode", "refused"):
-        (folder / name).mkdir(parents=True, exist_ok=True)
+        shutil.rmtree(folder / name, ignore_errors=True)
+        (folder / name).mkdir(parents=True)
     for name, cases in {"resize": resizes, "views": views, "decode": decodings}.items():
         (folder / f"{name}.json").write_text(json.dumps(list(cases(folder / name))))
     save_refused(folder / "refused")
