@@ -73,6 +73,19 @@ void requireFilled(const fs::path& file, std::vector<Extent> extents, std::uint6
     }
 }
 
+at::ScalarType typeNamed(const std::string& name) {
+    static const std::map<std::string, at::ScalarType> types{
+        {"F32", at::kFloat}, {"BF16", at::kBFloat16}, {"F16", at::kHalf}, {"F64", at::kDouble}};
+    const auto found = types.find(name);
+    return found == types.end() ? at::ScalarType::Undefined : found->second;
+}
+
+/// Most of a load is the first touch of new pages, above all in a virtual machine. Zeroing shares
+/// that among the threads, where reading a file would leave it to one.
+at::Tensor allocate(at::IntArrayRef shape, at::ScalarType type) {
+    return at::empty(shape, type).fill_(0);
+}
+
 std::string describe(at::IntArrayRef shape) {
     return c10::Join(" x ", shape);
 }
@@ -134,10 +147,7 @@ void Checkpoint::readHeader(const fs::path& file) {
     requireFilled(file, std::move(extents), size - start);
 }
 
-at::Tensor Checkpoint::take(const std::string& name, at::IntArrayRef shape) {
-    static const std::map<std::string, at::ScalarType> types{
-        {"F32", at::kFloat}, {"BF16", at::kBFloat16}, {"F16", at::kHalf}, {"F64", at::kDouble}};
-
+Checkpoint::Entry Checkpoint::claim(const std::string& name, at::IntArrayRef shape) {
     throwIfStopped(stop_);
     const auto node = remaining_.extract(name);
     if (node.empty()) {
@@ -145,8 +155,8 @@ at::Tensor Checkpoint::take(const std::string& name, at::IntArrayRef shape) {
                     checkFiles);
     }
     const Entry& entry = node.mapped();
-    const auto type = types.find(entry.type);
-    if (type == types.end()) {
+    const at::ScalarType type = typeNamed(entry.type);
+    if (type == at::ScalarType::Undefined) {
         throw Error(std::format("In {}, the tensor {} is of type {}, which is not supported.",
                                 entry.file.string(), name, entry.type),
                     "Use the model's original weights rather than quantised ones.");
@@ -157,24 +167,66 @@ at::Tensor Checkpoint::take(const std::string& name, at::IntArrayRef shape) {
                     checkFiles);
     }
     std::uint64_t elements = 0;
-    const std::uint64_t elementSize = c10::elementSize(type->second);
+    const std::uint64_t elementSize = c10::elementSize(type);
     if (c10::safe_multiplies_u64(shape, &elements) || entry.bytes % elementSize != 0 ||
         entry.bytes / elementSize != elements) {
         throw damaged(entry.file, std::format("gives the tensor {} the wrong length", name));
     }
+    return entry;
+}
 
-    at::Tensor tensor = at::empty(shape, type->second);
+/// A matrix that is repacked is dropped at once, and its memory serves the next layer. Left to the
+/// allocator, that memory would end up as holes between the weights.
+at::Tensor Checkpoint::buffer(std::int64_t bytes) {
+    at::Tensor& kept = buffers_[bytes];
+    if (!kept.defined() || kept.storage().use_count() > 1) {
+        kept = allocate({bytes}, at::kByte);
+    }
+    return kept.alias();
+}
+
+void Checkpoint::read(const Entry& entry, const at::Tensor& destination) {
+    const at::ScalarType type = typeNamed(entry.type);
+    const at::Tensor tensor =
+        type == destination.scalar_type() ? destination : allocate(entry.shape, type);
     std::ifstream stream(entry.file, std::ios::binary);
     stream.seekg(static_cast<std::streamoff>(entry.offset));
     if (!stream.read(static_cast<char*>(tensor.data_ptr()),
                      static_cast<std::streamsize>(entry.bytes))) {
         throw damaged(entry.file, "could not be read to its end");
     }
+    if (!tensor.is_same(destination)) {
+        destination.copy_(tensor);
+    }
     takenBytes_ += entry.bytes;
     if (onProgress_) {
         onProgress_(static_cast<double>(takenBytes_) / static_cast<double>(totalBytes_));
     }
+}
+
+at::Tensor Checkpoint::take(const std::string& name, at::IntArrayRef shape) {
+    const Entry entry = claim(name, shape);
+    at::Tensor tensor = allocate(shape, typeNamed(entry.type));
+    read(entry, tensor);
     return tensor;
+}
+
+at::Tensor Checkpoint::takeStacked(const std::vector<Rows>& parts, std::int64_t columns,
+                                   at::ScalarType type) {
+    std::vector<Entry> entries;
+    std::int64_t rows = 0;
+    for (const Rows& part : parts) {
+        entries.push_back(claim(part.name, {part.count, columns}));
+        rows += part.count;
+    }
+    const auto elementSize = static_cast<std::int64_t>(c10::elementSize(type));
+    at::Tensor stack = buffer(rows * columns * elementSize).view(type).view({rows, columns});
+    std::int64_t first = 0;
+    for (const Entry& entry : entries) {
+        read(entry, stack.narrow(0, first, entry.shape.front()));
+        first += entry.shape.front();
+    }
+    return stack;
 }
 
 void Checkpoint::requireAllTaken(const std::vector<std::string>& unused) const {

@@ -26,6 +26,14 @@ public:
     /// Reads a tensor, on the processor and in its stored type. It must have this shape.
     at::Tensor take(const std::string& name, at::IntArrayRef shape);
 
+    struct Rows {
+        std::string name;
+        std::int64_t count = 0;
+    };
+    /// Reads matrices into one, each below the last. Joining them later would cost a copy.
+    at::Tensor takeStacked(const std::vector<Rows>& parts, std::int64_t columns,
+                           at::ScalarType type);
+
     /// Throws if a tensor is left whose name starts with none of `unused`.
     void requireAllTaken(const std::vector<std::string>& unused) const;
 
@@ -39,11 +47,16 @@ private:
     };
 
     void readHeader(const std::filesystem::path& file);
+    /// Removes the entry, and checks it before any memory is set aside for it.
+    Entry claim(const std::string& name, at::IntArrayRef shape);
+    at::Tensor buffer(std::int64_t bytes);
+    void read(const Entry& entry, const at::Tensor& destination);
 
     std::filesystem::path folder_;
     OnLoadProgress onProgress_;
     std::stop_token stop_;
     std::map<std::string, Entry> remaining_;
+    std::map<std::int64_t, at::Tensor> buffers_; ///< By their size in bytes.
     std::uint64_t totalBytes_ = 0;
     std::uint64_t takenBytes_ = 0;
 };

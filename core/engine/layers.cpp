@@ -40,15 +40,15 @@ at::Tensor LayerReader::tensor(const std::string& name, at::IntArrayRef shape) c
 
 Linear LayerReader::linear(std::initializer_list<Part> parts, std::int64_t in, bool bias,
                            Activation activation) const {
-    std::vector<at::Tensor> matrices;
+    std::vector<Checkpoint::Rows> matrices;
     std::vector<at::Tensor> biases;
     for (const Part& part : parts) {
-        matrices.push_back(tensor(part.name + std::string(".weight"), {part.out, in}));
+        matrices.push_back({prefix_ + part.name + ".weight", part.out});
         if (bias) {
             biases.push_back(tensor(part.name + std::string(".bias"), {part.out}));
         }
     }
-    return {{matrices.size() == 1 ? matrices.front() : at::cat(matrices),
+    return {{checkpoint_->takeStacked(matrices, in, placement_.type).to(placement_.device),
              bias ? at::cat(biases) : at::Tensor(), activation},
             placement_};
 }

@@ -60,7 +60,7 @@ void benchmark(const std::filesystem::path& folder, const engine::Options& optio
     std::unique_ptr<Decoder> decoder;
     const double loading =
         secondsOf([&] { decoder = engine::loadDecoder(model.network, folder, options, {}, {}); });
-    std::cout << std::format("{:<44}{:8.3f} s\n", "loading", loading);
+    std::cout << std::format("{:<44}{:8.3f} s\n", "loading", loading) << std::flush;
 
     Bench bench(model, *decoder);
     bench.time("a new view and its prefix",
