@@ -230,11 +230,11 @@ at::Tensor Checkpoint::takeStacked(const std::vector<Rows>& parts, std::int64_t 
 }
 
 void Checkpoint::requireAllTaken(const std::vector<std::string>& unused) const {
-    for (const auto& [name, entry] : remaining_) {
-        if (std::ranges::none_of(unused,
-                                 [&](const auto& start) { return name.starts_with(start); })) {
+    for (const auto& left : remaining_) {
+        const auto covers = [&](const std::string& start) { return left.first.starts_with(start); };
+        if (std::ranges::none_of(unused, covers)) {
             throw Error(std::format("{} holds the tensor {}, for which the model has no place.",
-                                    entry.file.string(), name),
+                                    left.second.file.string(), left.first),
                         checkFiles);
         }
     }

@@ -144,13 +144,14 @@ Ids idsOf(std::span<const Token> tokens) {
 }
 
 double distance(std::span<const Token> left, std::span<const Token> right) {
-    constexpr float apart = std::numeric_limits<float>::infinity();
+    constexpr double apart = std::numeric_limits<double>::infinity();
     if (idsOf(left) != idsOf(right)) {
         return apart;
     }
-    float largest = 0;
+    double largest = 0;
     for (std::size_t i = 0; i < left.size(); ++i) {
-        for (const float gap : {left[i].logp - right[i].logp, left[i].entropy - right[i].entropy}) {
+        for (const double gap :
+             {left[i].logp - right[i].logp, left[i].entropy - right[i].entropy}) {
             largest = std::isnan(gap) ? apart : std::max(largest, std::abs(gap));
         }
     }
