@@ -13,6 +13,13 @@ dependencies:
   - libtorch=2.14.1=cpu_mkl*
   - onednn=3.13
   - libopencv=5.0.0
+  - libjpeg-turbo=3.2
+  - libpng=1.6
+  - libtiff=4.7
+  - dcmtk=3.7.0
+  - openjpeg=2.5
+  - quazip=1.7.2
+  - libparquet=25
   - nlohmann_json=3.12
   - icu=78
   - cli11=2.7

@@ -55,7 +55,8 @@ def main(cases: str = "30", model: str = "HuggingFaceTB/SmolVLM-500M-Instruct") 
         seconds, length, their_seconds, their_length = torch.tensor(rows[1:]).mean(dim=0).tolist()
         print(
             f"{work:<18} workbench {seconds:.3f} s ({length:.1f} tokens)  transformers "
-            f"{their_seconds:.3f} s ({their_length:.1f} tokens)  {their_seconds / seconds:.2f} times"
+            f"{their_seconds:.3f} s ({their_length:.1f} tokens)  "
+            f"{their_seconds / seconds:.2f} times"
         )
 
 

@@ -13,6 +13,11 @@ dependencies:
       - transformers==5.17.0
       - tokenizers==0.23.*
       - pillow==12.3.*
+      - pydicom==3.*
+      - pylibjpeg[libjpeg,openjpeg]==2.*
+      - pyjpegls==1.*
+      - pyarrow
+      - openpyxl==3.*
       - numpy==2.*
       - mypy==2.3.*
       - ruff==0.16.*

@@ -49,8 +49,8 @@ private:
 /// Fails unless the QString `text` contains `part`.
 #define VERIFY_CONTAINS(text, part)                                                                \
     do {                                                                                           \
-        const QString& whole = (text);                                                             \
-        QVERIFY2(whole.contains(part), qUtf8Printable("The text was: " + whole));                  \
+        const QString& textToSearch = (text);                                                      \
+        QVERIFY2(textToSearch.contains(part), qUtf8Printable("The text was: " + textToSearch));    \
     } while (false)
 
 /// Skips the test when the public data is absent, except where CEBAG_REQUIRE_DATA makes it fail.

@@ -144,7 +144,7 @@ std::unique_ptr<QChart> tokenChart(const Evidence& evidence, const QPalette& pal
             QColor(accent.red(), accent.green(), accent.blue(), isDark(palette) ? 60 : 40));
         QLegendMarker* marker = chart->legend()->markers(band).front();
         marker->setShape(QLegend::MarkerShapeRectangle);
-        marker->setPen(QPen(accent, 0.5));
+        marker->setBrush(QColor(accent.red(), accent.green(), accent.blue(), 110));
         QLineSeries* mean = level(terms.mean, count);
         add(mean, QPen(accent, 1, Qt::DotLine));
         chart->legend()->markers(mean).front()->setVisible(false);

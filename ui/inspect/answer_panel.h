@@ -48,6 +48,8 @@ public:
     void showError(const Error& error);
     void setActivity(Activity activity);
 
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
 Q_SIGNALS:
     void askWanted();
     void cancelWanted();
@@ -57,7 +59,6 @@ Q_SIGNALS:
     void modelWanted();
 
 protected:
-    bool eventFilter(QObject* watched, QEvent* event) override;
     void changeEvent(QEvent* event) override;
 
 private:

@@ -29,10 +29,10 @@ void CaseTable::add(const std::vector<EntryPointer>& entries) {
     rebuild();
 }
 
-void CaseTable::insertAfter(const EntryPointer& earlier, EntryPointer entry) {
+void CaseTable::insertAfter(const EntryPointer& earlier, EntryPointer added) {
     auto place = std::ranges::find(entries_, earlier);
     std::ranges::advance(place, 1, entries_.end());
-    entries_.insert(place, std::move(entry));
+    entries_.insert(place, std::move(added));
     rebuild();
 }
 

@@ -29,7 +29,7 @@ public:
 
     /// Puts them last, in place of any cases with ids in their collections.
     void add(const std::vector<EntryPointer>& entries);
-    void insertAfter(const EntryPointer& earlier, EntryPointer entry);
+    void insertAfter(const EntryPointer& earlier, EntryPointer added);
     /// Tells the views that an entry has changed.
     void refresh(const EntryPointer& entry);
     void forgetFindings();

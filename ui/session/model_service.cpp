@@ -136,7 +136,8 @@ void ModelService::request(const Question& question, Work work,
                            std::function<void(const Result<T>&)> onDone) {
     cancelRequest();
     interruptPreparing(question.image);
-    request_ = worker_.post([=, this](std::unique_ptr<Model>& model, const std::stop_token& stop) {
+    request_ = worker_.post([this, work, onDone = std::move(onDone)](std::unique_ptr<Model>& model,
+                                                                     const std::stop_token& stop) {
         const Result<T> outcome = attempt([&] {
             if (!model) {
                 throw Error("No model is loaded.", "Choose one in the Model menu.");

@@ -243,7 +243,7 @@ void MainWindow::addBars() {
 
     auto* notice = new ElidedLabel;
     notice->setText(tr("For research use only. Not for diagnosis."));
-    notice->setContentsMargins(6, 0, 0, 0);
+    statusBar()->setContentsMargins(6, 0, 8, 0);
     status_->setAccessibleName(tr("Status"));
     progress_->setRange(0, progressSteps);
     progress_->setFixedWidth(180);
@@ -269,7 +269,7 @@ void MainWindow::showModelState() {
     }
 }
 
-void MainWindow::applyTheme() {
+void MainWindow::applyTheme() const {
     const QPalette palette = paletteOf(preferences_.theme);
     QApplication::setPalette(palette);
     QToolTip::setPalette(palette);

@@ -40,7 +40,7 @@ private:
     void addHelpMenu();
     void addBars();
     void showModelState();
-    void applyTheme();
+    void applyTheme() const;
     void savePreferences() const;
 
     void chooseFiles(bool dataset);

@@ -27,7 +27,7 @@ ProtocolDialog::ProtocolDialog(const Protocol& protocol, QWidget* parent)
         name_->addItem(qString(known.name));
     }
     summary_->setAlignment(Qt::AlignTop);
-    summary_->setMinimumHeight(3 * fontMetrics().lineSpacing());
+    summary_->setFixedHeight(4 * fontMetrics().lineSpacing());
     for (QPlainTextEdit* text : {system_, instruction_}) {
         text->setTabChangesFocus(true);
         text->setFixedHeight(3 * fontMetrics().lineSpacing() + 14);
@@ -55,7 +55,7 @@ ProtocolDialog::ProtocolDialog(const Protocol& protocol, QWidget* parent)
     connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     fill(protocol);
-    resize(600, sizeHint().height());
+    resize(600, minimumSizeHint().height());
 }
 
 const Protocol& ProtocolDialog::named() const {

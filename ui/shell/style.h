@@ -1,6 +1,8 @@
 #pragma once
 
+#include <QPainter>
 #include <QProxyStyle>
+#include <QStyleOption>
 
 namespace cebag::ui {
 
@@ -14,6 +16,18 @@ public:
         return hint == SH_DialogButtonBox_ButtonsHaveIcons
                    ? 0
                    : QProxyStyle::styleHint(hint, option, widget, data);
+    }
+
+    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                       const QWidget* widget) const override {
+        QProxyStyle::drawPrimitive(element, option, painter, widget);
+        if (element == PE_IndicatorCheckBox) {
+            // Fusion's own outline is lost on a dark background.
+            painter->save();
+            painter->setPen(option->palette.color(QPalette::Disabled, QPalette::Text));
+            painter->drawRect(option->rect.adjusted(0, 0, -1, -1));
+            painter->restore();
+        }
     }
 
     QSize sizeFromContents(ContentsType type, const QStyleOption* option, const QSize& size,
