@@ -20,6 +20,7 @@ if(NOT CEBAG_ENGINE_ONLY)
 
   add_subdirectory(core/stats)
   add_subdirectory(core/text)
+  add_subdirectory(core/files)
   add_subdirectory(core/imaging)
   add_subdirectory(core/hub)
   add_subdirectory(core/inference)

@@ -53,8 +53,8 @@ Query queryOf(const Arguments& arguments) {
 
     std::vector<std::shared_ptr<const ImageSource>> sources;
     if (arguments.sample) {
-        printNote("Sample: " + sample.image->name);
-        sources.push_back(sample.image);
+        printNote("Sample: " + sample.images.front()->name);
+        sources = sample.images;
     }
     for (const std::string& file : arguments.images) {
         sources.push_back(imageFile(file));

@@ -1,46 +1,36 @@
 #pragma once
 
+#include "core/domain/image_source.h"
+
 #include <cstddef>
-#include <filesystem>
-#include <functional>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace cebag {
 
-/// Where an encoded image comes from. Cases hold sources rather than pixels, so that a dataset's
-/// memory does not grow with its images; cases on one image share one source.
-struct ImageSource {
-    /// For the screen and for errors. It may identify a patient, so it never enters an export.
-    std::string name;
-    /// Returns the encoded bytes or throws an Error. Safe to call from any thread.
-    std::function<std::string()> read;
-};
-
-std::shared_ptr<const ImageSource> imageFile(const std::filesystem::path& path);
-
-/// The name without its folders, where there is little room.
-std::string shortName(const ImageSource& source);
-
-/// One question about one image.
+/// One question about one image, or about several together.
 struct Case {
     std::string id; ///< The public dataset's own id; empty for a user's case.
-    std::shared_ptr<const ImageSource> image;
+    Sources images; ///< Never empty.
     std::string question;
     std::optional<std::string> reference;
-    std::string split;          ///< "test", "train", or empty.
-    std::optional<bool> closed; ///< Whether the reference is yes or no.
+    std::string split;          ///< "test", "validation", "train", or empty.
+    std::optional<bool> closed; ///< Whether the answer is one of a few, such as yes or no.
+    std::string language;       ///< "en" or "zh" in a dataset that has several; else empty.
+    /// What a user's table calls the case, or else its row. It may identify a patient, so it is
+    /// only for the screen and the terminal.
+    std::string ownId;
 };
 
 struct SkippedRow {
-    std::size_t row = 0; ///< Counted from 1.
+    std::size_t row = 0; ///< Counted from 1; in a spreadsheet, as the spreadsheet counts.
     std::string reason;
+    std::string file; ///< Set if the dataset has several lists.
 };
 
 struct Dataset {
-    std::string name;
+    std::string name; ///< That of a user's table is its file's, and may identify a patient.
     std::vector<Case> cases;
     std::vector<SkippedRow> skipped;
 };

@@ -71,13 +71,14 @@ std::vector<Sample> samplesOf(const cv::Mat& pixels) {
 }
 
 Window windowOf(const cv::Mat& pixels) {
-    Window range;
-    cv::minMaxLoc(pixels.reshape(1), &range.low, &range.high);
+    double low = 0;
+    double high = 0;
+    cv::minMaxLoc(pixels.reshape(1), &low, &high);
     if (pixels.channels() == 3 && pixels.depth() == CV_16U) {
         // Stretching would change the colours, so take the whole of the bits that are in use.
-        return {0, std::bit_ceil(static_cast<unsigned>(range.high) + 1) - 1.0};
+        return Window::between(0, std::bit_ceil(static_cast<unsigned>(high) + 1) - 1.0);
     }
-    return range;
+    return Window::between(low, high);
 }
 
 } // namespace

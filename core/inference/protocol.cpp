@@ -37,7 +37,7 @@ std::string describe(const Protocol& protocol) {
 }
 
 Views viewsOf(const Image& image, const ImageRecipe& recipe, const Protocol& protocol) {
-    Bitmap pixels = render(image, image.window);
+    Bitmap pixels = renderSquare(image);
     if (protocol.squashTo > 0) {
         pixels = resize(pixels, protocol.squashTo, protocol.squashTo, Filter::Bilinear);
     }

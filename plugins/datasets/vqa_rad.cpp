@@ -70,9 +70,11 @@ class VqaRad : public DatasetReader {
 public:
     std::string name() const override { return "VQA-RAD"; }
 
+    std::string hubId() const override { return "flaviagiammarino/vqa-rad"; }
+
     bool recognises(const fs::path& path) const override { return !listAt(path).empty(); }
 
-    Dataset read(const fs::path& path) const override {
+    Dataset read(const fs::path& path, const DatasetOptions& /*options*/) const override {
         const fs::path list = listAt(path);
         if (list.empty()) {
             throw Error(std::format("There is no '{}' in {}.", listName, path.string()),
@@ -113,7 +115,7 @@ public:
 private:
     static Case caseOf(const nlohmann::json& row, std::shared_ptr<const ImageSource> image) {
         Case made{
-            .id = field(row, "qid"), .image = std::move(image), .question = field(row, "question")};
+            .id = field(row, "qid"), .images = {std::move(image)}, .question = field(row, "question")};
         if (const std::string phrasing = caseFolded(field(row, "phrase_type")); !phrasing.empty()) {
             made.split = phrasing.starts_with("test_") ? "test" : "train";
         }

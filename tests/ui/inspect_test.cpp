@@ -39,7 +39,7 @@ Dataset tenColours(const Workbench& bench) {
         const QString file = bench.path(QString("%1.png").arg(i));
         image.save(file);
         dataset.cases.push_back(
-            {std::to_string(i), imageFile(file.toStdString()), "What colour is it?"});
+            {std::to_string(i), {imageFile(file.toStdString())}, "What colour is it?"});
     }
     return dataset;
 }
@@ -51,7 +51,7 @@ std::vector<Evidence> askedDirectly(const std::vector<Case>& cases, int tokenLim
     protocol.maxNewTokens = tokenLimit;
     std::vector<Evidence> all;
     for (const Case& each : cases) {
-        const Query query{{std::make_shared<const Image>(readImage(*each.image))}, each.question};
+        const Query query{{std::make_shared<const Image>(readImage(*each.images.front()))}, each.question};
         all.push_back(model.ask(query, protocol, {}, {}));
     }
     return all;
@@ -75,7 +75,7 @@ private Q_SLOTS:
         Workbench::press(Qt::Key_Return);
         QVERIFY(bench.waitForAnswer());
         const Evidence evidence =
-            askedDirectly({{"", imageFile(bench.path("red.png").toStdString()),
+            askedDirectly({{"", {imageFile(bench.path("red.png").toStdString())},
                             "What colour is this image?"}},
                           12)
                 .front();

@@ -1,0 +1,2 @@
+find_package(QuaZip-Qt6 1.5 REQUIRED)
+cebag_library(files SOURCES file.cpp zip.cpp PUBLIC cebag_domain PRIVATE QuaZip::QuaZip Qt6::Core)

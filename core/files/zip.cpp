@@ -1,0 +1,150 @@
+#include "core/files/zip.h"
+
+#include "core/domain/bytes.h"
+#include "core/files/file.h"
+
+#include <QBuffer>
+#include <QFile>
+#include <QRegularExpression>
+
+#include <quazip/quazip.h>
+#include <quazip/quazipfile.h>
+
+#include <algorithm>
+#include <format>
+
+namespace cebag {
+
+namespace {
+
+constexpr std::uintmax_t gigabyte = 1'000'000'000;
+constexpr std::uintmax_t expansionLimit = 100;
+constexpr int entryLimit = 1'000'000;
+
+struct Archive {
+    std::filesystem::path path;
+    std::optional<QByteArray> bytes; ///< Of one that lies within another.
+
+    Error damaged() const {
+        return {std::format("{} is not a zip, or is cut short or damaged.", path.string()),
+                "Copy or download it again."};
+    }
+};
+
+/// Each read opens the zip anew, which is cheap, so threads share nothing and no file stays open.
+class OpenZip {
+public:
+    explicit OpenZip(const Archive& archive) : file_(archive.path) {
+        buffer_.setData(archive.bytes.value_or(QByteArray()));
+        zip_.setIoDevice(archive.bytes ? static_cast<QIODevice*>(&buffer_) : &file_);
+        if (!zip_.open(QuaZip::mdUnzip)) {
+            throw archive.damaged();
+        }
+    }
+
+    QuaZip& zip() { return zip_; }
+    std::uintmax_t size() { return static_cast<std::uintmax_t>(zip_.getIoDevice()->size()); }
+
+private:
+    QFile file_;
+    QBuffer buffer_;
+    QuaZip zip_;
+};
+
+class Member : public ZipMember {
+public:
+    Member(std::shared_ptr<const Archive> archive, const unz64_file_pos& position, const QuaZipFileInfo64& info)
+        : archive_(std::move(archive)), position_(position), size_(info.uncompressedSize), checksum_(info.crc) {}
+
+    std::uintmax_t size() const override { return size_; }
+
+    std::string inflate(std::uintmax_t bytes) const override {
+        OpenZip open(*archive_);
+        QuaZipFileInfo64 info{};
+        if (!open.zip().goToFirstFile() || unzGoToFilePos64(open.zip().getUnzFile(), &position_) != UNZ_OK ||
+            !open.zip().getCurrentFileInfo(&info) || info.crc != checksum_ || info.uncompressedSize != size_) {
+            throw Error(std::format("{} has changed since it was opened.", archive_->path.string()), "Open it again.");
+        }
+        const std::string name = (archive_->path / info.name.toStdString()).string();
+        if (info.isEncrypted() || (info.method != 0 && info.method != Z_DEFLATED)) {
+            throw Error(std::format("{} {}.", name, info.isEncrypted() ? "needs a password" : "is packed by a method other than Deflate"),
+                        "Unpack the zip with another program, and open the folder.");
+        }
+        QuaZipFile file(&open.zip());
+        std::string contents(std::min(bytes, size_), '\0');
+        const bool read = file.open(QIODevice::ReadOnly | QIODevice::Unbuffered) &&
+                          file.read(contents.data(), std::ssize(contents)) == std::ssize(contents);
+        if (read) {
+            file.close();
+        }
+        if (!read || file.getZipError() != UNZ_OK) {
+            throw Error(std::format("{} is damaged.", name), "Copy or download the zip again.");
+        }
+        return contents;
+    }
+
+private:
+    std::shared_ptr<const Archive> archive_;
+    unz64_file_pos position_;
+    std::uintmax_t size_;
+    quint32 checksum_;
+};
+
+std::shared_ptr<const Archive> archiveOf(const File& zip) {
+    if (!zip.isInZip()) {
+        zip.readStart(1); // For its message, if the file is missing or forbidden.
+        return std::make_shared<const Archive>(zip.path());
+    }
+    const auto isZipFile = [](const std::filesystem::path& path) { return isNamedZip(path) && !is_directory(path); };
+    int depth = 0;
+    for (auto above = zip.path().parent_path(); above.has_relative_path(); above = above.parent_path()) {
+        depth += isZipFile(above) ? 1 : 0;
+    }
+    if (depth > 1) {
+        throw Error(std::format("{} lies within two other zips.", zip.path().string()), "Unpack the outer ones.");
+    }
+    return std::make_shared<const Archive>(zip.path(), QByteArray::fromStdString(zip.read(gigabyte)));
+}
+
+} // namespace
+
+std::vector<File> filesInZip(const File& zip) {
+    const std::shared_ptr<const Archive> archive = archiveOf(zip);
+    OpenZip open(*archive);
+    const auto refusal = [&](const std::string& cause) {
+        return Error(std::format("{} {}.", zip.path().string(), cause),
+                     "If you trust it, unpack it with another program, and open the folder.");
+    };
+    const int entries = open.zip().getEntriesCount();
+    if (entries < 0 || entries > entryLimit) {
+        throw refusal("has more than the limit of a million entries");
+    }
+
+    static const QRegularExpression leavesTheZip(R"(^/|^[A-Za-z]:|(^|/)\.\.(/|$))");
+    std::uintmax_t room = std::max(gigabyte, expansionLimit * open.size());
+    std::vector<File> files;
+    for (int entry = 0; entry < entries; ++entry) {
+        QuaZipFileInfo64 info{};
+        unz64_file_pos position{};
+        if (!(entry == 0 ? open.zip().goToFirstFile() : open.zip().goToNextFile()) ||
+            !open.zip().getCurrentFileInfo(&info) || unzGetFilePos64(open.zip().getUnzFile(), &position) != UNZ_OK) {
+            throw archive->damaged();
+        }
+        const QString name = info.name.replace('\\', '/');
+        if (name.contains(leavesTheZip)) {
+            throw refusal(std::format("names a path outside itself, '{}'", name.toStdString()));
+        }
+        if (info.uncompressedSize > room) {
+            throw refusal(std::format("has {} and expands past the limit, which is 1 GB or {} times its size",
+                                      formatBytes(open.size()), expansionLimit));
+        }
+        room -= info.uncompressedSize;
+        if (!name.endsWith('/')) {
+            files.emplace_back(zip.path() / std::filesystem::path(name.toStdString()).lexically_normal(),
+                               std::make_shared<const Member>(archive, position, info));
+        }
+    }
+    return files;
+}
+
+} // namespace cebag
