@@ -26,7 +26,8 @@ void afterApplication() {
 }
 
 Registry builtInPlugins() {
-    return {{models::smolVlm()}, {datasets::vqaRad()}};
+    return {{models::smolVlm()},
+            {datasets::vqaRad(), datasets::slake(), datasets::pathVqa(), datasets::ownTable()}};
 }
 
 } // namespace cebag

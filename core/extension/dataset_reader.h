@@ -23,6 +23,8 @@ struct DatasetOptions {
     /// Asked first about each image that a table names. Null unless that is the id of a known image.
     std::function<Source(const std::string&)> findById;
     std::stop_token stop;
+    /// Of a workbook with questions in several. Empty for the only one that has them.
+    std::string sheet;
 };
 
 /// A table whose headers do not settle which column is which. DatasetOptions::columns does.

@@ -3,6 +3,7 @@
 #include "core/json/config.h"
 
 #include <algorithm>
+#include <cctype>
 #include <format>
 
 namespace cebag {
@@ -51,6 +52,19 @@ const DatasetReader* Registry::findReader(const std::filesystem::path& path) con
     const auto found = std::ranges::find_if(
         datasets, [&](const auto& reader) { return reader->recognises(path); });
     return found == datasets.end() ? nullptr : found->get();
+}
+
+Dataset Registry::readDataset(const std::filesystem::path& path,
+                              const DatasetOptions& options) const {
+    const DatasetReader* reader = options.columns.empty() ? findReader(path) : nullptr;
+    return (reader ? *reader : *datasets.at(datasets.size() - 1)).read(path, options);
+}
+
+bool Registry::knowsDataset(const std::string& hubId) const {
+    const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+    return !hubId.empty() && std::ranges::any_of(datasets, [&](const auto& reader) {
+        return std::ranges::equal(reader->hubId(), hubId, {}, lower, lower);
+    });
 }
 
 std::string Registry::familyNames() const {

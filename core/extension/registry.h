@@ -21,8 +21,13 @@ struct Registry {
     /// refuses an unknown one.
     const ModelFamily& familyOf(const std::filesystem::path& folder) const;
 
-    /// Null if no reader recognises it.
+    /// The first that recognises it; null if none does.
     const DatasetReader* findReader(const std::filesystem::path& path) const;
+    /// For what the user says is a dataset. The last reader, which is the most general, takes it if
+    /// columns are chosen or none recognises it, and so its error says what is amiss.
+    Dataset readDataset(const std::filesystem::path& path, const DatasetOptions& options) const;
+    /// Whether a reader has this hub id, in any letter case.
+    bool knowsDataset(const std::string& hubId) const;
 
     std::string familyNames() const;
     std::string datasetNames() const;
