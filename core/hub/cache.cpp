@@ -19,11 +19,9 @@ namespace {
 namespace fs = std::filesystem;
 using nlohmann::json;
 
-constexpr std::string_view repoPrefix = "models--";
-
-fs::path repoFolder(const Settings& settings, const std::string& id) {
+fs::path repoFolder(const Settings& settings, const Repo& repo) {
     return settings.cache /
-           (std::string(repoPrefix) + QString::fromStdString(id).replace('/', "--").toStdString());
+           QString::fromStdString(repo.noun() + "s/" + repo.id).replace('/', "--").toStdString();
 }
 
 fs::path inside(const fs::path& folder, const std::string& utf8Name) {
@@ -100,6 +98,17 @@ bool looksComplete(const fs::path& folder) {
            (hasWeights(folder, "model.safetensors") || hasWeights(folder, "pytorch_model.bin"));
 }
 
+/// For a dataset with no recorded listing. Its reader reports what it then finds missing.
+std::vector<RepoFile> filesIn(const fs::path& folder) {
+    std::vector<RepoFile> files;
+    std::error_code absent;
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder, absent)) {
+        files.push_back(
+            {entry.path().lexically_relative(folder).generic_string(), sizeOnDisk(entry)});
+    }
+    return files;
+}
+
 } // namespace
 
 Error writeError(const fs::path& path, const std::string& reason) {
@@ -114,8 +123,11 @@ std::uintmax_t sizeOnDisk(const fs::path& path) {
     return failure ? 0 : size;
 }
 
-Snapshot::Snapshot(const Settings& settings, const std::string& id, std::string commit)
-    : repo_(repoFolder(settings, id)), commit_(std::move(commit)), symlinks_(settings.symlinks) {}
+Snapshot::Snapshot(const Settings& settings, const Repo& repo, std::string commit)
+    : repo_(repoFolder(settings, repo)),
+      kind_(repo.kind),
+      commit_(std::move(commit)),
+      symlinks_(settings.symlinks) {}
 
 fs::path Snapshot::folder() const {
     return repo_ / "snapshots" / commit_;
@@ -146,7 +158,15 @@ bool Snapshot::hasBlob(const RepoFile& file) const {
 }
 
 bool Snapshot::isComplete() const {
-    const std::vector<RepoFile> files = selectFiles(readTree(treeFile()));
+    std::vector<RepoFile> files = selectFiles(readTree(treeFile()), kind_);
+    if (kind_ == Kind::Dataset) {
+        if (files.empty()) {
+            files = selectFiles(filesIn(folder()), kind_);
+        }
+        return !files.empty() && std::ranges::all_of(files, [&](const RepoFile& file) {
+            return has(file) || file.name == cardName;
+        });
+    }
     if (files.empty()) {
         return looksComplete(folder());
     }
@@ -201,10 +221,11 @@ FileLock Snapshot::lock(const RepoFile& file, const std::stop_token& stop) const
 
 void Snapshot::add(const RepoFile& file) const {
     const fs::path path = inside(folder(), file.name);
+    makeFolder(path.parent_path());
     std::error_code failure;
     fs::remove(path, failure);
     if (symlinks_) {
-        fs::create_symlink(blob(file).lexically_relative(folder()), path, failure);
+        fs::create_symlink(blob(file).lexically_relative(path.parent_path()), path, failure);
     }
     // Windows allows symbolic links only in developer mode. Moving the blob would not do, since
     // other snapshots may point to it.
@@ -230,21 +251,21 @@ bool isModelId(const std::string& text) {
     return form.match(QString::fromStdString(text)).hasMatch();
 }
 
-std::optional<fs::path> findCached(const Settings& settings, const std::string& id) {
+std::optional<fs::path> findCached(const Settings& settings, const std::string& id, Kind kind) {
     if (!isModelId(id)) {
         return std::nullopt;
     }
     std::string commit;
-    std::ifstream(repoFolder(settings, id) / "refs" / "main") >> commit;
+    std::ifstream(repoFolder(settings, {id, kind}) / "refs" / "main") >> commit;
     if (!isHex(commit, 40)) {
         return std::nullopt;
     }
-    const Snapshot snapshot(settings, id, commit);
+    const Snapshot snapshot(settings, {id, kind}, commit);
     return snapshot.isComplete() ? std::optional(snapshot.folder()) : std::nullopt;
 }
 
 std::vector<std::string> cachedModels(const Settings& settings) {
-    const QString prefix = QString::fromUtf8(repoPrefix);
+    const QString prefix = "models--";
     std::vector<std::string> ids;
     for (const QString& name : QDir(settings.cache).entryList({prefix + '*'}, QDir::Dirs)) {
         std::string id = name.sliced(prefix.size()).replace("--", "/").toStdString();

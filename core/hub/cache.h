@@ -2,7 +2,7 @@
 
 #include "core/domain/error.h"
 #include "core/hub/file_lock.h"
-#include "core/hub/hub.h"
+#include "core/hub/repo.h"
 #include "core/hub/selection.h"
 
 #include <filesystem>
@@ -17,11 +17,11 @@ Error writeError(const std::filesystem::path& path, const std::string& reason);
 /// Zero if there is no such file.
 std::uintmax_t sizeOnDisk(const std::filesystem::path& path);
 
-/// One commit of one model in the cache, laid out as the Python client does it. The id, the commit
-/// and the files' names and hashes become paths, so they must have been validated.
+/// One commit of one repository in the cache, laid out as the Python client does it. The id, the
+/// commit and the files' names and hashes become paths, so they must have been validated.
 class Snapshot {
 public:
-    Snapshot(const Settings& settings, const std::string& id, std::string commit);
+    Snapshot(const Settings& settings, const Repo& repo, std::string commit);
 
     std::filesystem::path folder() const;
     std::filesystem::path blob(const RepoFile& file) const;
@@ -49,6 +49,7 @@ private:
     std::filesystem::path lockFolder() const;
 
     std::filesystem::path repo_;
+    Kind kind_;
     std::string commit_;
     bool symlinks_;
 };

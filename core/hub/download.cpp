@@ -78,8 +78,17 @@ std::optional<Listing> listIfPrompt(Client& client) {
     }
 }
 
-std::vector<RepoFile> wantedFiles(const Listing& listing, const std::string& id) {
-    std::vector<RepoFile> files = selectFiles(listing.files);
+std::vector<RepoFile> wantedFiles(const Listing& listing, const Repo& repo) {
+    const std::string& id = repo.id;
+    std::vector<RepoFile> files = selectFiles(listing.files, repo.kind);
+    if (repo.kind == Kind::Dataset) {
+        if (files.empty()) {
+            throw Error(
+                std::format("{} has no table at its top, and no parquet file in data/.", id),
+                "Download the files that you need yourself, and give their path.");
+        }
+        return files;
+    }
     const char* const chooseAnother =
         "Choose a model in the Transformers format, not a GGUF or ONNX copy or an adapter.";
     if (files.empty() || files.front().name != configName) {
@@ -114,12 +123,12 @@ void fetchFile(Client& client, const QUrl& url, const Snapshot& snapshot, const 
 
 std::filesystem::path fetchSnapshot(Client& client, const Listing& listing,
                                     const DownloadHooks& hooks) {
-    const std::vector<RepoFile> files = wantedFiles(listing, client.id());
-    const Snapshot snapshot(client.settings(), client.id(), listing.commit);
+    const std::vector<RepoFile> files = wantedFiles(listing, client.repo());
+    const Snapshot snapshot(client.settings(), client.repo(), listing.commit);
     Meter meter(snapshot, files, hooks.onProgress);
     // A cache that is up to date is not written to, so it may be read-only.
     const bool current =
-        findCached(client.settings(), client.id()) == snapshot.folder() &&
+        findCached(client.settings(), client.id(), client.repo().kind) == snapshot.folder() &&
         std::ranges::all_of(files, [&](const RepoFile& file) { return snapshot.has(file); });
     if (!current) {
         snapshot.requireSpace(meter.progress().total - meter.progress().done);
@@ -144,16 +153,19 @@ std::filesystem::path fetchSnapshot(Client& client, const Listing& listing,
 } // namespace
 
 std::filesystem::path download(const Settings& settings, const std::string& id,
-                               const DownloadHooks& hooks, std::stop_token stop) {
+                               const DownloadHooks& hooks, std::stop_token stop, Kind kind) {
+    const Repo repo{id, kind};
     // The text is not repeated, since it could be a token pasted into the wrong field.
     if (!isModelId(id)) {
-        throw Error("That is not a model id.",
-                    "Give it as owner/name, such as HuggingFaceTB/SmolVLM-256M-Instruct.");
+        throw Error(std::format("That is not a {} id.", repo.noun()),
+                    std::format("Give it as owner/name, such as {}.",
+                                kind == Kind::Model ? "HuggingFaceTB/SmolVLM-256M-Instruct"
+                                                    : "BoKelvin/SLAKE"));
     }
     throwIfStopped(stop);
-    const std::optional<std::filesystem::path> cached = findCached(settings, id);
+    const std::optional<std::filesystem::path> cached = findCached(settings, id, kind);
     if (!settings.offline) {
-        Client client(settings, id, std::move(stop));
+        Client client(settings, repo, std::move(stop));
         if (const auto listing = cached ? listIfPrompt(client) : listWithRetries(client)) {
             return fetchSnapshot(client, *listing, hooks);
         }

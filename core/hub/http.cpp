@@ -136,9 +136,9 @@ void Response::awaitActivity() {
     }
 }
 
-Client::Client(Settings settings, std::string id, std::stop_token stop)
+Client::Client(Settings settings, Repo repo, std::stop_token stop)
     : settings_(std::move(settings)),
-      id_(std::move(id)),
+      repo_(std::move(repo)),
       stop_(std::move(stop)),
       endpoint_(QString::fromStdString(settings_.endpoint)) {
     if (!isWebAddress(endpoint_)) {
@@ -152,13 +152,14 @@ Client::Client(Settings settings, std::string id, std::stop_token stop)
 }
 
 QUrl Client::apiUrl(const std::string& path) const {
-    return {QString::fromStdString(settings_.endpoint + "/api/models/" + id_ + path)};
+    return {QString::fromStdString(
+        std::format("{}/api/{}s/{}{}", settings_.endpoint, repo_.noun(), repo_.id, path))};
 }
 
 QUrl Client::fileUrl(const std::string& commit, const std::string& name) const {
     return {QString::fromStdString(
-        std::format("{}/{}/resolve/{}/{}", settings_.endpoint, id_, commit,
-                    QByteArray::fromStdString(name).toPercentEncoding().toStdString()))};
+        std::format("{}/{}/resolve/{}/{}", settings_.endpoint, repo_.page(), commit,
+                    QByteArray::fromStdString(name).toPercentEncoding("/").toStdString()))};
 }
 
 QNetworkRequest Client::request(const QUrl& url, std::uintmax_t offset) {
@@ -196,7 +197,7 @@ Response Client::get(QUrl url, std::chrono::milliseconds timeout, std::uintmax_t
             return response;
         }
         if (status / 100 != 3 || response.header("Location").isEmpty()) {
-            throwRefusal(response, settings_, id_);
+            throwRefusal(response, settings_, repo_);
         }
         url = followLink(url, response.header("Location"));
     }

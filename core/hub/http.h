@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/hub/hub.h"
+#include "core/hub/repo.h"
 
 #include <QNetworkAccessManager>
 #include <QNetworkReply>
@@ -45,16 +45,17 @@ private:
     std::stop_token stop_;
 };
 
-/// The requests for one model, all made on the thread that constructs it.
+/// The requests for one repository, all made on the thread that constructs it.
 class Client {
 public:
-    Client(Settings settings, std::string id, std::stop_token stop);
+    Client(Settings settings, Repo repo, std::stop_token stop);
 
     const Settings& settings() const { return settings_; }
-    const std::string& id() const { return id_; }
+    const Repo& repo() const { return repo_; }
+    const std::string& id() const { return repo_.id; }
     const std::stop_token& stop() const { return stop_; }
 
-    /// `path` starts with a slash, and follows the model's id in the address.
+    /// `path` starts with a slash, and follows the repository's id in the address.
     QUrl apiUrl(const std::string& path) const;
     QUrl fileUrl(const std::string& commit, const std::string& name) const;
 
@@ -66,7 +67,7 @@ private:
     QNetworkRequest request(const QUrl& url, std::uintmax_t offset);
 
     Settings settings_;
-    std::string id_;
+    Repo repo_;
     std::stop_token stop_;
     QUrl endpoint_;
     std::optional<QSslConfiguration> tls_;

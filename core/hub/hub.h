@@ -9,9 +9,11 @@
 #include <string>
 #include <vector>
 
-/// Models in the Hugging Face cache, and fetching them into it. Every function blocks, may be
-/// called from any thread, and throws Error or Cancelled. Only download() uses the network.
+/// Models and datasets in the Hugging Face cache, and fetching them into it. Every function blocks,
+/// may be called from any thread, and throws Error or Cancelled. Only download() uses the network.
 namespace cebag::hub {
+
+enum class Kind { Model, Dataset };
 
 struct Settings {
     std::string endpoint;
@@ -33,10 +35,11 @@ struct Settings {
 /// Whether the text has the form of a hub id, which says nothing about whether it exists.
 bool isModelId(const std::string& text);
 
-/// The snapshot folder of a model whose download is complete, whichever client made it.
-std::optional<std::filesystem::path> findCached(const Settings& settings, const std::string& id);
+/// The snapshot folder of a repository whose download is complete, whichever client made it.
+std::optional<std::filesystem::path> findCached(const Settings& settings, const std::string& id,
+                                                Kind kind = Kind::Model);
 
-/// The ids for which findCached() has a folder, sorted.
+/// The ids of the models for which findCached() has a folder, sorted.
 std::vector<std::string> cachedModels(const Settings& settings);
 
 struct Progress {
@@ -48,17 +51,18 @@ struct Progress {
 /// Both are called on the thread of download(), and what they throw passes through it.
 struct DownloadHooks {
     std::function<void(const Progress&)> onProgress;
-    /// Called with the snapshot folder once it has config.json, before anything else is fetched.
-    /// Throwing from it spares the user the weights of a model that cannot be run.
+    /// Called with a model's snapshot folder once it has config.json, before anything else is
+    /// fetched. Throwing from it spares the user the weights of a model that cannot be run.
     std::function<void(const std::filesystem::path&)> onConfig;
 };
 
-/// Brings the model's main revision into the cache and returns its snapshot folder. Only what the
-/// engine reads is fetched, each file is checked against its hash, and an interrupted download
-/// resumes. When offline, or when the hub does not list the model's files at the first try, it
-/// returns the cached copy if there is one. It needs a QCoreApplication, and runs an event loop on
-/// the calling thread.
+/// Brings the repository's main revision into the cache and returns its snapshot folder. Only what
+/// the engine or the dataset readers read is fetched, each file is checked against its hash, and an
+/// interrupted download resumes. When offline, or when the hub does not list the files at the first
+/// try, it returns the cached copy if there is one. It needs a QCoreApplication, and runs an event
+/// loop on the calling thread.
 std::filesystem::path download(const Settings& settings, const std::string& id,
-                               const DownloadHooks& hooks, std::stop_token stop);
+                               const DownloadHooks& hooks, std::stop_token stop,
+                               Kind kind = Kind::Model);
 
 } // namespace cebag::hub

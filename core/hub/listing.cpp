@@ -95,11 +95,16 @@ Listing fetchListing(Client& client, std::chrono::milliseconds timeout) {
         throw badListing(client, "cannot be understood");
     }
     if (std::ranges::any_of(listing.files, leavesFolder)) {
-        throw badListing(client, "has a name that leads out of the model's folder");
+        throw badListing(client, std::format("has a name that leads out of the {}'s folder",
+                                             client.repo().noun()));
     }
-    if (!std::ranges::all_of(listing.files, isWellFormed)) {
-        // A gated model may be listed with its hashes masked. Asking for a file reveals that.
-        client.get(client.fileUrl(listing.commit, std::string(configName)), timeout);
+    if (const auto masked = std::ranges::find_if_not(listing.files, isWellFormed);
+        masked != listing.files.end()) {
+        // A gated repository may be listed with its hashes masked. Asking for a file reveals that.
+        client.get(client.fileUrl(listing.commit, client.repo().kind == Kind::Model
+                                                      ? std::string(configName)
+                                                      : masked->name),
+                   timeout);
         throw badListing(client, "has a malformed hash or size");
     }
     return listing;

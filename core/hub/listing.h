@@ -9,7 +9,8 @@
 
 namespace cebag::hub {
 
-/// Every file of a model's main revision. The commit and the hashes are safe to use as file names.
+/// Every file of a repository's main revision. The commit and the hashes are safe to use as file
+/// names.
 struct Listing {
     std::string commit;
     std::vector<RepoFile> files;

@@ -62,7 +62,8 @@ void throwIfTransient(const Response& response, const std::string& token) {
 }
 
 /// The refusals that only the hub itself can mean, as opposed to a server it redirects to.
-void throwIfAboutModel(const Response& response, const Settings& settings, const std::string& id) {
+void throwIfAboutRepo(const Response& response, const Settings& settings, const Repo& repo) {
+    const std::string& id = repo.id;
     const QByteArray code = response.header("X-Error-Code");
     const QByteArray message = response.header("X-Error-Message");
     const int status = response.status();
@@ -70,15 +71,16 @@ void throwIfAboutModel(const Response& response, const Settings& settings, const
                                  .toString(QUrl::RemoveUserInfo)
                                  .toStdString();
     if (code == "GatedRepo" && settings.token.empty()) {
-        throw Error(std::format("{} is a gated model, so an access token is needed.", id),
+        throw Error(std::format("{} is a gated {}, so an access token is needed.", id, repo.noun()),
                     std::format("Accept its terms at {}/{}, then give a token of that account {}.",
-                                site, id, giveToken));
+                                site, repo.page(), giveToken));
     }
     if (code == "GatedRepo") {
-        throw Error(std::format("{} is a gated model, and your access token does not open it.", id),
+        throw Error(std::format("{} is a gated {}, and your access token does not open it.", id,
+                                repo.noun()),
                     std::format("Accept its terms at {}/{} and wait until access is granted, or "
                                 "give a token that has access {}.",
-                                site, id, giveToken));
+                                site, repo.page(), giveToken));
     }
     if (status == 401 && message.contains("Invalid credentials")) {
         throw Error(
@@ -89,37 +91,39 @@ void throwIfAboutModel(const Response& response, const Settings& settings, const
         throw Error(std::format("{} lacks {} ({}).", id,
                                 code == "EntryNotFound" ? "a file that it lists" : "a main branch",
                                 details(response, settings.token)),
-                    std::format("Check the model's files at {}/{}.", site, id));
+                    std::format("Check the {}'s files at {}/{}.", repo.noun(), site, repo.page()));
     }
     if (message.contains("Access to this resource is disabled")) {
         throw Error(std::format("{} has been disabled on {}.", id, response.host()),
-                    std::format("See {}/{} for the reason, or choose another model.", site, id));
+                    std::format("See {}/{} for the reason, or choose another {}.", site,
+                                repo.page(), repo.noun()));
     }
     if (code == "RepoNotFound" || status == 401 || status == 404) {
         throw Error(
             std::format("{} was not found on {}: it does not exist, or it is private.", id,
                         response.host()),
-            std::format("Check the spelling. For a private model, give a token that has access {}.",
-                        giveToken));
+            std::format("Check the spelling. For a private {}, give a token that has access {}.",
+                        repo.noun(), giveToken));
     }
 }
 
 } // namespace
 
-void throwRefusal(const Response& response, const Settings& settings, const std::string& id) {
+void throwRefusal(const Response& response, const Settings& settings, const Repo& repo) {
     if (sameOrigin(response.url(), QUrl(QString::fromStdString(settings.endpoint)))) {
-        throwIfAboutModel(response, settings, id);
+        throwIfAboutRepo(response, settings, repo);
     }
     throwIfTransient(response, settings.token);
     const std::string detail = details(response, settings.token);
     if (response.status() == 403) {
-        throw Error(std::format("{} refused access to {} ({}).", response.host(), id, detail),
-                    "Check that your network or mirror allows this model, and that your access "
-                    "token, if you use one, has permission to read it.");
+        throw Error(std::format("{} refused access to {} ({}).", response.host(), repo.id, detail),
+                    std::format("Check that your network or mirror allows this {}, and that your "
+                                "access token, if you use one, has permission to read it.",
+                                repo.noun()));
     }
-    throw Error(
-        std::format("{} gave an unexpected answer about {} ({}).", response.host(), id, detail),
-        "Check HF_ENDPOINT and any proxy settings, or try again later.");
+    throw Error(std::format("{} gave an unexpected answer about {} ({}).", response.host(), repo.id,
+                            detail),
+                "Check HF_ENDPOINT and any proxy settings, or try again later.");
 }
 
 } // namespace cebag::hub

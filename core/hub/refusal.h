@@ -6,9 +6,9 @@
 
 namespace cebag::hub {
 
-/// Throws what an unsuccessful answer about the model `id` means for the user: a Transient if it
+/// Throws what an unsuccessful answer about `repo` means for the user: a Transient if it
 /// is worth asking again, otherwise an Error.
 [[noreturn]] void throwRefusal(const Response& response, const Settings& settings,
-                               const std::string& id);
+                               const Repo& repo);
 
 } // namespace cebag::hub

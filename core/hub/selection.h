@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/hub/hub.h"
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -8,8 +10,9 @@
 namespace cebag::hub {
 
 inline constexpr std::string_view configName = "config.json";
+inline constexpr std::string_view cardName = "README.md";
 
-/// A file of a model at one commit.
+/// A file of a repository at one commit.
 struct RepoFile {
     std::string name;
     std::uintmax_t size = 0;
@@ -29,7 +32,9 @@ bool isPlainName(std::string_view name);
 
 bool isWeights(std::string_view name);
 
-/// The files that the engine reads, all with plain names: config.json first, the weights last.
-std::vector<RepoFile> selectFiles(const std::vector<RepoFile>& files);
+/// The files to fetch, whose names are plain between their slashes. For a model, they are what the
+/// engine reads: config.json first, the weights last. For a dataset, they are its card, and its
+/// parquet files or else its lists and images; none if it has no list.
+std::vector<RepoFile> selectFiles(const std::vector<RepoFile>& files, Kind kind);
 
 } // namespace cebag::hub

@@ -80,7 +80,8 @@ std::string sha1(const std::string& text) {
 void measure(const std::string& name, File& file) {
     const auto device = file.open();
     file.size = device->size();
-    file.lfs = name.ends_with(".safetensors") || name.ends_with(".bin") || name.ends_with(".model");
+    file.lfs = name.ends_with(".safetensors") || name.ends_with(".bin") ||
+               name.ends_with(".model") || name.ends_with(".parquet") || name.ends_with(".zip");
     QCryptographicHash hash(file.lfs ? QCryptographicHash::Sha256 : QCryptographicHash::Sha1);
     if (!file.lfs) {
         hash.addData(std::format("blob {}{}", file.size, '\0'));
@@ -206,7 +207,7 @@ private:
         }
 
         static const QRegularExpression route(
-            R"(^(?:/api/models)?/(.+?)/(revision|tree|resolve)/(\w+)(?:/(.+)|.*page=(\d+))?)");
+            R"(^(?:/api/models|/api(?=/datasets/))?/(.+?)/(revision|tree|resolve)/(\w+)(?:/(.+)|.*page=(\d+))?)");
         const auto match = route.match(QString::fromStdString(request.target));
         const std::string id = match.captured(1).toStdString();
         if (!models.contains(id)) {
@@ -224,7 +225,7 @@ private:
             return output({.body = json{{"sha", commit}}.dump()});
         }
         if (match.captured(2) == "tree") {
-            return listPage(files, std::format("/api/models/{}/tree/{}", id, commit),
+            return listPage(files, request.target.substr(0, request.target.find('?')),
                             match.captured(5).toUInt(), barred);
         }
         if (barred) {

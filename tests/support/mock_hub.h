@@ -42,7 +42,8 @@ public:
     hub::Settings settings(const std::filesystem::path& cache) const;
 
     /// Makes the files the model's main revision, and returns its commit, which depends only on
-    /// them. Earlier commits stay available. *.safetensors, *.bin and *.model count as LFS files.
+    /// them. Earlier commits stay available. Weights, *.model, *.parquet and *.zip count as LFS
+    /// files. A dataset is added in the same way, with the id "datasets/owner/name".
     std::string addModel(const std::string& id, const Files& files);
     /// The same for the files in a folder, which are streamed from there on each request.
     std::string addFolder(const std::string& id, const std::filesystem::path& folder);
