@@ -44,6 +44,7 @@ inline Option jsonOption(bool& target) {
 }
 
 Command askCommand();
+Command datasetCommand();
 Command pullCommand();
 Command doctorCommand();
 

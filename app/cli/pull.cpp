@@ -1,3 +1,4 @@
+#include "app/cli/dataset_options.h"
 #include "app/cli/model_options.h"
 #include "app/cli/terminal.h"
 
@@ -5,26 +6,50 @@
 
 namespace cebag::cli {
 
+namespace {
+
+void printModel(const ModelSource& source, const ModelFamily& family, bool json) {
+    if (json) {
+        printJson({{"model", source.name},
+                   {"caveat", family.caveat()},
+                   {"folder", source.folder.string()}});
+    } else {
+        printField("Model", labelOf(source.name, family));
+        printField("Folder", source.folder.string());
+    }
+}
+
+void printDataset(const std::string& id, const std::filesystem::path& folder, bool json) {
+    if (json) {
+        printJson({{"dataset", id}, {"folder", folder.string()}});
+    } else {
+        printField("Dataset", id);
+        printField("Folder", folder.string());
+    }
+}
+
+} // namespace
+
 Command pullCommand() {
     struct Arguments {
         std::string id;
+        bool dataset = false;
         bool json = false;
     };
     const auto arguments = std::make_shared<Arguments>();
     return {"pull",
-            "Download or update a model; a download that was cut resumes",
+            "Download or update a model or a dataset; a download that was cut resumes",
             {{"MODEL", "", "A hub id, as owner/name", &arguments->id, true},
+             {"--dataset", "", "It is a dataset; the published ones are known without this",
+              &arguments->dataset},
              jsonOption(arguments->json)},
             [arguments](const Registry& registry) {
-                const ModelSource source = pull(arguments->id, registry);
-                const ModelFamily& family = registry.familyOf(source.folder);
-                if (arguments->json) {
-                    printJson({{"model", source.name},
-                               {"caveat", family.caveat()},
-                               {"folder", source.folder.string()}});
+                const auto& [id, dataset, json] = *arguments;
+                if (dataset || registry.knowsDataset(id)) {
+                    printDataset(id, pullDataset(id), json);
                 } else {
-                    printField("Model", labelOf(source.name, family));
-                    printField("Folder", source.folder.string());
+                    const ModelSource source = pull(id, registry);
+                    printModel(source, registry.familyOf(source.folder), json);
                 }
             }};
 }
