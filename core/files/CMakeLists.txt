@@ -1,2 +1,3 @@
 find_package(QuaZip-Qt6 1.5 REQUIRED)
-cebag_library(files SOURCES file.cpp zip.cpp PUBLIC cebag_domain PRIVATE QuaZip::QuaZip Qt6::Core)
+cebag_library(files SOURCES contents.cpp file.cpp save.cpp zip.cpp
+  PUBLIC cebag_domain PRIVATE QuaZip::QuaZip Qt6::Core)

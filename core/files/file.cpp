@@ -17,13 +17,40 @@ namespace {
 
 bool isLitter(const fs::path& name) {
     const std::string text = name.string();
-    return text.starts_with("._") || text == "__MACOSX" || text == ".DS_Store" || text == "Thumbs.db" ||
-           text == "desktop.ini";
+    return text.starts_with("._") || text == "__MACOSX" || text == ".DS_Store" ||
+           text == "Thumbs.db" || text == "desktop.ini";
+}
+
+/// The innermost zip that a path passes through.
+std::optional<fs::path> zipAbove(const fs::path& path) {
+    std::error_code absent;
+    for (fs::path above = path.parent_path(); above.has_relative_path();
+         above = above.parent_path()) {
+        if (isNamedZip(above) && !fs::is_directory(above, absent)) {
+            return above;
+        }
+    }
+    return std::nullopt;
+}
+
+/// Empty unless `folder` is one within a zip.
+std::vector<File> filesBelow(const fs::path& folder) {
+    const std::optional<fs::path> zip = zipAbove(folder);
+    if (!zip) {
+        return {};
+    }
+    const auto start = (folder / "").lexically_normal().native();
+    std::vector<File> files = filesInZip(fileAt(*zip));
+    std::erase_if(files, [&](const File& file) {
+        return !file.path().lexically_normal().native().starts_with(start);
+    });
+    return files;
 }
 
 class Walk {
 public:
-    Walk(const std::function<void(const File&)>& onFile, const OnUnreadable& onUnreadable, std::stop_token stop)
+    Walk(const std::function<void(const File&)>& onFile, const OnUnreadable& onUnreadable,
+         std::stop_token stop)
         : onFile_(&onFile), onUnreadable_(&onUnreadable), stop_(std::move(stop)) {}
 
     void visitFile(const File& file) {
@@ -37,7 +64,11 @@ public:
             (*onUnreadable_)(file.path(), members.error());
             return;
         }
-        for (const File& member : members.value()) {
+        visitMembers(members.value());
+    }
+
+    void visitMembers(const std::vector<File>& members) {
+        for (const File& member : members) {
             if (!isLitter(member.path().filename())) {
                 visitFile(member);
             }
@@ -50,14 +81,18 @@ public:
             return;
         }
         std::vector<fs::directory_entry> entries;
-        for (fs::directory_iterator entry(folder, failure), end; !failure && entry != end; entry.increment(failure)) {
+        for (fs::directory_iterator entry(folder, failure), end; !failure && entry != end;
+             entry.increment(failure)) {
             entries.push_back(*entry);
         }
         if (failure) {
-            (*onUnreadable_)(folder, Error(std::format("{} cannot be read: {}.", folder.string(), failure.message()),
+            (*onUnreadable_)(folder, Error(std::format("{} cannot be read: {}.", folder.string(),
+                                                       failure.message()),
                                            "Check that you have permission to read it."));
         }
-        std::ranges::sort(entries, {}, [](const fs::directory_entry& entry) -> const auto& { return entry.path().native(); });
+        std::ranges::sort(entries, {}, [](const fs::directory_entry& entry) -> const auto& {
+            return entry.path().native();
+        });
         for (const fs::directory_entry& entry : entries) {
             if (isLitter(entry.path().filename())) {
                 continue;
@@ -68,8 +103,10 @@ public:
                 visitFile(File(entry.path()));
             } else {
                 // Reading a pipe would wait for ever.
-                (*onUnreadable_)(entry.path(), Error(std::format("{} is a broken link, or is not a file.", entry.path().string()),
-                                                     "Check what it should lead to."));
+                (*onUnreadable_)(entry.path(),
+                                 Error(std::format("{} is a broken link, or is not a file.",
+                                                   entry.path().string()),
+                                       "Check what it should lead to."));
             }
         }
     }
@@ -103,35 +140,25 @@ std::string File::readStart(std::size_t bytes) const {
     return readFileStart(path_, bytes);
 }
 
-Source File::image() const {
-    if (!member_) {
-        return imageFile(path_);
-    }
-    return std::make_shared<const ImageSource>(
-        ImageSource{path_.string(), [file = *this] { return file.read(imageFileLimit); }});
-}
-
 bool isNamedZip(const fs::path& path) {
-    return QString::fromStdString(path.extension().string()).compare(".zip", Qt::CaseInsensitive) == 0;
+    return QString::fromStdString(path.extension().string()).compare(".zip", Qt::CaseInsensitive) ==
+           0;
 }
 
 File fileAt(const fs::path& path) {
-    std::error_code absent;
-    if (!fs::exists(path, absent)) {
-        for (fs::path above = path.parent_path(); above.has_relative_path(); above = above.parent_path()) {
-            if (!isNamedZip(above) || fs::is_directory(above, absent)) {
-                continue;
-            }
-            for (const File& member : filesInZip(fileAt(above))) {
-                if (member.path() == path) {
-                    return member;
-                }
-            }
-            throw Error(std::format("{} has no file {}.", above.string(), path.lexically_relative(above).string()),
-                        "Check the name.");
+    const std::optional<fs::path> zip = zipAbove(path);
+    if (!zip) {
+        return File(path);
+    }
+    const fs::path wanted = path.lexically_normal();
+    for (const File& member : filesInZip(fileAt(*zip))) {
+        if (member.path().lexically_normal() == wanted) {
+            return member;
         }
     }
-    return File(path);
+    throw Error(
+        std::format("{} has no file {}.", zip->string(), path.lexically_relative(*zip).string()),
+        "Check the name.");
 }
 
 void forEachFile(const fs::path& root, const std::function<void(const File&)>& onFile,
@@ -140,6 +167,8 @@ void forEachFile(const fs::path& root, const std::function<void(const File&)>& o
     std::error_code absent;
     if (fs::is_directory(root, absent)) {
         walk.visitFolder(root);
+    } else if (const std::vector<File> files = filesBelow(root); !files.empty()) {
+        walk.visitMembers(files);
     } else {
         walk.visitFile(fileAt(root));
     }

@@ -12,10 +12,11 @@
 #include <vector>
 
 /// Files as users have them: in folders and in zips. A zip is read in place and never unpacked, so
-/// no copy of a patient's data is left anywhere. Every function throws an Error that names the file,
-/// and may be called from any thread.
+/// no copy of a patient's data is left anywhere. Every function throws an Error that names the
+/// file, and may be called from any thread.
 namespace cebag {
 
+class Contents;
 class ZipMember;
 
 class File {
@@ -32,6 +33,8 @@ public:
     std::string read(std::uintmax_t limit) const;
     /// Its first bytes; fewer if it is shorter.
     std::string readStart(std::size_t bytes) const;
+    /// For reading parts of it; see contents.h.
+    std::unique_ptr<Contents> open() const;
 
     Source image() const;
 

@@ -1,6 +1,7 @@
 #include "core/files/zip.h"
 
 #include "core/domain/bytes.h"
+#include "core/domain/recent.h"
 #include "core/files/file.h"
 
 #include <QBuffer>
@@ -11,7 +12,9 @@
 #include <quazip/quazipfile.h>
 
 #include <algorithm>
+#include <atomic>
 #include <format>
+#include <mutex>
 
 namespace cebag {
 
@@ -51,23 +54,42 @@ private:
     QuaZip zip_;
 };
 
+/// Some zips made on Windows part their folders with backslashes.
+QString nameOf(const QuaZipFileInfo64& info) {
+    return QString(info.name).replace('\\', '/');
+}
+
+std::filesystem::path pathOf(const Archive& archive, const QuaZipFileInfo64& info) {
+    return archive.path / std::filesystem::path(nameOf(info).toStdU16String()).lexically_normal();
+}
+
 class Member : public ZipMember {
 public:
-    Member(std::shared_ptr<const Archive> archive, const unz64_file_pos& position, const QuaZipFileInfo64& info)
-        : archive_(std::move(archive)), position_(position), size_(info.uncompressedSize), checksum_(info.crc) {}
+    Member(std::shared_ptr<const Archive> archive, const unz64_file_pos& position,
+           const QuaZipFileInfo64& info)
+        : archive_(std::move(archive)),
+          position_(position),
+          size_(info.uncompressedSize),
+          checksum_(info.crc) {}
 
     std::uintmax_t size() const override { return size_; }
 
     std::string inflate(std::uintmax_t bytes) const override {
         OpenZip open(*archive_);
         QuaZipFileInfo64 info{};
-        if (!open.zip().goToFirstFile() || unzGoToFilePos64(open.zip().getUnzFile(), &position_) != UNZ_OK ||
-            !open.zip().getCurrentFileInfo(&info) || info.crc != checksum_ || info.uncompressedSize != size_) {
-            throw Error(std::format("{} has changed since it was opened.", archive_->path.string()), "Open it again.");
+        if (!open.zip().goToFirstFile() ||
+            unzGoToFilePos64(open.zip().getUnzFile(), &position_) != UNZ_OK ||
+            !open.zip().getCurrentFileInfo(&info) || info.crc != checksum_ ||
+            info.uncompressedSize != size_) {
+            throw Error(std::format("{} has changed since it was opened.", archive_->path.string()),
+                        "Open it again.");
         }
-        const std::string name = (archive_->path / info.name.toStdString()).string();
+        const std::string name = pathOf(*archive_, info).string();
         if (info.isEncrypted() || (info.method != 0 && info.method != Z_DEFLATED)) {
-            throw Error(std::format("{} {}.", name, info.isEncrypted() ? "needs a password" : "is packed by a method other than Deflate"),
+            throw Error(std::format("{} {}.", name,
+                                    info.isEncrypted()
+                                        ? "needs a password"
+                                        : "is packed by a method other than Deflate"),
                         "Unpack the zip with another program, and open the folder.");
         }
         QuaZipFile file(&open.zip());
@@ -83,7 +105,29 @@ public:
         return contents;
     }
 
+    std::shared_ptr<const std::string> whole() const override {
+        constexpr std::size_t megabyte = 1'000'000;
+        static std::mutex mutex;
+        static Recent<std::uint64_t, std::shared_ptr<const std::string>> recent(64 * megabyte);
+        std::unique_lock lock(mutex);
+        if (const auto kept = recent.find(serial_)) {
+            return *kept;
+        }
+        lock.unlock();
+        auto bytes = std::make_shared<const std::string>(inflate(size_));
+        lock.lock();
+        recent.add(serial_, bytes,
+                   std::max(bytes->size(), megabyte)); // The floor keeps the list short.
+        return bytes;
+    }
+
 private:
+    static std::uint64_t nextSerial() {
+        static std::atomic<std::uint64_t> count;
+        return count++;
+    }
+
+    std::uint64_t serial_ = nextSerial(); ///< Unlike an address or a name, it is never used again.
     std::shared_ptr<const Archive> archive_;
     unz64_file_pos position_;
     std::uintmax_t size_;
@@ -95,15 +139,18 @@ std::shared_ptr<const Archive> archiveOf(const File& zip) {
         zip.readStart(1); // For its message, if the file is missing or forbidden.
         return std::make_shared<const Archive>(zip.path());
     }
-    const auto isZipFile = [](const std::filesystem::path& path) { return isNamedZip(path) && !is_directory(path); };
+    std::error_code absent;
     int depth = 0;
-    for (auto above = zip.path().parent_path(); above.has_relative_path(); above = above.parent_path()) {
-        depth += isZipFile(above) ? 1 : 0;
+    for (auto above = zip.path().parent_path(); above.has_relative_path();
+         above = above.parent_path()) {
+        depth += isNamedZip(above) && !is_directory(above, absent) ? 1 : 0;
     }
     if (depth > 1) {
-        throw Error(std::format("{} lies within two other zips.", zip.path().string()), "Unpack the outer ones.");
+        throw Error(std::format("{} lies within two other zips.", zip.path().string()),
+                    "Unpack the outer ones.");
     }
-    return std::make_shared<const Archive>(zip.path(), QByteArray::fromStdString(zip.read(gigabyte)));
+    return std::make_shared<const Archive>(zip.path(),
+                                           QByteArray::fromStdString(zip.read(gigabyte)));
 }
 
 } // namespace
@@ -127,20 +174,22 @@ std::vector<File> filesInZip(const File& zip) {
         QuaZipFileInfo64 info{};
         unz64_file_pos position{};
         if (!(entry == 0 ? open.zip().goToFirstFile() : open.zip().goToNextFile()) ||
-            !open.zip().getCurrentFileInfo(&info) || unzGetFilePos64(open.zip().getUnzFile(), &position) != UNZ_OK) {
+            !open.zip().getCurrentFileInfo(&info) ||
+            unzGetFilePos64(open.zip().getUnzFile(), &position) != UNZ_OK) {
             throw archive->damaged();
         }
-        const QString name = info.name.replace('\\', '/');
+        const QString name = nameOf(info);
         if (name.contains(leavesTheZip)) {
             throw refusal(std::format("names a path outside itself, '{}'", name.toStdString()));
         }
         if (info.uncompressedSize > room) {
-            throw refusal(std::format("has {} and expands past the limit, which is 1 GB or {} times its size",
-                                      formatBytes(open.size()), expansionLimit));
+            throw refusal(
+                std::format("has {} and expands past the limit, which is 1 GB or {} times its size",
+                            formatBytes(open.size()), expansionLimit));
         }
         room -= info.uncompressedSize;
         if (!name.endsWith('/')) {
-            files.emplace_back(zip.path() / std::filesystem::path(name.toStdString()).lexically_normal(),
+            files.emplace_back(pathOf(*archive, info),
                                std::make_shared<const Member>(archive, position, info));
         }
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 
 namespace cebag {
@@ -13,6 +14,8 @@ public:
     virtual std::uintmax_t size() const = 0;
     /// At most `bytes` of it. Its checksum is checked if that is all.
     virtual std::string inflate(std::uintmax_t bytes) const = 0;
+    /// All of it. Deflate cannot seek, so the last few are kept for those who come back for more.
+    virtual std::shared_ptr<const std::string> whole() const = 0;
 };
 
 } // namespace cebag

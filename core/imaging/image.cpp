@@ -24,7 +24,8 @@ void renderLinear(const cv::Mat& values, const Window& window, const cv::Mat& gr
 
 void renderSigmoid(const cv::Mat& values, const Window& window, const cv::Mat& greys) {
     cv::Mat exponent;
-    values.reshape(1).convertTo(exponent, CV_32F, -4 / window.width, 4 * window.level / window.width);
+    values.reshape(1).convertTo(exponent, CV_32F, -4 / window.width,
+                                4 * window.level / window.width);
     cv::exp(cv::min(exponent, 20), exponent);
     cv::divide(255, exponent + 1, greys.reshape(1), CV_8U);
 }
@@ -35,7 +36,8 @@ void renderTable(const cv::Mat& values, const Window& window, Bitmap& bitmap) {
     const double scale = window.width > 0 ? static_cast<double>(last) / window.width : 0;
     cv::Mat entries;
     values.convertTo(entries, CV_16U, scale, (window.width / 2 - window.level) * scale);
-    std::ranges::transform(std::span(entries.ptr<std::uint16_t>(), bitmap.pixels.size()), bitmap.pixels.begin(),
+    std::ranges::transform(std::span(entries.ptr<std::uint16_t>(), bitmap.pixels.size()),
+                           bitmap.pixels.begin(),
                            [&](std::size_t entry) { return table[std::min(entry, last)]; });
 }
 
@@ -43,7 +45,8 @@ void renderTable(const cv::Mat& values, const Window& window, Bitmap& bitmap) {
 
 Window windowFor(const Image& image, const WindowSetting& setting) {
     // DICOM's linear function takes values for whole numbers, and suits no image of small ones.
-    const bool small = setting.width < 1 || (image.window.width < 16 && image.window.curve == Window::Curve::Exact);
+    const bool small = setting.width < 1 ||
+                       (image.window.width < 16 && image.window.curve == Window::Curve::Exact);
     return {setting.width, setting.level, small ? Window::Curve::Exact : Window::Curve::Linear};
 }
 
@@ -94,8 +97,10 @@ Image shrunk(const Image& image, int side) {
 }
 
 double valueAt(const Image& image, int x, int y, int channel) {
-    const std::size_t index = (static_cast<std::size_t>(y) * image.width + x) * image.channels + channel;
-    return std::visit([index](const auto& samples) -> double { return samples.at(index); }, image.samples);
+    const std::size_t index =
+        (static_cast<std::size_t>(y) * image.width + x) * image.channels + channel;
+    return std::visit([index](const auto& samples) -> double { return samples.at(index); },
+                      image.samples);
 }
 
 } // namespace cebag

@@ -1,7 +1,13 @@
 #include "core/imaging/raster.h"
 
+#include "core/domain/bytes.h"
 #include "core/imaging/decoders.h"
+#include "core/imaging/dicom/display.h"
+#include "core/imaging/formats.h"
 #include "core/imaging/matrix.h"
+
+#include <dcmtk/dcmdata/dcuid.h>
+#include <openjpeg.h>
 
 #include <bit>
 #include <format>
@@ -10,23 +16,43 @@ namespace cebag {
 
 namespace {
 
-using namespace std::string_view_literals;
+DecodedImage decodePicture(const std::string& name, Format format, Contents& contents) {
+    if (format == Format::Unknown) {
+        throw Error(
+            std::format("{} is {}.", name,
+                        contents.size() == 0 ? "empty" : "not a DICOM, PNG, JPEG or TIFF image"),
+            "Choose a DICOM, PNG, JPEG or TIFF image.");
+    }
+    checkFileSize(name, contents.size(), imageFileLimit);
+    const std::string bytes = contents.read(0, contents.size());
+    const EncodedImage file{name, nameOf(format), bytes};
+    if (format == Format::Png) {
+        return decodePng(file);
+    }
+    return format == Format::Jpeg ? decodeJpeg(file) : decodeTiff(file);
+}
 
-DecodedImage decode(std::string_view name, std::string_view bytes) {
-    if (bytes.starts_with("\x89PNG")) {
-        return decodePng({name, "PNG", bytes});
+/// Opens the source, and hands it to the one of the two that its content calls for.
+template <typename OnDicom, typename OnPicture>
+auto withOpened(const ImageSource& source, const OnDicom& onDicom, const OnPicture& onPicture) {
+    std::unique_ptr<Contents> contents = contentsOf(source);
+    std::string start = contents->read(0, dicom::startSize);
+    if (const Format format = formatOf(start); format != Format::Dicom) {
+        return onPicture(decodePicture(source.name, format, *contents));
     }
-    if (bytes.starts_with("\xFF\xD8\xFF")) {
-        return decodeJpeg({name, "JPEG", bytes});
+    return dicom::naming(source.name, [&] {
+        const dicom::DicomFile file(std::move(contents), std::move(start));
+        return onDicom(file, dicom::Frames(file));
+    });
+}
+
+void checkFrame(const ImageSource& source, int frames) {
+    if (source.frame < 0 || source.frame >= frames) {
+        throw Error(std::format("{} has {} frame{}, so there is no frame {}.", source.name, frames,
+                                frames == 1 ? "" : "s", std::int64_t{source.frame} + 1),
+                    frames == 1 ? "Leave the frame out."
+                                : std::format("Choose one from 1 to {}.", frames));
     }
-    for (const std::string_view start : {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}) {
-        if (bytes.starts_with(start)) {
-            return decodeTiff({name, "TIFF", bytes});
-        }
-    }
-    throw Error(
-        std::format("{} is {}.", name, bytes.empty() ? "empty" : "not a PNG, JPEG or TIFF image"),
-        "Choose an image in one of the formats PNG, JPEG and TIFF.");
 }
 
 /// One channel if all three are equal, as in most radiographs saved as JPEG.
@@ -62,14 +88,6 @@ cv::Mat upright(cv::Mat pixels, int orientation) {
     return pixels;
 }
 
-template <typename Sample>
-std::vector<Sample> samplesOf(const cv::Mat& pixels) {
-    std::vector<Sample> samples(pixels.total() * static_cast<std::size_t>(pixels.channels()));
-    pixels.convertTo(matrixOver(samples, pixels.rows, pixels.channels()),
-                     cv::DataType<Sample>::depth);
-    return samples;
-}
-
 Window windowOf(const cv::Mat& pixels) {
     double low = 0;
     double high = 0;
@@ -81,33 +99,58 @@ Window windowOf(const cv::Mat& pixels) {
     return Window::between(low, high);
 }
 
-} // namespace
-
-Image readImage(const ImageSource& source) {
-    const DecodedImage decoded = decode(source.name, source.read());
-    const cv::Mat pixels = upright(inFewestChannels(decoded.pixels), decoded.orientation);
-
-    Image image{pixels.cols, pixels.rows, pixels.channels()};
+Image imageOfPicture(const std::string& name, const DecodedImage& decoded) {
+    Image image = imageOf(upright(inFewestChannels(decoded.pixels), decoded.orientation));
     image.morePages = decoded.morePages;
-    if (pixels.depth() == CV_8U) {
-        image.samples = samplesOf<std::uint8_t>(pixels);
-        return image;
+    const cv::Mat pixels = matrixOver(image);
+    if (pixels.depth() == CV_32F && !cv::checkRange(pixels)) {
+        throw Error(std::format("{} has pixels that are not finite numbers.", name),
+                    "Replace them with a value, and save it again.");
     }
-    if (pixels.depth() == CV_16U) {
-        image.samples = samplesOf<std::uint16_t>(pixels);
-    } else {
-        image.samples = samplesOf<float>(pixels);
-        if (!cv::checkRange(matrixOver(image))) {
-            throw Error(std::format("{} has pixels that are not finite numbers.", source.name),
-                        "Replace them with a value, and save it again.");
-        }
+    if (pixels.depth() != CV_8U) {
+        image.window = windowOf(pixels);
     }
-    image.window = windowOf(matrixOver(image));
     return image;
 }
 
+} // namespace
+
+Image readImage(const ImageSource& source) {
+    Image image = withOpened(
+        source,
+        [&](const dicom::DicomFile& file, const dicom::Frames& frames) {
+            checkFrame(source, frames.format().frames);
+            return dicom::imageOfFrame(file, frames, source.frame);
+        },
+        [&](const DecodedImage& decoded) {
+            checkFrame(source, 1);
+            return imageOfPicture(source.name, decoded);
+        });
+    if (source.window) {
+        image.window = windowFor(image, *source.window);
+    }
+    return image;
+}
+
+void readStoredValues(const ImageSource& source,
+                      const std::function<void(std::string_view)>& onFrame) {
+    const auto pass = [&](const cv::Mat& values) {
+        const cv::Mat packed = values.isContinuous() ? values : values.clone();
+        onFrame({packed.ptr<char>(), packed.total() * packed.elemSize()});
+    };
+    withOpened(
+        source,
+        [&](const dicom::DicomFile& /*file*/, const dicom::Frames& frames) {
+            for (int frame = 0; frame < frames.format().frames; ++frame) {
+                pass(frames.read(frame).values);
+            }
+        },
+        [&](const DecodedImage& decoded) { pass(decoded.pixels); });
+}
+
 std::string imagingLibraries() {
-    return "OpenCV " + cv::getVersionString();
+    return std::format("OpenCV {}, DCMTK {}, OpenJPEG {}", cv::getVersionString(),
+                       OFFIS_DCMTK_VERSION_STRING, opj_version());
 }
 
 } // namespace cebag
