@@ -45,6 +45,8 @@ inline Option jsonOption(bool& target) {
 
 Command askCommand();
 Command datasetCommand();
+Command studyCommand();
+Command renderCommand();
 Command pullCommand();
 Command doctorCommand();
 

@@ -39,7 +39,8 @@ void declare(CLI::App& parser, const Option& option) {
 }
 
 int run(int argc, char** argv) {
-    const std::vector commands{askCommand(), datasetCommand(), pullCommand(), doctorCommand()};
+    const std::vector commands{askCommand(),    datasetCommand(), studyCommand(),
+                               renderCommand(), pullCommand(),    doctorCommand()};
     CLI::App parser(
         "Scores how suspect a vision-language model's answer is. For research use only.", "cebag");
     parser.set_version_flag("--version", QCoreApplication::applicationVersion().toStdString());

@@ -1,0 +1,106 @@
+#include "app/cli/command.h"
+#include "core/domain/bytes.h"
+#include "core/files/file.h"
+#include "core/files/save.h"
+#include "core/imaging/png_encoder.h"
+#include "core/imaging/raster.h"
+
+#include <format>
+
+namespace cebag::cli {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+/// A small compressed file may claim frames without end.
+constexpr std::uintmax_t storedLimit = 4'000'000'000;
+
+struct Arguments {
+    std::string file;
+    Option::Count frame;
+    std::optional<std::string> window;
+    std::string out;
+    std::string stored;
+};
+
+/// The input's own file, or a zip that it lies in, by whatever name or link.
+bool holdsInput(const fs::path& output, const fs::path& input) {
+    std::error_code absent;
+    for (fs::path path = input; path.has_relative_path(); path = path.parent_path()) {
+        if (fs::is_regular_file(path, absent) && fs::equivalent(path, output, absent)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void checkOutputs(const Arguments& arguments) {
+    const auto& [file, frame, window, out, stored] = arguments;
+    if (out.empty() && stored.empty()) {
+        throw UsageError("render has nothing to write.", "Give --out, --stored or both.");
+    }
+    if (holdsInput(out, file) || holdsInput(stored, file)) {
+        throw UsageError(std::format("The output would replace {}.", file),
+                         "Give it another name.");
+    }
+    if (fs::path(out).lexically_normal() == fs::path(stored).lexically_normal()) {
+        throw UsageError("--out and --stored name the same file.", "Give each its own.");
+    }
+}
+
+std::string storedValuesOf(const ImageSource& source) {
+    std::string values;
+    readStoredValues(source, [&](std::string_view frame) {
+        if (values.size() + frame.size() > storedLimit) {
+            throw Error(std::format("{} has over {} of stored values.", source.name,
+                                    formatBytes(storedLimit)),
+                        "Write its frames one by one with --frame and --out.");
+        }
+        values += frame;
+    });
+    return values;
+}
+
+void run(const Arguments& arguments) {
+    checkOutputs(arguments);
+    const std::optional<WindowSetting> window =
+        arguments.window ? parseWindow(*arguments.window) : std::nullopt;
+    if (arguments.window && !window) {
+        throw UsageError(std::format("'{}' is not a window.", *arguments.window),
+                         "Give a width above 0 and a level, as in 80,40.");
+    }
+    const Source source = withWindow(
+        withFrame(fileAt(arguments.file).image(), arguments.frame.value_or(1) - 1), window);
+    // Both are made first, so that a damaged file leaves neither.
+    std::string png;
+    if (!arguments.out.empty()) {
+        const Image image = readImage(*source);
+        png = encodePng(render(image, image.window));
+    }
+    if (!arguments.stored.empty()) {
+        saveFile(arguments.stored, storedValuesOf(*source));
+    }
+    if (!arguments.out.empty()) {
+        saveFile(arguments.out, png);
+    }
+}
+
+} // namespace
+
+Command renderCommand() {
+    const auto arguments = std::make_shared<Arguments>();
+    return {
+        "render",
+        "Write an image through its window, or its stored values",
+        {{"FILE", "", "A DICOM, PNG, JPEG or TIFF file, which may lie in a zip", &arguments->file,
+          true},
+         {"--frame", "N", "The frame for --out, counted from 1", &arguments->frame},
+         {"--window", "W,L", "A width and a level, instead of the image's own", &arguments->window},
+         {"--out", "F.png", "Write the windowed image, with no metadata", &arguments->out},
+         {"--stored", "F.raw", "Write all frames' stored values, little-endian",
+          &arguments->stored}},
+        [arguments](const Registry& /*registry*/) { run(*arguments); }};
+}
+
+} // namespace cebag::cli
