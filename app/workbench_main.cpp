@@ -16,11 +16,13 @@ int main(int argc, char** argv) {
     parser.setApplicationDescription("Shows when a vision-language model's answer is suspect.");
     parser.addHelpOption();
     parser.addVersionOption();
-    parser.addPositionalArgument("paths", "Images, or a dataset's folder, to open.", "[paths...]");
+    parser.addPositionalArgument("paths", "Studies, datasets, tables or images to open.",
+                                 "[paths...]");
     parser.process(QApplication::arguments());
 
     cebag::ui::MainWindow window(cebag::builtInPlugins(), cebag::hub::Settings::fromEnvironment(),
-                                 cebag::ui::Preferences::standardFile(), cebag::sampleCases());
+                                 cebag::ui::Preferences::standardFile(),
+                                 cebag::ImageIndex::standard(), cebag::sampleCases());
     // A window of the screen's own size would lose its status bar to the title bar.
     const QSize wanted(1500, 900);
     const QSize room = window.screen()->availableSize();

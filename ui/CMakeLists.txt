@@ -1,16 +1,21 @@
 # Figures need no window, so the headless program can draw them too.
 cebag_library(figures
-  SOURCES figures/breakdown.cpp figures/case_figure.cpp figures/convert.cpp figures/figure.cpp
-          figures/scales.cpp figures/theme.cpp figures/token_cells.cpp figures/token_chart.cpp
-          figures/token_heatmap.cpp
+  SOURCES figures/breakdown.cpp figures/case_figure.cpp figures/chart_style.cpp figures/convert.cpp
+          figures/figure.cpp figures/profile_chart.cpp figures/scales.cpp figures/theme.cpp
+          figures/token_cells.cpp figures/token_chart.cpp figures/token_heatmap.cpp
   PUBLIC cebag_stats Qt6::Charts PRIVATE cebag_text Qt6::Svg)
 
 cebag_library(ui
   SOURCES session/model_service.cpp session/preferences.cpp
-          widgets/banner.cpp widgets/heatmap_view.cpp widgets/image_view.cpp widgets/labels.cpp
-          inspect/answer_panel.cpp inspect/case_list.cpp inspect/case_table.cpp
-          inspect/image_panel.cpp inspect/inspect_page.cpp inspect/thumbnails.cpp
-          shell/exports.cpp shell/main_window.cpp shell/model_dialog.cpp shell/opening.cpp
+          widgets/banner.cpp widgets/dialogs.cpp widgets/heatmap_view.cpp widgets/labels.cpp
+          widgets/thumbnails.cpp
+          viewer/display.cpp viewer/image_panel.cpp viewer/image_tray.cpp viewer/image_view.cpp
+          viewer/picture.cpp viewer/pyramids.cpp viewer/tag_browser.cpp
+          studies/studies.cpp studies/study_browser.cpp studies/sweep.cpp studies/sweep_panel.cpp
+          inspect/answer_panel.cpp inspect/case_entry.cpp inspect/case_list.cpp
+          inspect/case_table.cpp inspect/conversation.cpp inspect/inspect_page.cpp
+          shell/columns_dialog.cpp shell/exporter.cpp shell/left_out_dialog.cpp
+          shell/main_window.cpp shell/mask_dialog.cpp shell/model_dialog.cpp shell/opener.cpp
           shell/protocol_dialog.cpp
-  PUBLIC cebag_figures cebag_inference Qt6::Concurrent Qt6::Widgets PRIVATE cebag_runs)
+  PUBLIC cebag_figures cebag_inference cebag_runs Qt6::Concurrent Qt6::Widgets PRIVATE cebag_files)
 set_target_properties(cebag_ui PROPERTIES AUTOMOC ON)

@@ -1,3 +1,4 @@
+#include "app/cli/image_options.h"
 #include "app/cli/model_options.h"
 #include "app/cli/terminal.h"
 #include "core/imaging/raster.h"
@@ -19,6 +20,7 @@ using Json = nlohmann::ordered_json;
 
 struct Arguments {
     ModelOptions model;
+    ImageOptions image;
     std::vector<std::string> images;
     std::optional<std::string> question;
     std::optional<std::string> answer;
@@ -27,16 +29,21 @@ struct Arguments {
     bool json = false;
 };
 
+struct Request {
+    Query query;
+    std::size_t available = 0; ///< The images in the files or series that were given.
+};
+
 struct Outcome {
     ModelInfo model;
     std::string protocol;
-    std::string question;
+    Request request;
     Evidence evidence;
     std::optional<std::string> answerWithoutImage;
 };
 
 /// Everything that can be refused without a model is refused before one is loaded.
-Query queryOf(const Arguments& arguments) {
+Request requestOf(const Arguments& arguments) {
     if (arguments.sample != arguments.images.empty() ||
         (!arguments.sample && !arguments.question)) {
         throw UsageError("ask needs an image and a question.",
@@ -51,21 +58,24 @@ Query queryOf(const Arguments& arguments) {
         throw UsageError(error.cause(), error.nextStep());
     }
 
-    std::vector<std::shared_ptr<const ImageSource>> sources;
+    std::vector<ImageOptions::Chosen> chosen;
     if (arguments.sample) {
         printNote("Sample: " + sample.images.front()->name);
-        sources = sample.images;
+        chosen.push_back({sample.images.front()});
     }
-    for (const std::string& file : arguments.images) {
-        sources.push_back(imageFile(file));
+    for (const std::string& path : arguments.images) {
+        chosen.push_back(arguments.image.choose(path));
     }
-    for (const auto& source : sources) {
-        query.images.push_back(std::make_shared<const Image>(readImage(*source)));
-        if (query.images.back()->morePages) {
+    std::size_t available = 0;
+    for (const auto& [source, inStudy] : chosen) {
+        const Image& image =
+            *query.images.emplace_back(std::make_shared<const Image>(readImage(*source)));
+        available += std::max(inStudy, static_cast<std::size_t>(image.frames));
+        if (image.morePages) {
             printNote(source->name + " has several pages; the model sees only the first.");
         }
     }
-    return query;
+    return {query, available};
 }
 
 Json jsonOf(const Outcome& outcome) {
@@ -87,6 +97,8 @@ Json jsonOf(const Outcome& outcome) {
               {"caveat", outcome.model.caveat},
               {"precision", nameOf(outcome.model.options.precision)},
               {"protocol", outcome.protocol},
+              {"images_seen", outcome.request.query.images.size()},
+              {"images_given", outcome.request.available},
               {"answer", evidence.answer},
               {"stop_reason", nameOf(evidence.stop)},
               {"prompt_ids", evidence.promptIds},
@@ -120,7 +132,12 @@ void print(const Outcome& outcome) {
     const Evidence& evidence = outcome.evidence;
     printField("Model",
                std::format("{}, {}", outcome.model.label, nameOf(outcome.model.options.precision)));
-    printField("Question", outcome.question);
+    const std::size_t seen = outcome.request.query.images.size();
+    printField("Saw", seen < outcome.request.available
+                          ? std::format("{} of the {} images given; --frame chooses", seen,
+                                        outcome.request.available)
+                          : std::format("{} image{} only", seen, seen == 1 ? "" : "s"));
+    printField("Question", outcome.request.query.question);
     printField(evidence.stop == StopReason::Given ? "Given answer" : "Answer", evidence.answer);
     if (evidence.stop == StopReason::TokenLimit) {
         printField("", "(cut short by --max-new-tokens)");
@@ -149,11 +166,11 @@ void print(const Outcome& outcome) {
 }
 
 void ask(const Arguments& arguments, const Registry& registry) {
-    const Query query = queryOf(arguments);
+    const Request request = requestOf(arguments);
+    const Query& query = request.query;
     const Protocol protocol = arguments.model.protocol();
     const std::unique_ptr<Model> model = arguments.model.load(registry);
-    Outcome outcome{model->info(), protocol.name, query.question,
-                    model->ask(query, protocol, {}, {})};
+    Outcome outcome{model->info(), protocol.name, request, model->ask(query, protocol, {}, {})};
     if (arguments.withoutImage) {
         outcome.answerWithoutImage = model->answerWithoutImage(query.question, protocol, {});
     }
@@ -169,7 +186,8 @@ void ask(const Arguments& arguments, const Registry& registry) {
 Command askCommand() {
     const auto arguments = std::make_shared<Arguments>();
     std::vector<Option> options{
-        {"--image", "FILE", "A PNG, JPEG or TIFF; several are shown to the model together",
+        {"--image", "FILE",
+         "DICOM, PNG, JPEG or TIFF, or a series' folder or zip; several are shown together",
          &arguments->images},
         {"--sample", "", "Use the built-in sample image, and its question", &arguments->sample},
         {"--question", "TEXT", "What to ask about the image", &arguments->question},
@@ -177,6 +195,7 @@ Command askCommand() {
         {"--without-image", "", "Also give the model's answer with no image at all",
          &arguments->withoutImage},
         jsonOption(arguments->json)};
+    std::ranges::copy(arguments->image.options(), std::back_inserter(options));
     std::ranges::copy(arguments->model.options(), std::back_inserter(options));
     return {"ask", "Answer a question about an image, and score the answer", options,
             [arguments](const Registry& registry) { ask(*arguments, registry); }};

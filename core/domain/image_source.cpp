@@ -2,6 +2,7 @@
 
 #include "core/domain/bytes.h"
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <format>
@@ -15,7 +16,9 @@ std::optional<double> numberIn(std::string_view text) {
     const char* end = bare.data() + bare.find_last_not_of(' ') + 1;
     double number = 0;
     const auto read = std::from_chars(bare.data(), end, number);
-    return read.ec == std::errc() && read.ptr == end && std::isfinite(number) ? std::optional(number) : std::nullopt;
+    return read.ec == std::errc() && read.ptr == end && std::isfinite(number)
+               ? std::optional(number)
+               : std::nullopt;
 }
 
 } // namespace
@@ -63,6 +66,12 @@ Source withWindow(const Source& source, const std::optional<WindowSetting>& wind
 
 bool sameFrame(const Source& a, const Source& b) {
     return a == b || (a->frame == b->frame && a->name == b->name);
+}
+
+bool sameImages(const Sources& a, const Sources& b) {
+    return std::ranges::equal(a, b, [](const Source& x, const Source& y) {
+        return sameFrame(x, y) && x->window == y->window;
+    });
 }
 
 std::string shortName(const ImageSource& source) {

@@ -50,6 +50,8 @@ Source withWindow(const Source& source, const std::optional<WindowSetting>& wind
 
 /// Whether they are the same frame of the same file, through whatever windows.
 bool sameFrame(const Source& a, const Source& b);
+/// Whether a model would get the same of both: the same frames through the same windows.
+bool sameImages(const Sources& a, const Sources& b);
 
 /// The name without its folders, where there is little room.
 std::string shortName(const ImageSource& source);

@@ -1,1 +1,1 @@
-cebag_library(runs SOURCES csv.cpp token_table.cpp PUBLIC cebag_domain)
+cebag_library(runs SOURCES csv.cpp question_table.cpp token_table.cpp PUBLIC cebag_identity)

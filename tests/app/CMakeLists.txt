@@ -1,4 +1,4 @@
-cebag_test(ask LIBRARIES cebag_test_models FIXTURES model)
+cebag_test(ask LIBRARIES cebag_test_models FIXTURES model patient_references)
 cebag_test(network LIBRARIES cebag_mock_hub cebag_test_models FIXTURES model)
 add_test(NAME layers
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)

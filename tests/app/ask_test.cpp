@@ -86,6 +86,29 @@ private Q_SLOTS:
         VERIFY_CONTAINS(QString::fromStdString(run.json().at("unscored")), "too short");
     }
 
+    void aSliceIsChosenFromAFileOrFromItsSeries() {
+        const auto slice = [](const std::string& name, const QStringList& options) {
+            return ask(
+                QStringList{"--model", test::smallModel, "--json", "--question", "Why?", "--answer",
+                            "Yes", "--image",
+                            QString::fromStdString(test::reference("patient/" + name).string())} +
+                options);
+        };
+        const nlohmann::json own = slice("QUIXLE/QUIXLE2", {}).json();
+        QCOMPARE(slice("QUIXLE.zip/QUIXLE/QUIXLE2", {"--window", "500,50"}).json(), own);
+        QCOMPARE_NE(slice("QUIXLE/QUIXLE2", {"--window", "1500,-600"}).json().at("gain"),
+                    own.at("gain"));
+
+        const nlohmann::json last = slice("series", {"--frame", "6"}).json();
+        QCOMPARE(last.at("tokens"), own.at("tokens"));
+        QCOMPARE(last.at("images_seen"), 1);
+        QCOMPARE(last.at("images_given"), 6);
+        VERIFY_CONTAINS(slice("series", {}).errors, "--frame, from 1 to 6");
+        VERIFY_CONTAINS(slice("QUIXLE", {"--frame", "1"}).errors, "2 series");
+        QCOMPARE(slice("QUIXLE/QUIXLE2", {"--frame", "2"}).status, 1);
+        QCOMPARE(slice("QUIXLE/QUIXLE2", {"--window", "0,40"}).status, 2);
+    }
+
     void aFailureGivesItsCauseAndNoResult_data() {
         QTest::addColumn<QStringList>("arguments");
         QTest::addColumn<int>("status");

@@ -4,4 +4,8 @@ target_link_libraries(cebag-engine-bench PRIVATE cebag_engine cebag_models)
 if(NOT CEBAG_ENGINE_ONLY)
   add_executable(cebag-ask-bench ask_bench.cpp)
   target_link_libraries(cebag-ask-bench PRIVATE cebag_app cebag_inference cebag_stats)
+
+  find_package(Qt6 REQUIRED COMPONENTS Test)
+  add_executable(cebag-window-bench window_bench.cpp)
+  target_link_libraries(cebag-window-bench PRIVATE cebag_app cebag_resources cebag_ui Qt6::Test)
 endif()

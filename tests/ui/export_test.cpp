@@ -1,6 +1,7 @@
 #include "tests/ui/workbench.h"
 
-#include <QDir>
+#include <QFile>
+#include <QRegularExpression>
 #include <QXmlStreamReader>
 
 using namespace cebag;
@@ -10,23 +11,13 @@ namespace {
 
 constexpr const char* question = "=1+1 <i>Is it red?</i>";
 
-QByteArray contentsOf(const QString& path) {
-    QFile file(path);
-    return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
-}
-
 class ExportTest : public QObject {
     Q_OBJECT
 
     std::unique_ptr<Workbench> bench_;
 
-    /// The file's bytes, once the window says that it is saved.
     QByteArray exported(const QString& name, Qt::KeyboardModifiers modifiers = {}) {
-        Workbench::press(Qt::Key_E, modifiers | Qt::ControlModifier);
-        bench_->chooseFile(bench_->path(name));
-        const bool saved = QTest::qWaitFor(
-            [&] { return bench_->text("Status") == "Saved " + name; }, test::patience);
-        return saved ? contentsOf(bench_->path(name)) : QByteArray();
+        return bench_->exported(name, Qt::Key_E, modifiers);
     }
 
 private Q_SLOTS:
@@ -34,10 +25,8 @@ private Q_SLOTS:
         bench_ = std::make_unique<Workbench>(Workbench::withModel(false));
         QImage red(200, 200, QImage::Format_RGB32);
         red.fill(Qt::red);
-        red.setText("Comment", "Doe_Jane");
-        QDir().mkpath(bench_->path("Doe_Jane"));
-        red.save(bench_->path("Doe_Jane/Doe_Jane.png"));
-        bench_->drop({bench_->path("Doe_Jane/Doe_Jane.png")});
+        red.save(bench_->path("red.png"));
+        bench_->open({bench_->path("red.png")});
         QTRY_COMPARE(bench_->text("Question"), "");
         QVERIFY(bench_->waitForModel());
         bench_->type("Question", question);
@@ -72,24 +61,36 @@ private Q_SLOTS:
 
     void theCsvHasARowForEachTokenAndNoFormula() {
         const QByteArray csv = exported("tokens.csv", Qt::ShiftModifier);
-        const qsizetype tokens =
-            std::ssize(bench_->page().sheet().value_or(ui::CaseSheet()).evidence.tokens);
+        const qsizetype tokens = std::ssize(bench_->sheet().evidence.tokens);
         QCOMPARE(csv.count('\n'), tokens + 1);
         QCOMPARE(csv.count(QByteArray("'") + question), tokens);
     }
 
-    void noFileNamesThePatient() {
-        const QByteArray all = exported("a.svg") + exported("a.png") + exported("a.pdf") +
-                               exported("a.csv", Qt::ShiftModifier) +
-                               contentsOf(bench_->path("settings.ini"));
-        QVERIFY(all.contains("Is it red?"));
-        QVERIFY(!all.contains("Doe_Jane"));
+    void aMaskOverwritesThePixelsThemselves() {
+        Workbench::press(Qt::Key_E, Qt::ControlModifier);
+        QVERIFY(bench_->waitFor("Image to export"));
+        const QRect canvas = bench_->find("Image to export")->rect();
+        bench_->drag("Image to export", canvas.center(), canvas.topLeft() + QPoint(1, 1));
+        bench_->click("Export with this image");
+        const QString svg = bench_->savedAs("masked.svg");
+        const QString embedded = QRegularExpression("base64,([^\"]+)").match(svg).captured(1);
+        const QImage image = QImage::fromData(QByteArray::fromBase64(embedded.toLatin1()));
+        QCOMPARE(svg.count("<image"), 1);
+        QCOMPARE(image.pixelColor(image.width() / 4, image.height() / 4), QColor(Qt::black));
+        QCOMPARE(image.pixelColor(image.width() * 3 / 4, image.height() / 4), QColor(Qt::red));
+    }
+
+    void theImageCanBeLeftOut() {
+        Workbench::press(Qt::Key_E, Qt::ControlModifier);
+        QVERIFY(bench_->waitFor("Image to export"));
+        bench_->click("Leave the image out");
+        const QByteArray svg = bench_->savedAs("words.svg");
+        QVERIFY(svg.contains("CEBaG") && !svg.contains("<image"));
     }
 
     void anUnknownEndingWritesNothing() {
-        Workbench::press(Qt::Key_E, Qt::ControlModifier);
-        bench_->chooseFile(bench_->path("view.docx"));
-        VERIFY_CONTAINS(bench_->waitForMessage(), ".png, .svg or .pdf");
+        exported("view.docx");
+        VERIFY_CONTAINS(bench_->messages(), ".png, .svg or .pdf");
         QVERIFY(!QFile::exists(bench_->path("view.docx")));
     }
 };

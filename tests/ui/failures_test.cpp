@@ -1,8 +1,8 @@
 #include "core/inference/catalogue.h"
 #include "tests/support/models.h"
 #include "tests/ui/workbench.h"
-#include "ui/inspect/image_panel.h"
-#include "ui/widgets/image_view.h"
+#include "ui/viewer/image_panel.h"
+#include "ui/viewer/image_view.h"
 
 #include <QRegularExpression>
 #include <QTreeWidget>

@@ -4,9 +4,9 @@
 #include "tests/support/models.h"
 #include "tests/ui/workbench.h"
 #include "ui/inspect/case_list.h"
-#include "ui/inspect/image_panel.h"
+#include "ui/viewer/image_panel.h"
+#include "ui/viewer/image_view.h"
 #include "ui/widgets/heatmap_view.h"
-#include "ui/widgets/image_view.h"
 
 #include <QAbstractItemModelTester>
 #include <QPlainTextEdit>
@@ -51,7 +51,8 @@ std::vector<Evidence> askedDirectly(const std::vector<Case>& cases, int tokenLim
     protocol.maxNewTokens = tokenLimit;
     std::vector<Evidence> all;
     for (const Case& each : cases) {
-        const Query query{{std::make_shared<const Image>(readImage(*each.images.front()))}, each.question};
+        const Query query{{std::make_shared<const Image>(readImage(*each.images.front()))},
+                          each.question};
         all.push_back(model.ask(query, protocol, {}, {}));
     }
     return all;
@@ -74,11 +75,11 @@ private Q_SLOTS:
         bench.type("Question", "What colour is this image?");
         Workbench::press(Qt::Key_Return);
         QVERIFY(bench.waitForAnswer());
-        const Evidence evidence =
-            askedDirectly({{"", {imageFile(bench.path("red.png").toStdString())},
-                            "What colour is this image?"}},
-                          12)
-                .front();
+        const Evidence evidence = askedDirectly({{"",
+                                                  {imageFile(bench.path("red.png").toStdString())},
+                                                  "What colour is this image?"}},
+                                                12)
+                                      .front();
         QCOMPARE(bench.text("Answer").toStdString(), evidence.answer);
         QCOMPARE(cellsOnShow(bench).size(), std::ssize(evidence.tokens));
         VERIFY_CONTAINS(bench.text("CEBaG breakdown"),
@@ -209,7 +210,7 @@ private Q_SLOTS:
         QVERIFY(bench.waitForAnswer());
         QCOMPARE(rows->rowCount(), before + 1);
         QVERIFY(!bench.find("Reference answer"));
-        QCOMPARE(bench.page().sheet().value_or(ui::CaseSheet()).question, "Is it round?");
+        QCOMPARE(bench.sheet().question, "Is it round?");
     }
 
     void aDroppedVqaRadFolderOpensOnItsTestSplit() {

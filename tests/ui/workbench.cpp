@@ -22,7 +22,8 @@ Workbench::Workbench(const QVariantMap& preferences) {
         }
     }
     window_ = std::make_unique<ui::MainWindow>(builtInPlugins(), hub_.settings(scratch_ / "cache"),
-                                               path("settings.ini"), sampleCases());
+                                               path("settings.ini"), ImageIndex(scratch_ / "index"),
+                                               sampleCases());
     window_->resize(1366, 768);
     window_->show();
     activate();
@@ -107,9 +108,22 @@ void Workbench::drop(const QStringList& files) const {
     QApplication::sendEvent(window_.get(), &drop);
 }
 
+void Workbench::open(const QStringList& files) const {
+    drop(files);
+    QTRY_VERIFY_WITH_TIMEOUT(!window_->findChild<QWidget*>("stopOpening")->isVisible(), patience);
+}
+
+void Workbench::drag(const QString& name, const QPoint& from, const QPoint& to) const {
+    QWidget* widget = find(name);
+    QVERIFY(widget);
+    QTest::mousePress(widget, Qt::LeftButton, {}, from);
+    QTest::mouseMove(widget, to);
+    QTest::mouseRelease(widget, Qt::LeftButton, {}, to);
+}
+
 void Workbench::chooseFile(const QString& file) const {
-    auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
-    QVERIFY(dialog);
+    QFileDialog* dialog = nullptr;
+    QTRY_VERIFY((dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget())));
     dialog->findChild<QLineEdit*>("fileNameEdit")->setText(file);
     static_cast<QDialog*>(dialog)->accept();
     activate();
@@ -125,6 +139,42 @@ void Workbench::loadModel(const QString& name) const {
         click("Yes");
     }
     activate();
+}
+
+QByteArray Workbench::exported(const QString& name, Qt::Key key,
+                               Qt::KeyboardModifiers modifiers) const {
+    press(key, modifiers | Qt::ControlModifier);
+    if (QTest::qWaitFor([] { return QApplication::activeModalWidget() != nullptr; }, patience) &&
+        find("Image to export")) {
+        click("Export with this image");
+    }
+    return savedAs(name);
+}
+
+QByteArray Workbench::savedAs(const QString& name) const {
+    chooseFile(path(name));
+    QFile file(path(name));
+    const bool saved = QTest::qWaitFor(
+        [&] { return text("Status") == "Saved " + name || !messages().isEmpty(); }, patience);
+    return saved && file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
+}
+
+bool Workbench::waitFor(const QString& name) const {
+    return QTest::qWaitFor([&] { return find(name) != nullptr; }, patience);
+}
+
+bool Workbench::waitForImage() const {
+    return QTest::qWaitFor([this] { return view().image() != nullptr; }, patience);
+}
+
+Evidence Workbench::ask(const QString& question) const {
+    type("Question", question);
+    press(Qt::Key_Return);
+    return waitForAnswer() ? sheet().evidence : Evidence();
+}
+
+ui::CaseSheet Workbench::sheet() const {
+    return page().sheet().value_or(ui::InspectPage::Sheet()).content;
 }
 
 bool Workbench::waitForModel() const {

@@ -4,6 +4,8 @@
 #include "tests/support/support.h"
 #include "ui/inspect/inspect_page.h"
 #include "ui/shell/main_window.h"
+#include "ui/viewer/image_panel.h"
+#include "ui/viewer/image_view.h"
 
 #include <QApplication>
 #include <QVariantMap>
@@ -24,6 +26,7 @@ public:
 
     ui::MainWindow& window() const { return *window_; }
     ui::InspectPage& page() const { return *window_->findChild<ui::InspectPage*>(); }
+    ui::ImageView& view() const { return page().imagePanel().view(); }
     MockHub& hub() { return hub_; }
     QString path(const QString& name) const;
 
@@ -38,25 +41,41 @@ public:
     /// All the messages on show.
     QString messages() const;
 
+    /// Gives the window the keyboard again, as a window manager does after a dialog.
+    void activate() const;
     void click(const QString& name) const;
     /// Replaces the text in a box.
     void type(const QString& name, const QString& text) const;
     /// Sends a key to whatever has the focus.
     static void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
     void drop(const QStringList& files) const;
-    /// Gives the open file dialog a name, and accepts it.
+    /// Drops the files, and waits until they have been read.
+    void open(const QStringList& files) const;
+    void drag(const QString& name, const QPoint& from, const QPoint& to) const;
+    /// Waits for a file dialog, gives it a name, and accepts it.
     void chooseFile(const QString& file) const;
     /// Goes through the model dialog.
     void loadModel(const QString& name) const;
 
+    /// Goes through an export, accepting the image as it is. Gives the file once it is saved.
+    QByteArray exported(const QString& name, Qt::Key key,
+                        Qt::KeyboardModifiers modifiers = {}) const;
+    /// The same from its file dialog on.
+    QByteArray savedAs(const QString& name) const;
+
+    [[nodiscard]] bool waitFor(const QString& name) const;
     [[nodiscard]] bool waitForModel() const;
+    [[nodiscard]] bool waitForImage() const;
     [[nodiscard]] bool waitForAnswer() const;
+    /// Types the question, presses Enter and waits. Empty if no answer comes.
+    Evidence ask(const QString& question) const;
+    /// Of the answer on show; empty if there is none.
+    ui::CaseSheet sheet() const;
     /// Waits for a message, and returns it.
     QString waitForMessage() const;
 
 private:
     QWidget* findWidget(const QString& name) const;
-    void activate() const;
 
     Scratch scratch_;
     MockHub hub_;

@@ -39,8 +39,8 @@ class Column {
 public:
     using Paint = std::function<void(QPainter&)>;
 
-    Column(double left, double width, QFont font, QPalette palette)
-        : left_(left), width_(width), font_(std::move(font)), palette_(std::move(palette)) {}
+    Column(double left, double width, const QFont& font, QPalette palette)
+        : left_(left), width_(width), font_(font), palette_(std::move(palette)) {}
 
     double bottom() const { return bottom_; }
 
@@ -103,6 +103,17 @@ QPicture recorded(std::unique_ptr<QChart> chart, const QRectF& area) {
     return picture;
 }
 
+void addChart(Column& column, std::unique_ptr<QChart> chart, double width) {
+    column.add(chartHeight, [picture = recorded(std::move(chart), {0, 0, width, chartHeight})](
+                                QPainter& painter) {
+        // A picture scales itself by the ratio of the two resolutions.
+        const double undo =
+            static_cast<double>(picture.logicalDpiX()) / painter.device()->logicalDpiX();
+        painter.scale(undo, undo);
+        painter.drawPicture(0, 0, picture);
+    });
+}
+
 void addImage(Column& column, const QImage& image) {
     const QSizeF size =
         QSizeF(image.size()).scaled(imageWidth, 1.4 * imageWidth, Qt::KeepAspectRatio);
@@ -142,8 +153,14 @@ Figure caseFigure(const CaseSheet& sheet) {
     font.setPixelSize(13);
     font.setHintingPreference(QFont::PreferNoHinting);
 
+    const TokenHeatmap heatmap(cellsOf(sheet.evidence.tokens, true), font, analysisWidth);
     Column left(margin, imageWidth, font, palette);
-    addImage(left, sheet.image);
+    if (!sheet.image.isNull()) {
+        addImage(left, sheet.image);
+    }
+    if (!sheet.profile.points.isEmpty()) {
+        addChart(left, profileChart(sheet.profile, palette, heatmap.smallFont()), imageWidth);
+    }
     left.addNote(QStringList{sheet.imageCaption, sheet.model, sheet.settings,
                              CaseFigure::tr("CEBaG Workbench. For research use only.")}
                      .join('\n')
@@ -151,7 +168,6 @@ Figure caseFigure(const CaseSheet& sheet) {
 
     Column right(2 * margin + imageWidth, analysisWidth, font, palette);
     right.addText(wordsOf(sheet));
-    const TokenHeatmap heatmap(cellsOf(sheet.evidence.tokens, true), font, analysisWidth);
     right.add(heatmap.height() - spacing / 2,
               [=](QPainter& painter) { heatmap.paint(painter, palette); });
     const QRectF scales(heatmap.indent(), 0, analysisWidth - heatmap.indent(),
@@ -160,16 +176,8 @@ Figure caseFigure(const CaseSheet& sheet) {
         painter.setFont(heatmap.smallFont());
         paintScales(painter, scales, palette);
     });
-    const QPicture chart =
-        recorded(tokenChart(sheet.evidence, palette, heatmap.smallFont(), analysisWidth),
-                 {0, 0, analysisWidth, chartHeight});
-    right.add(chartHeight, [chart](QPainter& painter) {
-        // A picture scales itself by the ratio of the two resolutions.
-        const double undo =
-            static_cast<double>(chart.logicalDpiX()) / painter.device()->logicalDpiX();
-        painter.scale(undo, undo);
-        painter.drawPicture(0, 0, chart);
-    });
+    addChart(right, tokenChart(sheet.evidence, palette, heatmap.smallFont(), analysisWidth),
+             analysisWidth);
     right.addText(breakdownOf(sheet.evidence, {}, palette));
 
     const QSizeF size(3 * margin + imageWidth + analysisWidth,

@@ -2,6 +2,7 @@
 
 #include "core/domain/evidence.h"
 #include "ui/figures/figure.h"
+#include "ui/figures/profile_chart.h"
 
 #include <QImage>
 
@@ -9,7 +10,7 @@ namespace cebag::ui {
 
 /// One answered case, as it goes into an export. No field may hold a file's name or path.
 struct CaseSheet {
-    QImage image;
+    QImage image; ///< Null if the user left it out.
     QString imageCaption;
     QString question;
     QString reference;          ///< Empty for none.
@@ -17,6 +18,7 @@ struct CaseSheet {
     QString model;              ///< With its caveat.
     QString settings;
     Evidence evidence;
+    Profile profile; ///< Empty unless the case is one of a sweep along a series.
 };
 
 /// The Inspect page on a white sheet. Call it on the UI thread, which charts need.

@@ -1,6 +1,7 @@
 #include "ui/figures/token_chart.h"
 
 #include "core/stats/cebag.h"
+#include "ui/figures/chart_style.h"
 #include "ui/figures/convert.h"
 #include "ui/figures/theme.h"
 #include "ui/figures/token_cells.h"
@@ -10,7 +11,6 @@
 #include <QChart>
 #include <QCoreApplication>
 #include <QFontMetricsF>
-#include <QGraphicsLayout>
 #include <QLegendMarker>
 #include <QLineSeries>
 
@@ -25,27 +25,10 @@ struct TokenChart {
     Q_DECLARE_TR_FUNCTIONS(TokenChart)
 };
 
-/// The smallest of 1, 2, 5, 10, 20 and so on that is not below `least`.
-int roundStep(double least) {
-    for (int decade = 1;; decade *= 10) {
-        for (const int step : {decade, 2 * decade, 5 * decade}) {
-            if (step >= least) {
-                return step;
-            }
-        }
-    }
-}
-
 QCategoryAxis* axisIn(const QPalette& palette, const QFont& font) {
     auto* axis = new QCategoryAxis;
     axis->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
-    axis->setLabelsFont(font);
-    axis->setTitleFont(font);
-    axis->setLabelsBrush(palette.placeholderText());
-    axis->setTitleBrush(palette.placeholderText());
-    axis->setLinePenColor(palette.color(QPalette::Mid));
-    axis->setGridLineColor(palette.color(QPalette::Mid));
-    axis->setTruncateLabels(false);
+    styleAxis(*axis, palette, font);
     return axis;
 }
 
@@ -111,10 +94,7 @@ QLineSeries* passOf(const Evidence& evidence, float AnswerToken::* logp, const Q
 
 std::unique_ptr<QChart> tokenChart(const Evidence& evidence, const QPalette& palette,
                                    const QFont& font, double width) {
-    auto chart = std::make_unique<QChart>();
-    chart->setBackgroundVisible(false);
-    chart->setMargins({0, 0, 0, 0});
-    chart->layout()->setContentsMargins(0, 0, 0, 0);
+    auto chart = bareChart(palette, font);
     QCategoryAxis* across = axisIn(palette, font);
     QCategoryAxis* up = axisIn(palette, font);
     chart->addAxis(across, Qt::AlignBottom);
@@ -156,13 +136,7 @@ std::unique_ptr<QChart> tokenChart(const Evidence& evidence, const QPalette& pal
         QPen(palette.color(QPalette::PlaceholderText), 1.5, Qt::DashLine));
     add(passOf(evidence, &AnswerToken::logp, TokenChart::tr("With image")), QPen(accent, 2));
 
-    QLegend* legend = chart->legend();
-    legend->setAlignment(Qt::AlignRight);
-    legend->setMarkerShape(QLegend::MarkerShapeFromSeries);
-    legend->setReverseMarkers();
-    legend->setFont(font);
-    legend->setLabelColor(palette.color(QPalette::WindowText));
-    legend->layout()->setContentsMargins(0, 0, 0, 0);
+    chart->legend()->setReverseMarkers();
 
     constexpr double axisAndLegend = 170;
     labelTokens(*across, evidence, width - axisAndLegend);

@@ -3,12 +3,12 @@
 #include "ui/figures/convert.h"
 #include "ui/figures/token_chart.h"
 #include "ui/widgets/banner.h"
+#include "ui/widgets/chart_view.h"
 #include "ui/widgets/heatmap_view.h"
 #include "ui/widgets/labels.h"
 
 #include <QAbstractTextDocumentLayout>
 #include <QBoxLayout>
-#include <QChartView>
 #include <QKeyEvent>
 #include <QLineEdit>
 #include <QPlainTextEdit>
@@ -43,12 +43,13 @@ AnswerPanel::AnswerPanel()
       askWithoutImage_(new QPushButton(tr("Ask with no image"))),
       reference_(new ElidedLabel),
       withoutImage_(new ElidedLabel),
+      scope_(plainLabel()),
       error_(new Banner),
       stack_(new QStackedWidget),
       hint_(plainLabel({}, QPalette::PlaceholderText)),
       chooseModel_(new QPushButton(tr("Choose a model…"))),
       heatmap_(new HeatmapView),
-      chart_(new QChartView),
+      chart_(new ChartView(tr("Log-probability of each token"))),
       breakdown_(plainLabel()) {
     question_->setAccessibleName(tr("Question"));
     question_->setPlaceholderText(tr("Ask a question about this image"));
@@ -75,6 +76,7 @@ AnswerPanel::AnswerPanel()
         tr("If the model answers the same with no image, it may not be using it"));
     reference_->setAccessibleName(tr("Reference answer"));
     withoutImage_->setAccessibleName(tr("Answer with no image"));
+    scope_->setAccessibleName(tr("What the model saw"));
     QFont bold = font();
     bold.setBold(true);
     answerTitle_->setFont(bold);
@@ -86,6 +88,7 @@ AnswerPanel::AnswerPanel()
     layout->addLayout(rowOf(question_, {ask_}));
     layout->addLayout(rowOf(answerTitle_, {score_, restore_, askWithoutImage_}));
     layout->addWidget(answer_);
+    layout->addWidget(scope_);
     layout->addWidget(withoutImage_);
     layout->addWidget(reference_);
     layout->addWidget(error_);
@@ -116,14 +119,6 @@ QWidget* AnswerPanel::makeHint() {
 }
 
 QWidget* AnswerPanel::makeAnalysis() {
-    chart_->setAccessibleName(tr("Log-probability of each token"));
-    chart_->setRenderHint(QPainter::Antialiasing);
-    chart_->setFrameShape(QFrame::NoFrame);
-    chart_->setFocusPolicy(Qt::NoFocus);
-    chart_->setAcceptDrops(false);
-    chart_->setBackgroundRole(QPalette::Window);
-    chart_->viewport()->setBackgroundRole(QPalette::Window);
-    chart_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
     chart_->setMinimumHeight(130);
     chart_->installEventFilter(this);
     breakdown_->setAccessibleName(tr("CEBaG breakdown"));
@@ -164,9 +159,6 @@ void AnswerPanel::showCase(const CaseEntry& entry, const Standing& standing) {
                             : QString());
     showWithoutImage(entry.findings.withoutImage);
     error_->hide();
-    if (entry.findings.failure) {
-        error_->say(*entry.findings.failure);
-    }
     heatmap_->setCells(shown ? cellsOf(shown->tokens, true) : QList<TokenCell>());
     drawScore();
     showAnswer(shown ? qString(shown->answer) : QString());
@@ -212,6 +204,15 @@ void AnswerPanel::showError(const Error& error) {
     error_->say(error);
 }
 
+void AnswerPanel::hideError() {
+    error_->hide();
+}
+
+void AnswerPanel::setScope(const QString& scope) {
+    scope_->setText(scope);
+    updateControls();
+}
+
 void AnswerPanel::setActivity(Activity activity) {
     activity_ = activity;
     updateControls();
@@ -223,13 +224,11 @@ void AnswerPanel::drawScore() {
 }
 
 void AnswerPanel::drawChart() {
-    std::unique_ptr<QChart> chart =
-        evidence_
-            ? tokenChart(*evidence_, palette(), heatmap_->heatmap().smallFont(), chart_->width())
-            : std::make_unique<QChart>();
-    chart->setBackgroundVisible(false);
-    const std::unique_ptr<QChart> old(chart_->chart());
-    chart_->setChart(chart.release());
+    if (evidence_) {
+        chart_->replaceChart(
+            tokenChart(*evidence_, palette(), heatmap_->heatmap().smallFont(), chart_->width()));
+    }
+    chart_->chart()->setVisible(evidence_.has_value());
 }
 
 bool AnswerPanel::answerIsTouched() const {
@@ -279,6 +278,7 @@ void AnswerPanel::updateControls() {
     // What belongs to other words than those on the screen is put away until they match again.
     reference_->setVisible(!reference_->text().isEmpty() && !questionIsTouched());
     withoutImage_->setVisible(!withoutImage_->text().isEmpty() && !questionIsTouched());
+    scope_->setVisible(!scope_->text().isEmpty() && !questionIsTouched());
     const bool analysed =
         (evidence_ || !streamed_.empty()) && !answerIsTouched() && !questionIsTouched();
     stack_->setCurrentIndex(analysed ? AnalysisPage : HintPage);

@@ -8,7 +8,6 @@
 #include <optional>
 #include <vector>
 
-class QChartView;
 class QLabel;
 class QLineEdit;
 class QPlainTextEdit;
@@ -18,10 +17,11 @@ class QStackedWidget;
 namespace cebag::ui {
 
 class Banner;
+class ChartView;
 class HeatmapView;
 
 /// The question, the answer and its analysis. It shows what it is given and says what the user
-/// wants; InspectPage decides.
+/// wants; Conversation decides.
 class AnswerPanel : public QWidget {
     Q_OBJECT
 
@@ -36,6 +36,7 @@ public:
     /// Whether the user has changed the box since the case was shown.
     bool questionIsTouched() const;
     bool answerIsTouched() const;
+    bool showsEvidence() const { return evidence_.has_value(); }
 
     /// Shows a case's reference and findings, in place of anything that was streaming.
     void showCase(const CaseEntry& entry, const Standing& standing);
@@ -46,6 +47,9 @@ public:
     /// Puts the user's own answer in the box while it is being scored.
     void keepEdit(const QString& answer);
     void showError(const Error& error);
+    void hideError();
+    /// Says how much of a study the model saw; empty for nothing.
+    void setScope(const QString& scope);
     void setActivity(Activity activity);
 
     bool eventFilter(QObject* watched, QEvent* event) override;
@@ -79,12 +83,13 @@ private:
     QPushButton* askWithoutImage_;
     QLabel* reference_;
     QLabel* withoutImage_;
+    QLabel* scope_;
     Banner* error_;
     QStackedWidget* stack_;
     QLabel* hint_;
     QPushButton* chooseModel_;
     HeatmapView* heatmap_;
-    QChartView* chart_;
+    ChartView* chart_;
     QLabel* breakdown_;
 
     Activity activity_ = Activity::NoModel;

@@ -9,6 +9,11 @@
 #include <optional>
 #include <string>
 
+namespace cebag {
+struct ModelInfo;
+struct Protocol;
+} // namespace cebag
+
 namespace cebag::ui {
 
 /// What the model has said about a case. It holds for one model and protocol.
@@ -21,6 +26,8 @@ struct Findings {
     std::optional<std::string> withoutImage;
     std::optional<Error> failure; ///< Of its last try at an answer.
 
+    void record(const Result<Evidence>& outcome, const ModelInfo& by, const Protocol& protocol);
+
     /// The user's edit while there is one, else the model's own answer, else null.
     const Evidence* shown() const {
         if (edited) {
@@ -32,11 +39,22 @@ struct Findings {
 
 /// A row of the case list.
 struct CaseEntry {
-    QString collection; ///< A dataset's split, the samples, or the user's own images.
+    QString collection; ///< A dataset's split, the samples, or ownCollection().
     Case source;
     Findings findings;
 };
 
 using EntryPointer = std::shared_ptr<CaseEntry>;
+
+/// Where the user's images and the questions on studies are listed.
+QString ownCollection();
+
+/// With a collection for each split and language.
+std::vector<EntryPointer> entriesOf(const Dataset& dataset);
+
+/// Whether the user made the case in the window, rather than opened it in a dataset.
+inline bool isTyped(const Case& source) {
+    return source.id.empty() && source.ownId.empty();
+}
 
 } // namespace cebag::ui

@@ -48,13 +48,14 @@ CaseList::CaseList(CaseTable& table)
       view_(viewOver(table)),
       count_(plainLabel({}, QPalette::PlaceholderText)) {
     collection_->setAccessibleName(tr("Collection"));
+    collection_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     search_->setAccessibleName(tr("Search"));
     search_->setPlaceholderText(tr("Search"));
     search_->setClearButtonEnabled(true);
     search_->setAcceptDrops(false);
     kind_->setAccessibleName(tr("Kind of case"));
     // In the order of CaseTable::Kind.
-    kind_->addItems({tr("All cases"), tr("Open-ended"), tr("Yes or no"), tr("Answered")});
+    kind_->addItems({tr("All cases"), tr("Open-ended"), tr("Closed"), tr("Answered")});
     view_->setAccessibleName(tr("Cases"));
 
     auto* layout = new QGridLayout(this);
@@ -78,6 +79,7 @@ CaseList::CaseList(CaseTable& table)
         view_->setFocus();
     });
     connect(table_, &CaseTable::modelReset, this, &CaseList::markCurrent);
+    connect(table_, &CaseTable::entriesAdded, this, &CaseList::listCollections);
     connect(view_->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
         if (const QModelIndexList rows = view_->selectionModel()->selectedRows(); !rows.isEmpty()) {
             setCurrent(table_->at(rows.front().row()));
@@ -87,15 +89,22 @@ CaseList::CaseList(CaseTable& table)
 }
 
 void CaseList::applyFilter() {
-    table_->setFilter({collection_->currentText(),
+    table_->setFilter({collection_->currentData().toString(),
                        static_cast<CaseTable::Kind>(kind_->currentIndex()), search_->text()});
+}
+
+void CaseList::listCollections() {
+    const QVariant shown = collection_->currentData();
+    collection_->clear();
+    for (const CaseTable::Collection& collection : table_->collections()) {
+        collection_->addItem(collection.title, collection.key);
+    }
+    collection_->setCurrentIndex(collection_->findData(shown));
 }
 
 void CaseList::select(const EntryPointer& entry) {
     if (table_->rowOf(entry) < 0) {
-        collection_->clear();
-        collection_->addItems(table_->collections());
-        collection_->setCurrentText(entry->collection);
+        collection_->setCurrentIndex(collection_->findData(entry->collection));
         kind_->setCurrentIndex(0);
         search_->clear();
         applyFilter();
@@ -111,7 +120,7 @@ void CaseList::step(int by) {
 
 EntryPointer CaseList::upcoming() const {
     int row = table_->rowOf(current_);
-    while (table_->at(row) && table_->at(row)->source.image == current_->source.image) {
+    while (table_->at(row) && table_->at(row)->source.images == current_->source.images) {
         row += direction_;
     }
     return table_->at(row);

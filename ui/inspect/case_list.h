@@ -28,6 +28,7 @@ public:
     /// The next case, in the direction of the last step, that has another image; or null.
     EntryPointer upcoming() const;
 
+    void listCollections();
     void focusSearch();
     QWidget* rows() const;
 

@@ -2,7 +2,6 @@
 
 #include "ui/figures/convert.h"
 
-#include <QIcon>
 #include <QSet>
 
 #include <algorithm>
@@ -20,19 +19,46 @@ CaseTable::CaseTable() {
 void CaseTable::add(const std::vector<EntryPointer>& entries) {
     QSet<QString> replaced;
     for (const EntryPointer& entry : entries) {
-        replaced.insert(entry->collection);
+        if (!isTyped(entry->source)) {
+            replaced.insert(entry->collection);
+        }
     }
     std::erase_if(entries_, [&](const EntryPointer& old) {
-        return !old->source.id.empty() && replaced.contains(old->collection);
+        return !isTyped(old->source) && replaced.contains(old->collection);
     });
     entries_.insert(entries_.end(), entries.begin(), entries.end());
     rebuild();
+    Q_EMIT entriesAdded();
 }
 
-void CaseTable::insertAfter(const EntryPointer& earlier, EntryPointer added) {
-    auto place = std::ranges::find(entries_, earlier);
+EntryPointer CaseTable::findOrAdd(const QString& collection, const Sources& images,
+                                  const std::string& question, const EntryPointer& near) {
+    if (EntryPointer known = find(collection, images, question)) {
+        return known;
+    }
+    auto place = std::ranges::find(entries_, near);
+    if (place != entries_.end() && near->source.question.empty() &&
+        std::ranges::equal(near->source.images, images, sameFrame)) {
+        near->source.question = question;
+        near->source.images = images;
+        refresh(near);
+        return near;
+    }
+    auto added =
+        std::make_shared<CaseEntry>(collection, Case{.images = images, .question = question});
+    if (near && near->source.question == question) {
+        // Only the window differs.
+        added->source.reference = near->source.reference;
+    }
     std::ranges::advance(place, 1, entries_.end());
-    entries_.insert(place, std::move(added));
+    entries_.insert(place, added);
+    rebuild();
+    Q_EMIT entriesAdded();
+    return added;
+}
+
+void CaseTable::setIdentifiersHidden(bool hidden) {
+    identifiersHidden_ = hidden;
     rebuild();
 }
 
@@ -73,9 +99,10 @@ bool CaseTable::passes(const CaseEntry& entry, const QStringList& words) const {
     if (words.isEmpty()) {
         return true;
     }
-    const QString text = qString(
-        source.id + ' ' + source.question + ' ' + source.reference.value_or("") + ' ' +
-        (entry.findings.own ? entry.findings.own->answer : "") + ' ' + shortName(*source.image));
+    const QString text = qString(source.id + source.ownId + ' ' + source.question + ' ' +
+                                 source.reference.value_or("") + ' ' +
+                                 (entry.findings.own ? entry.findings.own->answer : "") + ' ' +
+                                 shortName(*source.images.front()));
     return std::ranges::all_of(
         words, [&](const QString& word) { return text.contains(word, Qt::CaseInsensitive); });
 }
@@ -109,22 +136,37 @@ void CaseTable::rebuild() {
     endResetModel();
 }
 
-QStringList CaseTable::collections() const {
-    QStringList names;
+QList<CaseTable::Collection> CaseTable::collections() const {
+    QList<Collection> all;
     for (const EntryPointer& entry : entries_) {
-        if (!names.contains(entry->collection)) {
-            names.append(entry->collection);
+        auto known = std::ranges::find(all, entry->collection, &Collection::key);
+        if (known == all.end()) {
+            known = all.insert(known, {entry->collection, entry->collection});
+        }
+        if (identifiersHidden_ && known->title == known->key && !entry->source.ownId.empty()) {
+            known->title = tr("Your table (%1)").arg(known - all.begin() + 1);
         }
     }
-    return names;
+    return all;
 }
 
-EntryPointer CaseTable::find(const CaseEntry& like, const std::string& question) const {
+EntryPointer CaseTable::find(const QString& collection, const Sources& images,
+                             const std::string& question) const {
     const auto found = std::ranges::find_if(entries_, [&](const EntryPointer& entry) {
-        return entry->source.image == like.source.image && entry->collection == like.collection &&
-               entry->source.question == question;
+        return entry->source.question == question && entry->collection == collection &&
+               sameImages(entry->source.images, images);
     });
     return found == entries_.end() ? nullptr : *found;
+}
+
+EntryPointer CaseTable::findAnswered(const Source& image, const std::string& question) const {
+    const auto found =
+        std::find_if(entries_.rbegin(), entries_.rend(), [&](const EntryPointer& entry) {
+            const Case& source = entry->source;
+            return entry->findings.shown() && isTyped(source) && source.question == question &&
+                   source.images.size() == 1 && sameFrame(source.images.front(), image);
+        });
+    return found == entries_.rend() ? nullptr : *found;
 }
 
 Standing CaseTable::standingOf(const CaseEntry& entry, double score) const {
@@ -156,14 +198,23 @@ int CaseTable::columnCount(const QModelIndex& parent) const {
     return parent.isValid() ? 0 : ColumnCount;
 }
 
-QString CaseTable::textOf(const CaseEntry& entry, int column) {
+QString CaseTable::textOf(const CaseEntry& entry, int column) const {
+    const Case& source = entry.source;
     const Findings& findings = entry.findings;
     if (column == Id) {
-        return entry.source.id.empty() ? tr("own") : qString(entry.source.id);
+        if (isTyped(source)) {
+            return source.images.size() > 1 ? QString("+%1").arg(source.images.size() - 1)
+                                            : QString();
+        }
+        return qString(identifiersHidden_ ? source.id : source.id + source.ownId).simplified();
     }
     if (column == Question) {
-        return qString(entry.source.question.empty() ? shortName(*entry.source.image)
-                                                     : entry.source.question);
+        if (!source.question.empty()) {
+            return qString(source.question);
+        }
+        return identifiersHidden_ || source.images.size() > 1
+                   ? tr("(no question yet)")
+                   : qString(shortName(*source.images.front()));
     }
     if (findings.score) {
         return formatNumber(*findings.score, 2);
@@ -183,13 +234,10 @@ QVariant CaseTable::data(const QModelIndex& index, int role) const {
         return textOf(*entry, index.column());
     }
     if (role == Qt::DecorationRole && index.column() == Id) {
-        const QPixmap thumbnail = thumbnails_.of(entry->source.image);
-        QIcon untinted(thumbnail);
-        untinted.addPixmap(thumbnail, QIcon::Selected);
-        return untinted;
+        return thumbnails_.of(entry->source.images.front());
     }
-    if (role == Qt::ToolTipRole && index.column() == Question) {
-        return literally(textOf(*entry, Question));
+    if (role == Qt::ToolTipRole && index.column() != Score) {
+        return literally(textOf(*entry, index.column()));
     }
     if (role == Qt::TextAlignmentRole && index.column() == Score) {
         return QVariant::fromValue(Qt::AlignRight | Qt::AlignVCenter);

@@ -2,7 +2,7 @@
 
 #include "ui/figures/breakdown.h"
 #include "ui/inspect/case_entry.h"
-#include "ui/inspect/thumbnails.h"
+#include "ui/widgets/thumbnails.h"
 
 #include <QAbstractTableModel>
 
@@ -27,17 +27,30 @@ public:
 
     CaseTable();
 
-    /// Puts them last, in place of any cases with ids in their collections.
+    struct Collection {
+        QString key;
+        QString title; ///< With no file's name while identifiers are hidden.
+    };
+
+    /// Puts them last, in place of any cases that came from datasets of the same names.
     void add(const std::vector<EntryPointer>& entries);
-    void insertAfter(const EntryPointer& earlier, EntryPointer added);
+    /// That case, which is made if need be: of `near` if that has its images and no question yet,
+    /// and else next to it.
+    EntryPointer findOrAdd(const QString& collection, const Sources& images,
+                           const std::string& question, const EntryPointer& near);
     /// Tells the views that an entry has changed.
     void refresh(const EntryPointer& entry);
     void forgetFindings();
 
     void setFilter(Filter filter);
-    QStringList collections() const;
+    void setIdentifiersHidden(bool hidden);
+    const std::vector<EntryPointer>& entries() const { return entries_; }
+    QList<Collection> collections() const;
     /// Null if it has no such case.
-    EntryPointer find(const CaseEntry& like, const std::string& question) const;
+    EntryPointer find(const QString& collection, const Sources& images,
+                      const std::string& question) const;
+    /// The user's latest answered case with that question on that image alone; or null.
+    EntryPointer findAnswered(const Source& image, const std::string& question) const;
     Standing standingOf(const CaseEntry& entry, double score) const;
 
     /// Null past either end.
@@ -51,15 +64,19 @@ public:
     QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
     void sort(int column, Qt::SortOrder order) override;
 
+Q_SIGNALS:
+    void entriesAdded();
+
 private:
     bool passes(const CaseEntry& entry, const QStringList& words) const;
     void sortRows();
     void rebuild();
-    static QString textOf(const CaseEntry& entry, int column);
+    QString textOf(const CaseEntry& entry, int column) const;
 
     std::vector<EntryPointer> entries_;
     std::vector<EntryPointer> rows_;
     Filter filter_;
+    bool identifiersHidden_ = false;
     int sortColumn_ = Id;
     Qt::SortOrder sortOrder_ = Qt::AscendingOrder;
     mutable Thumbnails thumbnails_;

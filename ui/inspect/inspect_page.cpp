@@ -1,324 +1,468 @@
 #include "ui/inspect/inspect_page.h"
 
-#include "core/stats/cebag.h"
 #include "ui/figures/convert.h"
 #include "ui/inspect/answer_panel.h"
 #include "ui/inspect/case_list.h"
-#include "ui/inspect/image_panel.h"
-#include "ui/widgets/image_view.h"
+#include "ui/studies/study_browser.h"
+#include "ui/studies/sweep_panel.h"
+#include "ui/viewer/display.h"
+#include "ui/viewer/image_panel.h"
+#include "ui/viewer/image_tray.h"
+#include "ui/viewer/image_view.h"
+#include "ui/viewer/tag_browser.h"
 
+#include <QAction>
 #include <QBoxLayout>
+#include <QMenu>
 #include <QScopedValueRollback>
 #include <QSplitter>
+#include <QTabWidget>
+#include <QToolButton>
 
 namespace cebag::ui {
 
 InspectPage::InspectPage(ModelService& service, const std::shared_ptr<ImageCache>& images)
     : service_(&service),
-      table_(new CaseTable),
-      list_(new CaseList(*table_)),
+      sweep_(service, table_),
+      tabs_(new QTabWidget),
+      list_(new CaseList(table_)),
+      browser_(new StudyBrowser(studies_)),
       image_(new ImagePanel(images)),
-      answer_(new AnswerPanel) {
+      tray_(new ImageTray),
+      sweepPanel_(new SweepPanel(sweep_)),
+      tags_(new TagBrowser(this)),
+      answer_(new AnswerPanel),
+      showTags_(new QAction(tr("&Tags"), this)),
+      gather_(new QAction(tr("&Gather"), this)),
+      sweepSlices_(new QAction(tr("&Ask along the series"), this)),
+      conversation_(service, table_, *answer_, [this] { return imagesToAsk(); }) {
+    tabs_->setAccessibleName(tr("Cases or studies"));
+    tabs_->setDocumentMode(true);
+    for (const auto& [name, tab] :
+         {std::pair<QString, QWidget*>(tr("Cases"), list_), {tr("Studies"), browser_}}) {
+        tab->setContentsMargins(0, 6, 0, 0);
+        tabs_->addTab(tab, name);
+    }
     auto* splitter = new QSplitter;
     splitter->setChildrenCollapsible(false);
     splitter->setHandleWidth(10);
-    splitter->addWidget(list_);
-    splitter->addWidget(image_);
+    splitter->addWidget(tabs_);
+    splitter->addWidget(makeViewer());
     splitter->addWidget(answer_);
-    splitter->setSizes({340, 440, 550});
-    splitter->setStretchFactor(0, 0);
+    splitter->setSizes({310, 480, 550});
+    splitter->setStretchFactor(1, 2);
+    splitter->setStretchFactor(2, 1);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(8, 6, 8, 2);
     layout->addWidget(splitter);
-    // After the views, so that it is destroyed after them.
-    table_->setParent(this);
+    connectNavigation();
+    connectTools();
+}
 
-    connect(list_, &CaseList::currentChanged, this, &InspectPage::openCurrent);
-    connect(answer_, &AnswerPanel::askWanted, this, [this] { ask(std::nullopt); });
-    connect(answer_, &AnswerPanel::scoreWanted, this,
-            [this](const QString& text) { ask(text.toStdString()); });
-    connect(answer_, &AnswerPanel::cancelWanted, this, &InspectPage::cancel);
-    connect(answer_, &AnswerPanel::restoreWanted, this, &InspectPage::discardEdit);
-    connect(answer_, &AnswerPanel::withoutImageWanted, this, &InspectPage::askWithoutImage);
-    connect(answer_, &AnswerPanel::modelWanted, this, &InspectPage::modelWanted);
-    connect(service_, &ModelService::loaded, this, &InspectPage::startOver);
-    connect(service_, &ModelService::changed, this, [this] {
-        if (!service_->model()) {
-            cancel();
-            image_->setRecipe(std::nullopt, protocol_);
+InspectPage::~InspectPage() {
+    // The widgets use the members, which would otherwise go first.
+    steering_ = true;
+    qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
+}
+
+QWidget* InspectPage::makeViewer() {
+    showTags_->setShortcut(tr("Ctrl+T"));
+    showTags_->setToolTip(tr("The image's DICOM tags"));
+    gather_->setShortcut(tr("Ctrl+G"));
+    gather_->setToolTip(tr("Set this image aside, to ask about several together"));
+    sweepSlices_->setToolTip(tr("Put one question to a range of slices, and plot the score"));
+    gather_->setCheckable(true);
+    sweepSlices_->setCheckable(true);
+
+    auto* tools = new QHBoxLayout;
+    tools->setSpacing(4);
+    for (QAction* action : QList{image_->windowMenu()->menuAction()} + imageActions()) {
+        auto* button = new QToolButton;
+        button->setDefaultAction(action);
+        button->setPopupMode(QToolButton::InstantPopup);
+        tools->addWidget(button);
+    }
+    tools->addStretch();
+    auto* viewer = new QWidget;
+    auto* layout = new QVBoxLayout(viewer);
+    layout->setContentsMargins({});
+    layout->addLayout(tools);
+    layout->addWidget(image_, 1);
+    layout->addWidget(tray_);
+    layout->addWidget(sweepPanel_);
+    return viewer;
+}
+
+void InspectPage::connectNavigation() {
+    connect(tabs_, &QTabWidget::currentChanged, this, &InspectPage::showTab);
+    connect(list_, &CaseList::currentChanged, this, &InspectPage::showTab);
+    connect(browser_, &StudyBrowser::chosen, this, &InspectPage::showSeries);
+    connect(image_, &ImagePanel::indexChanged, this,
+            [this] { isBrowsing() ? showSlice() : showContext(); });
+    connect(image_, &ImagePanel::windowChanged, this, &InspectPage::showContext);
+    connect(&conversation_, &Conversation::changed, this, &InspectPage::showContext);
+    connect(&conversation_, &Conversation::adopted, this, [this](const EntryPointer& entry) {
+        const QScopedValueRollback steering(steering_, true);
+        list_->select(entry);
+    });
+
+    const auto addKey = [this](Qt::Key key, const QList<QWidget*>& widgets,
+                               const std::function<void()>& work) {
+        auto* action = new QAction(this);
+        action->setShortcut(key);
+        action->setShortcutContext(Qt::WidgetWithChildrenShortcut);
+        connect(action, &QAction::triggered, this, work);
+        for (QWidget* widget : widgets) {
+            widget->addAction(action);
         }
-        setBusy(busy_);
+    };
+    addKey(Qt::Key_Up, {image_, browser_}, [this] { image_->step(-1); });
+    addKey(Qt::Key_Down, {image_, browser_}, [this] { image_->step(1); });
+    addKey(Qt::Key_PageUp, {image_, browser_}, [this] { stepSeries(-1); });
+    addKey(Qt::Key_PageDown, {image_, browser_}, [this] { stepSeries(1); });
+    list_->rows()->addActions(image_->keys());
+    browser_->rows()->addActions(image_->keys());
+}
+
+void InspectPage::connectTools() {
+    const auto followModel = [this] {
+        const std::optional<ModelInfo>& model = service_->model();
+        image_->setRecipe(model ? std::optional(model->recipe) : std::nullopt,
+                          conversation_.protocol());
+    };
+    connect(service_, &ModelService::changed, this, [=, this] {
+        if (!service_->model()) {
+            sweep_.stop();
+            followModel();
+        }
+    });
+    connect(&conversation_, &Conversation::startedOver, this, [=, this] {
+        sweep_.clear();
+        followModel();
+    });
+
+    connect(showTags_, &QAction::triggered, tags_, [this] {
+        tags_->show();
+        tags_->raise();
+    });
+    connect(gather_, &QAction::triggered, this, [this] {
+        tray_->toggle(image_->forModel({image_->current()}).front());
+        showTools();
+    });
+    connect(tray_, &ImageTray::changed, this, &InspectPage::warnOfMixedPatients);
+    connect(tray_, &ImageTray::changed, this, &InspectPage::showTools);
+    connect(tray_, &ImageTray::askWanted, this, [this](const Sources& images) {
+        addEntries({std::make_shared<CaseEntry>(ownCollection(), Case{.images = images})}, nullptr);
+        answer_->focusQuestion();
+    });
+
+    connect(sweepSlices_, &QAction::toggled, this, &InspectPage::showTools);
+    connect(sweepPanel_, &SweepPanel::startWanted, this, &InspectPage::startSweep);
+    connect(sweepPanel_, &SweepPanel::sliceWanted, image_, &ImagePanel::setIndex);
+    connect(&sweep_, &Sweep::progressed, this, [this] {
+        const EntryPointer answered = isBrowsing() ? answerForSlice() : nullptr;
+        if (answered && !conversation_.isBusy() && !answer_->answerIsTouched() &&
+            (answered != conversation_.current() || !answer_->showsEvidence())) {
+            conversation_.browse(answered);
+        }
     });
 }
 
+void InspectPage::addEntries(const std::vector<EntryPointer>& entries, const EntryPointer& shown) {
+    if (entries.empty()) {
+        return;
+    }
+    table_.add(entries);
+    {
+        const QScopedValueRollback steering(steering_, true);
+        tabs_->setCurrentWidget(list_);
+        list_->select(shown ? shown : entries.front());
+    }
+    showCase();
+}
+
 void InspectPage::addDataset(const Dataset& dataset) {
-    const QString name = qString(dataset.name);
+    const std::vector<EntryPointer> entries = entriesOf(dataset);
+    const auto first = std::ranges::find_if(entries, [](const EntryPointer& entry) {
+        return entry->source.split == "test" && entry->source.language != "zh";
+    });
+    addEntries(entries, first == entries.end() ? nullptr : *first);
+    list_->rows()->setFocus();
+}
+
+void InspectPage::addImages(const Sources& images) {
     std::vector<EntryPointer> entries;
-    EntryPointer first;
-    for (const Case& source : dataset.cases) {
-        const QString collection =
-            source.split.empty() ? name : tr("%1, %2 split").arg(name, qString(source.split));
-        entries.push_back(std::make_shared<CaseEntry>(collection, source));
-        if (!first || (source.split == "test" && first->source.split != "test")) {
-            first = entries.back();
+    for (const Source& image : images) {
+        entries.push_back(std::make_shared<CaseEntry>(ownCollection(), Case{.images = {image}}));
+    }
+    addEntries(entries, nullptr);
+    answer_->focusQuestion();
+}
+
+void InspectPage::addSeries(int opening, std::vector<Series> series) {
+    const Source first =
+        series.empty() ? nullptr : series.front().slices[firstSliceOf(series.front())].image;
+    studies_.update(opening, std::move(series));
+    browser_->refresh();
+    if (first && opening > shownOpening_) {
+        shownOpening_ = opening;
+        place_ = studies_.placeOf(first);
+        {
+            const QScopedValueRollback steering(steering_, true);
+            tabs_->setCurrentWidget(browser_);
         }
-    }
-    table_->add(entries);
-    if (first) {
-        list_->select(first);
-        list_->rows()->setFocus();
-    }
-}
-
-void InspectPage::addImages(const std::vector<std::shared_ptr<const ImageSource>>& images) {
-    std::vector<EntryPointer> entries;
-    entries.reserve(images.size());
-    for (const auto& image : images) {
-        entries.push_back(std::make_shared<CaseEntry>(tr("Your images"), Case{.image = image}));
-    }
-    table_->add(entries);
-    if (!entries.empty()) {
-        list_->select(entries.front());
-        answer_->focusQuestion();
+        showTab();
+        image_->view().setFocus();
+    } else if (place_) {
+        // The slice on show stays, wherever it now comes in its series.
+        place_ = studies_.placeOf(place_->image()).value_or(*place_);
+        browser_->setCurrent(place_->series);
+        if (isBrowsing()) {
+            image_->setStack(imagesOf(*place_->series), place_->slice);
+            sweepPanel_->setSeries(static_cast<int>(place_->series->slices.size()),
+                                   sweepIsOfThisSeries());
+        }
+        showContext();
     }
 }
 
-void InspectPage::setProtocol(const Protocol& protocol) {
-    if (protocol != protocol_) {
-        protocol_ = protocol;
-        startOver();
-    }
+void InspectPage::closeStudies() {
+    sweep_.clear();
+    studies_.clear();
+    place_.reset();
+    lastSlice_.clear();
+    browser_->refresh();
+    tabs_->setCurrentWidget(list_);
+    showContext();
 }
 
-void InspectPage::setAnswerOnOpening(bool on) {
-    answerOnOpening_ = on;
+bool InspectPage::isBrowsing() const {
+    return place_ && tabs_->currentWidget() == browser_;
 }
 
-void InspectPage::startOver() {
-    cancel();
-    table_->forgetFindings();
-    const std::optional<ModelInfo>& model = service_->model();
-    image_->setRecipe(model ? std::optional(model->recipe) : std::nullopt, protocol_);
-    if (list_->current()) {
-        showFindings();
-        takeUpCase();
-    }
+Sources InspectPage::imagesToAsk() const {
+    return image_->forModel(isBrowsing() ? Sources{image_->current()} : image_->stack());
 }
 
-void InspectPage::openCurrent() {
-    service_->cancelRequest();
-    setBusy(false);
-    Q_EMIT statusChanged({});
-    const CaseEntry& entry = *list_->current();
-    image_->setSource(entry.source.image);
-    if (const EntryPointer next = list_->upcoming()) {
-        image_->readAhead(next->source.image);
-    }
-    if (!adopting_) {
-        answer_->setQuestion(qString(entry.source.question));
-        showFindings();
-        takeUpCase();
-    }
-}
-
-/// Puts an idle model to the most useful work that the current case offers.
-void InspectPage::takeUpCase() {
-    const CaseEntry& entry = *list_->current();
-    if (!service_->model()) {
+void InspectPage::showTab() {
+    if (steering_) {
         return;
     }
-    if (entry.findings.shown()) {
-        prepareUpcoming();
-    } else if (answerOnOpening_ && !entry.source.question.empty() &&
-               !answer_->questionIsTouched()) {
-        ask(std::nullopt);
-    } else {
-        service_->prepare(entry.source.image, protocol_);
+    if (place_ && isBrowsing()) {
+        // A dataset's question is not meant for a study.
+        if (conversation_.current() && !isTyped(conversation_.current()->source)) {
+            answer_->setQuestion({});
+        }
+        showPlace(*place_);
+    } else if (list_->current()) {
+        showCase();
     }
 }
 
-void InspectPage::prepareUpcoming() {
-    if (const EntryPointer next = list_->upcoming(); next && !next->findings.own) {
-        service_->prepare(next->source.image, protocol_);
-    }
+void InspectPage::showCase() {
+    const EntryPointer next = list_->upcoming();
+    image_->setStack(list_->current()->source.images, 0, next ? next->source.images : Sources());
+    conversation_.open(list_->current(),
+                       next && !next->findings.own ? next->source.images : Sources());
 }
 
-/// Makes the question in the box the current case's. A new question on an image is a new case, so
-/// that neither the old one's reference nor its score is ever shown with it.
-bool InspectPage::adoptQuestion(const std::optional<std::string>& answer) {
-    const EntryPointer entry = list_->current();
+void InspectPage::showSeries(const std::shared_ptr<const Series>& series) {
+    const int first = static_cast<int>(firstSliceOf(*series));
+    const int last =
+        lastSlice_.try_emplace(series->slices.front().image->name, first).first->second;
+    showPlace({series, std::min(last, static_cast<int>(series->slices.size()) - 1)});
+}
+
+void InspectPage::showPlace(const Studies::Place& place) {
+    place_ = place;
+    browser_->setCurrent(place.series);
+    image_->setStack(imagesOf(*place.series), place.slice);
+    sweepPanel_->setSeries(static_cast<int>(place.series->slices.size()), sweepIsOfThisSeries());
+    showSlice();
+}
+
+void InspectPage::showSlice() {
+    if (!place_) {
+        return;
+    }
+    place_->slice = image_->index();
+    lastSlice_[place_->series->slices.front().image->name] = place_->slice;
+    sweepPanel_->setSlice(place_->slice);
+    const EntryPointer answered = answerForSlice();
+    conversation_.browse(answered ? answered
+                                  : std::make_shared<CaseEntry>(
+                                        ownCollection(), Case{.images = {image_->current()}}));
+}
+
+/// The slice's answer to the question in the box, through whichever window; or null.
+EntryPointer InspectPage::answerForSlice() const {
     const std::string question = answer_->question().trimmed().toStdString();
-    try {
-        checkWording(question, answer);
-    } catch (const Error& error) {
-        answer_->showError(error);
-        return false;
-    }
-    if (!entry || !service_->model()) {
-        if (entry && !service_->isLoading()) {
-            Q_EMIT modelWanted();
-        }
-        return false;
-    }
-    if (!answer_->questionIsTouched()) {
-        return true;
-    }
-    if (entry->source.question.empty()) {
-        entry->source.question = question;
-        table_->refresh(entry);
-    } else {
-        EntryPointer asked = table_->find(*entry, question);
-        if (!asked) {
-            asked = std::make_shared<CaseEntry>(
-                entry->collection, Case{.image = entry->source.image, .question = question});
-            table_->insertAfter(entry, asked);
-        }
-        const QScopedValueRollback adopting(adopting_, true);
-        list_->select(asked);
-    }
-    showFindings();
-    return true;
+    const EntryPointer swept = sweep_.find(image_->current(), question);
+    return swept ? swept : table_.findAnswered(image_->current(), question);
 }
 
-ModelService::Question InspectPage::questionOf(const CaseEntry& entry) const {
-    return {entry.source.image, entry.source.question, std::nullopt, protocol_};
-}
-
-void InspectPage::ask(const std::optional<std::string>& answer) {
-    if (!adoptQuestion(answer)) {
+/// Everything around the image that depends on which it is, and on its answer.
+void InspectPage::showContext() {
+    const Source image = image_->current();
+    const EntryPointer& entry = conversation_.current();
+    if (!image || !entry) {
         return;
     }
-    const EntryPointer entry = list_->current();
-    ModelService::Question question = questionOf(*entry);
-    question.answer = answer;
-    if (answer) {
-        answer_->keepEdit(qString(*answer));
-    } else {
-        answer_->startAnswer();
+    const std::optional<Studies::Place> place = isBrowsing() ? place_ : studies_.placeOf(image);
+    QString who =
+        identifiersHidden_ && entry->source.id.empty() ? QString() : qString(shortName(*image));
+    QStringList where;
+    if (image_->stack().size() > 1) {
+        where << tr("%1 of %2").arg(image_->index() + 1).arg(image_->stack().size());
     }
-    setBusy(true);
-    service_->ask(
-        question, [this](const AnswerToken& token) { answer_->addToken(token); },
-        [this, entry, edited = answer.has_value()](const Result<Evidence>& outcome) {
-            record(entry, edited, outcome);
-        });
-}
-
-void InspectPage::record(const EntryPointer& entry, bool edited, const Result<Evidence>& outcome) {
-    setBusy(false);
-    if (edited && !outcome.ok()) {
-        // The user's words stay in the box, to be mended.
-        answer_->showError(outcome.error());
-        return;
-    }
-    Findings& findings = entry->findings;
-    if (!outcome.ok()) {
-        findings = {.failure = outcome.error()};
-    } else {
-        const ModelInfo model = service_->model().value_or(ModelInfo());
-        findings.model = model.label;
-        findings.settings =
-            std::string(nameOf(model.options.precision)) + ", protocol " + describe(protocol_);
-        findings.failure.reset();
-        findings.edited.reset();
-        (edited ? findings.edited : findings.own) = outcome.value();
-        if (!edited) {
-            const Result<Cebag> terms = cebagOf(outcome.value());
-            findings.score = terms.ok() ? std::optional(terms.value().score) : std::nullopt;
+    if (place) {
+        who = browser_->captionOf(*place->series);
+        if (!isBrowsing() && place->series->slices.size() > 1) {
+            where << tr("Slice %1 of %2").arg(place->slice + 1).arg(place->series->slices.size());
         }
-        Q_EMIT statusChanged(
-            tr("Took %1 s").arg(formatNumber(static_cast<double>(clock_.elapsed()) / 1000, 2)));
+        if (const auto position =
+                place->series->slices.at(static_cast<std::size_t>(place->slice)).position) {
+            where << tr("%1 mm").arg(formatNumber(*position, 1));
+        }
+    } else if (image->frame > 0) {
+        where << tr("Frame %1").arg(image->frame + 1);
     }
-    table_->refresh(entry);
-    showFindings();
-    prepareUpcoming();
+    image_->setCaptions(who, where.join('\n'));
+
+    const bool answered = entry->findings.shown() || conversation_.isBusy();
+    image_->setModelImages(answered ? entry->source.images : imagesToAsk());
+    answer_->setScope(answered ? scopeOf(*entry) : QString());
+    tags_->setSource(image);
+    showTools();
 }
 
-void InspectPage::askWithoutImage() {
-    if (!adoptQuestion(std::nullopt)) {
+void InspectPage::showTools() {
+    gather_->setChecked(std::ranges::any_of(tray_->images(), [this](const Source& image) {
+        return sameFrame(image, image_->current());
+    }));
+    sweepSlices_->setEnabled(isBrowsing() && image_->stack().size() > 1);
+    sweepPanel_->setVisible(sweepSlices_->isEnabled() && sweepSlices_->isChecked());
+}
+
+QString InspectPage::scopeOf(const CaseEntry& entry) const {
+    const Sources& images = entry.source.images;
+    if (!entry.source.id.empty()) {
+        return {};
+    }
+    QStringList windows;
+    for (const Source& image : images) {
+        windows << (image->window ? describe(*image->window) : tr("its own"));
+    }
+    windows.removeDuplicates();
+    const bool chosen =
+        std::ranges::any_of(images, [](const Source& image) { return image->window.has_value(); });
+    return studies_.coverageOf(images) +
+           (chosen ? tr(" Window: %1.").arg(windows.join("; ")) : QString());
+}
+
+bool InspectPage::sweepIsOfThisSeries() const {
+    const auto swept = sweep_.firstImage() ? studies_.placeOf(sweep_.firstImage()) : std::nullopt;
+    return swept && place_ && swept->series == place_->series;
+}
+
+void InspectPage::startSweep() {
+    const std::optional<std::string> question = conversation_.askableQuestion();
+    if (!question) {
+        answer_->focusQuestion();
         return;
     }
-    const EntryPointer entry = list_->current();
-    setBusy(true);
-    service_->askWithoutImage(questionOf(*entry),
-                              [this, entry](const Result<std::string>& outcome) {
-                                  setBusy(false);
-                                  if (outcome.ok()) {
-                                      entry->findings.withoutImage = outcome.value();
-                                      answer_->showWithoutImage(outcome.value());
-                                  } else {
-                                      answer_->showError(outcome.error());
-                                  }
-                              });
+    const Sources images = image_->forModel(image_->stack());
+    std::vector<Sweep::Step> steps;
+    for (const int slice : sweepPanel_->range()) {
+        steps.push_back({slice, images.at(static_cast<std::size_t>(slice))});
+    }
+    sweep_.start(std::move(steps), *question, conversation_.protocol());
+    sweepPanel_->setSeries(static_cast<int>(images.size()), true);
+    image_->view().setFocus();
 }
 
-void InspectPage::discardEdit() {
-    if (list_->current()) {
-        list_->current()->findings.edited.reset();
-        showFindings();
+void InspectPage::warnOfMixedPatients() {
+    if (studies_.spansPatients(tray_->images())) {
+        tray_->setWarning(tr("These are of different patients."));
     }
+}
+
+void InspectPage::setIdentifiersHidden(bool hidden) {
+    identifiersHidden_ = hidden;
+    table_.setIdentifiersHidden(hidden);
+    list_->listCollections();
+    browser_->setIdentifiersHidden(hidden);
+    image_->setIdentifiersHidden(hidden);
+    tags_->setIdentifiersHidden(hidden);
+    conversation_.setIdentifiersHidden(hidden);
+    showContext();
+}
+
+void InspectPage::step(int by) {
+    isBrowsing() ? image_->step(by) : list_->step(by);
+}
+
+void InspectPage::stepSeries(int by) {
+    if (isBrowsing()) {
+        browser_->step(by);
+    }
+}
+
+void InspectPage::focusSearch() {
+    tabs_->setCurrentWidget(list_);
+    list_->focusSearch();
 }
 
 void InspectPage::cancel() {
-    if (busy_) {
-        service_->cancelRequest();
-        setBusy(false);
-        if (!answer_->answerIsTouched()) {
-            showFindings();
-        }
-        Q_EMIT statusChanged(tr("Cancelled"));
-    }
+    conversation_.cancel();
+    sweep_.stop();
 }
 
-void InspectPage::showFindings() {
-    const CaseEntry& entry = *list_->current();
-    Standing standing;
-    if (const Evidence* shown = entry.findings.shown()) {
-        if (const Result<Cebag> terms = cebagOf(*shown); terms.ok()) {
-            standing = table_->standingOf(entry, terms.value().score);
-        }
-    }
-    answer_->showCase(entry, standing);
-    Q_EMIT changed();
-}
-
-void InspectPage::setBusy(bool busy) {
-    using Activity = AnswerPanel::Activity;
-    if (busy && !busy_) {
-        clock_.start();
-        Q_EMIT statusChanged({});
-    }
-    busy_ = busy;
-    if (service_->model()) {
-        answer_->setActivity(busy ? Activity::Busy : Activity::Idle);
-    } else {
-        answer_->setActivity(service_->isLoading() ? Activity::LoadingModel : Activity::NoModel);
-    }
-    Q_EMIT changed();
-}
-
-bool InspectPage::hasAnswer() const {
-    return !busy_ && list_->current() && list_->current()->findings.shown();
-}
-
-std::optional<CaseSheet> InspectPage::sheet() const {
+std::optional<InspectPage::Sheet> InspectPage::sheet() const {
     if (!hasAnswer()) {
         return std::nullopt;
     }
-    const CaseEntry& entry = *list_->current();
+    const CaseEntry& entry = *conversation_.current();
     const Findings& findings = entry.findings;
-    const QString origin = entry.source.id.empty()
-                               ? QString()
-                               : tr("%1, case %2.").arg(entry.collection, qString(entry.source.id));
-    constexpr double printedPixels = 1300;
-    return CaseSheet{.image = image_->view().rendering(printedPixels),
-                     .imageCaption = (origin + ' ' + image_->caption()).trimmed(),
-                     .question = qString(entry.source.question),
-                     .reference = qString(entry.source.reference.value_or("")),
-                     .answerWithoutImage = qString(findings.withoutImage.value_or("")),
-                     .model = qString(findings.model),
-                     .settings = qString(findings.settings),
-                     .evidence = *findings.shown()};
+    const bool published = !entry.source.id.empty();
+    const bool swept =
+        sweepPanel_->isVisible() &&
+        sweep_.find(image_->current(), entry.source.question) == conversation_.current();
+    auto [draw, adjustment] = image_->picture(entry.source.images);
+    QStringList caption{published
+                            ? tr("%1, case %2.").arg(entry.collection, qString(entry.source.id))
+                            : scopeOf(entry),
+                        adjustment};
+    if (isBrowsing() && image_->stack().size() > 1) {
+        caption.prepend(tr("Slice %1 of %2.").arg(image_->index() + 1).arg(image_->stack().size()));
+    }
+    return Sheet{{.imageCaption = caption.join(' ').trimmed(),
+                  .question = qString(entry.source.question),
+                  .reference = qString(entry.source.reference.value_or("")),
+                  .answerWithoutImage = qString(findings.withoutImage.value_or("")),
+                  .model = qString(findings.model),
+                  .settings = qString(findings.settings),
+                  .evidence = *findings.shown(),
+                  .profile = swept ? sweep_.profile() : Profile()},
+                 std::move(draw),
+                 published};
+}
+
+std::vector<AskedQuestion> InspectPage::ownQuestions() const {
+    std::vector<AskedQuestion> questions;
+    for (const EntryPointer& entry : table_.entries()) {
+        if (isTyped(entry->source) && !entry->source.question.empty()) {
+            const Findings& findings = entry->findings;
+            const auto place = entry->source.images.size() == 1
+                                   ? studies_.placeOf(entry->source.images.front())
+                                   : std::nullopt;
+            questions.push_back({entry->source,
+                                 place ? std::optional(place->slice + 1) : std::nullopt,
+                                 findings.own ? findings.model : "",
+                                 findings.own ? findings.own->answer : "", findings.score});
+        }
+    }
+    return questions;
 }
 
 } // namespace cebag::ui

@@ -1,75 +1,112 @@
 #pragma once
 
+#include "core/runs/question_table.h"
 #include "ui/figures/case_figure.h"
-#include "ui/inspect/case_table.h"
-#include "ui/session/model_service.h"
+#include "ui/inspect/conversation.h"
+#include "ui/studies/studies.h"
+#include "ui/studies/sweep.h"
 
-#include <QElapsedTimer>
 #include <QWidget>
 
 #include <optional>
+
+class QAction;
+class QTabWidget;
 
 namespace cebag::ui {
 
 class AnswerPanel;
 class CaseList;
 class ImagePanel;
+class ImageTray;
+class StudyBrowser;
+class SweepPanel;
+class TagBrowser;
 
-/// One case at a time: its image, a question, the answer and the answer's CEBaG breakdown.
+/// One case or slice at a time, with a question, the answer and its CEBaG breakdown. It decides
+/// what is on show; its Conversation does the asking.
 class InspectPage : public QWidget {
     Q_OBJECT
 
 public:
+    /// An answered case, on its way to an export.
+    struct Sheet {
+        CaseSheet content;            ///< Without its image, which is slow to draw.
+        std::function<QImage()> draw; ///< For any thread.
+        bool published = false;       ///< The image is a public dataset's.
+    };
+
     InspectPage(ModelService& service, const std::shared_ptr<ImageCache>& images);
+    ~InspectPage() override;
 
-    /// Lists its cases, a collection for each split, and shows the first test case.
+    /// Lists its cases, a collection for each split and language, and shows the first test case.
     void addDataset(const Dataset& dataset);
-    void addImages(const std::vector<std::shared_ptr<const ImageSource>>& images);
+    void addImages(const Sources& images);
+    /// Lists what an opening has found so far, and the first time shows its first series.
+    void addSeries(int opening, std::vector<Series> series);
+    void closeStudies();
 
-    /// Earlier answers are forgotten, since their scores would not compare with later ones.
-    void setProtocol(const Protocol& protocol);
-    void setAnswerOnOpening(bool on);
-
+    void setIdentifiersHidden(bool hidden);
+    /// To the next case, or in a study to the next slice.
+    void step(int by);
+    void stepSeries(int by);
+    void focusSearch();
     void cancel();
 
+    Conversation& conversation() { return conversation_; }
     CaseList& list() const { return *list_; }
     ImagePanel& imagePanel() const { return *image_; }
     AnswerPanel& answerPanel() const { return *answer_; }
+    /// The commands above the image, for a menu.
+    QList<QAction*> imageActions() const { return {showTags_, gather_, sweepSlices_}; }
 
-    /// The current case as an export would show it; empty until it has an answer.
-    std::optional<CaseSheet> sheet() const;
-    bool hasAnswer() const;
-
-Q_SIGNALS:
-    /// hasAnswer() may have changed.
-    void changed();
-    void statusChanged(const QString& status);
-    void modelWanted();
+    bool hasAnswer() const { return conversation_.hasAnswer(); }
+    /// Empty until the current case has an answer.
+    std::optional<Sheet> sheet() const;
+    /// Those that the user has typed, rather than opened.
+    std::vector<AskedQuestion> ownQuestions() const;
 
 private:
-    void openCurrent();
-    void startOver();
-    void takeUpCase();
-    bool adoptQuestion(const std::optional<std::string>& answer);
-    void ask(const std::optional<std::string>& answer);
-    void record(const EntryPointer& entry, bool edited, const Result<Evidence>& outcome);
-    void askWithoutImage();
-    void discardEdit();
-    void showFindings();
-    void setBusy(bool busy);
-    void prepareUpcoming();
-    ModelService::Question questionOf(const CaseEntry& entry) const;
+    QWidget* makeViewer();
+    void connectNavigation();
+    void connectTools();
+    void addEntries(const std::vector<EntryPointer>& entries, const EntryPointer& shown);
+    bool isBrowsing() const;
+    Sources imagesToAsk() const;
+    void showTab();
+    void showCase();
+    void showPlace(const Studies::Place& place);
+    void showSeries(const std::shared_ptr<const Series>& series);
+    void showSlice();
+    EntryPointer answerForSlice() const;
+    void showContext();
+    void showTools();
+    bool sweepIsOfThisSeries() const;
+    void startSweep();
+    void warnOfMixedPatients();
+    QString scopeOf(const CaseEntry& entry) const;
 
     ModelService* service_;
-    CaseTable* table_;
+    CaseTable table_;
+    Studies studies_;
+    Sweep sweep_;
+    QTabWidget* tabs_;
     CaseList* list_;
+    StudyBrowser* browser_;
     ImagePanel* image_;
+    ImageTray* tray_;
+    SweepPanel* sweepPanel_;
+    TagBrowser* tags_;
     AnswerPanel* answer_;
-    Protocol protocol_ = protocols().front();
-    bool answerOnOpening_ = true;
-    bool adopting_ = false; ///< The current case is changing because the user asked, not stepped.
-    bool busy_ = false;
-    QElapsedTimer clock_;
+    QAction* showTags_;
+    QAction* gather_;
+    QAction* sweepSlices_;
+    Conversation conversation_;
+    std::optional<Studies::Place> place_;  ///< Where the user is, or was last, in the studies.
+    std::map<std::string, int> lastSlice_; ///< In each series, by the name of its first image.
+    int shownOpening_ = -1;
+    bool identifiersHidden_ = false;
+    bool steering_ = false; ///< The page itself is changing the tab or the current case.
 };
 
 } // namespace cebag::ui

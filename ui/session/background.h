@@ -6,6 +6,7 @@
 #include <QThreadPool>
 #include <QtConcurrentRun>
 
+#include <functional>
 #include <utility>
 
 namespace cebag::ui {
@@ -18,6 +19,18 @@ void inBackground(QObject* context, Work work, Done done,
     QtConcurrent::run(pool, [work = std::move(work)] {
         return attempt(work);
     }).then(context, std::move(done));
+}
+
+/// From any thread: calls `action` on the thread of `context`, unless `stop` is requested by then.
+inline void deliver(QObject* context, const std::stop_token& stop, std::function<void()> action) {
+    QMetaObject::invokeMethod(
+        context,
+        [stop, action = std::move(action)] {
+            if (!stop.stop_requested()) {
+                action();
+            }
+        },
+        Qt::QueuedConnection);
 }
 
 /// Numbers the requests of one kind, so that an earlier one's result can be dropped.

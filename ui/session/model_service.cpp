@@ -1,26 +1,10 @@
 #include "ui/session/model_service.h"
 
-#include "core/domain/bytes.h"
 #include "ui/figures/convert.h"
 #include "ui/session/background.h"
+#include "ui/session/progress.h"
 
 namespace cebag::ui {
-
-namespace {
-
-/// Lets progress through once for each step of a few hundred, so as not to flood the event queue.
-class Throttle {
-public:
-    bool passes(double share) {
-        const auto step = static_cast<int>(share * 300);
-        return std::exchange(step_, step) != step;
-    }
-
-private:
-    int step_ = -1;
-};
-
-} // namespace
 
 ModelService::ModelService(Registry registry, hub::Settings hub, std::shared_ptr<ImageCache> images)
     : registry_(std::move(registry)), hub_(std::move(hub)), images_(std::move(images)) {}
@@ -29,17 +13,6 @@ ModelService::~ModelService() {
     if (loading_) {
         loading_->request_stop();
     }
-}
-
-void ModelService::deliver(const std::stop_token& stop, std::function<void()> action) {
-    QMetaObject::invokeMethod(
-        this,
-        [stop, action = std::move(action)] {
-            if (!stop.stop_requested()) {
-                action();
-            }
-        },
-        Qt::QueuedConnection);
 }
 
 void ModelService::load(const ModelChoice& choice) {
@@ -56,14 +29,9 @@ void ModelService::load(const ModelChoice& choice) {
         }
         Throttle throttle;
         const auto onProgress = [&](const hub::Progress& progress) {
-            const double share = static_cast<double>(progress.done) /
-                                 std::max(1.0, static_cast<double>(progress.total));
-            if (throttle.passes(share)) {
-                deliver(stop, [this, progress, share] {
-                    Q_EMIT loadProgressed(tr("Downloading: %1 of %2")
-                                              .arg(qString(formatBytes(progress.done)),
-                                                   qString(formatBytes(progress.total))),
-                                          share);
+            if (throttle.passes(shareOf(progress))) {
+                deliver(this, stop, [this, progress] {
+                    Q_EMIT loadProgressed(describe(progress), shareOf(progress));
                 });
             }
         };
@@ -91,13 +59,13 @@ void ModelService::load(const ModelChoice& choice) {
 
 void ModelService::open(const ModelChoice& choice, const ModelSource& source) {
     cancelRequest();
-    interruptPreparing(nullptr);
+    interruptPreparing({});
     model_.reset();
     loading_ = worker_.post([=, this](std::unique_ptr<Model>& model, const std::stop_token& stop) {
         Throttle throttle;
         const auto onProgress = [&](double share) {
             if (throttle.passes(share)) {
-                deliver(stop,
+                deliver(this, stop,
                         [this, share] { Q_EMIT loadProgressed(tr("Loading the model"), share); });
             }
         };
@@ -107,7 +75,7 @@ void ModelService::open(const ModelChoice& choice, const ModelSource& source) {
             model = std::make_unique<Model>(registry_, source, choice.options, onProgress, stop);
             return model->info();
         });
-        deliver(stop, [=, this] { finishLoad(choice, outcome); });
+        deliver(this, stop, [=, this] { finishLoad(choice, outcome); });
     });
     Q_EMIT changed();
 }
@@ -131,73 +99,84 @@ void ModelService::cancelLoad() {
     }
 }
 
+Images ModelService::decoded(const Sources& sources) const {
+    Images images;
+    for (const Source& source : sources) {
+        images.push_back(images_->get(source));
+    }
+    return images;
+}
+
 template <typename T, typename Work>
-void ModelService::request(const Question& question, Work work,
-                           std::function<void(const Result<T>&)> onDone) {
-    cancelRequest();
-    interruptPreparing(question.image);
-    request_ = worker_.post([this, work, onDone = std::move(onDone)](std::unique_ptr<Model>& model,
-                                                                     const std::stop_token& stop) {
+std::stop_source ModelService::post(const Question& question, Work work,
+                                    std::function<void(const Result<T>&)> onDone) {
+    interruptPreparing(question.images);
+    return worker_.post([this, work, onDone = std::move(onDone)](std::unique_ptr<Model>& model,
+                                                                 const std::stop_token& stop) {
         const Result<T> outcome = attempt([&] {
             if (!model) {
                 throw Error("No model is loaded.", "Choose one in the Model menu.");
             }
             return work(*model, stop);
         });
-        deliver(stop, [=] { onDone(outcome); });
+        deliver(this, stop, [=] { onDone(outcome); });
     });
 }
 
-void ModelService::ask(const Question& question, OnAnswerToken onToken,
-                       std::function<void(const Result<Evidence>&)> onDone) {
-    request(
-        question,
-        [this, question, onToken = std::move(onToken)](Model& model, const std::stop_token& stop) {
-            const auto stream = [&](const AnswerToken& token) {
-                deliver(stop, [=] { onToken(token); });
-            };
-            return model.ask({{images_->get(question.image)}, question.text, question.answer},
-                             question.protocol, stream, stop);
-        },
-        std::move(onDone));
+void ModelService::ask(const Question& question, OnAnswerToken onToken, OnEvidence onDone) {
+    cancelRequest();
+    request_ = askAside(question, std::move(onDone), std::move(onToken));
+}
+
+std::stop_source ModelService::askAside(const Question& question, OnEvidence onDone,
+                                        OnAnswerToken onToken) {
+    const auto work = [this, question, onToken = std::move(onToken)](Model& model,
+                                                                     const std::stop_token& stop) {
+        const auto stream = [&](const AnswerToken& token) {
+            if (onToken) {
+                deliver(this, stop, [=] { onToken(token); });
+            }
+        };
+        return model.ask({decoded(question.images), question.text, question.answer},
+                         question.protocol, stream, stop);
+    };
+    return post(question, work, std::move(onDone));
 }
 
 void ModelService::askWithoutImage(const Question& question,
                                    std::function<void(const Result<std::string>&)> onDone) {
-    request(
-        question,
-        [question](Model& model, const std::stop_token& stop) {
-            return model.answerWithoutImage(question.text, question.protocol, stop);
-        },
-        std::move(onDone));
+    cancelRequest();
+    const auto work = [question](Model& model, const std::stop_token& stop) {
+        return model.answerWithoutImage(question.text, question.protocol, stop);
+    };
+    request_ = post(question, work, std::move(onDone));
 }
 
 void ModelService::cancelRequest() {
     request_.request_stop();
 }
 
-void ModelService::interruptPreparing(const std::shared_ptr<const ImageSource>& wanted) {
-    if (imageInPreparation_ != wanted) {
+void ModelService::interruptPreparing(const Sources& wanted) {
+    if (!sameImages(inPreparation_, wanted)) {
         preparing_.request_stop();
-        imageInPreparation_.reset();
+        inPreparation_.clear();
     }
 }
 
-void ModelService::prepare(const std::shared_ptr<const ImageSource>& image,
-                           const Protocol& protocol) {
-    interruptPreparing(image);
-    if (!model_ || imageInPreparation_) {
+void ModelService::prepare(const Sources& images, const Protocol& protocol) {
+    interruptPreparing(images);
+    if (!model_ || images.empty() || !inPreparation_.empty()) {
         return;
     }
-    imageInPreparation_ = image;
+    inPreparation_ = images;
     preparing_ =
         worker_.post([=, this](std::unique_ptr<Model>& model, const std::stop_token& stop) {
-            // A failure is reported if and when the user asks about this image.
+            // A failure is reported if and when the user asks about these images.
             attempt([&] {
-                model->prepare({images_->get(image)}, protocol, stop);
+                model->prepare(decoded(images), protocol, stop);
                 return true;
             });
-            deliver(stop, [this] { imageInPreparation_.reset(); });
+            deliver(this, stop, [this] { inPreparation_.clear(); });
         });
 }
 

@@ -21,11 +21,13 @@ class ModelService : public QObject {
 
 public:
     struct Question {
-        std::shared_ptr<const ImageSource> image;
+        Sources images;
         std::string text;
         std::optional<std::string> answer;
         Protocol protocol;
     };
+
+    using OnEvidence = std::function<void(const Result<Evidence>&)>;
 
     ModelService(Registry registry, hub::Settings hub, std::shared_ptr<ImageCache> images);
     ~ModelService() override;
@@ -39,14 +41,17 @@ public:
     void cancelLoad();
 
     /// Each of these replaces the request before it.
-    void ask(const Question& question, OnAnswerToken onToken,
-             std::function<void(const Result<Evidence>&)> onDone);
+    void ask(const Question& question, OnAnswerToken onToken, OnEvidence onDone);
     void askWithoutImage(const Question& question,
                          std::function<void(const Result<std::string>&)> onDone);
     void cancelRequest();
 
-    /// Readies an image once the worker is free. A request about another image interrupts it.
-    void prepare(const std::shared_ptr<const ImageSource>& image, const Protocol& protocol);
+    /// Takes its turn beside those requests, and is stopped only through what it returns.
+    std::stop_source askAside(const Question& question, OnEvidence onDone,
+                              OnAnswerToken onToken = {});
+
+    /// Readies images once the worker is free. A request about others interrupts it.
+    void prepare(const Sources& images, const Protocol& protocol);
 
 Q_SIGNALS:
     /// model() or isLoading() has changed.
@@ -58,11 +63,11 @@ Q_SIGNALS:
 private:
     void open(const ModelChoice& choice, const ModelSource& source);
     void finishLoad(const ModelChoice& choice, const Result<ModelInfo>& outcome);
-    /// From any thread: calls `action` on the UI thread, unless `stop` is requested by then.
-    void deliver(const std::stop_token& stop, std::function<void()> action);
+    Images decoded(const Sources& sources) const;
     template <typename T, typename Work>
-    void request(const Question& question, Work work, std::function<void(const Result<T>&)> onDone);
-    void interruptPreparing(const std::shared_ptr<const ImageSource>& wanted);
+    std::stop_source post(const Question& question, Work work,
+                          std::function<void(const Result<T>&)> onDone);
+    void interruptPreparing(const Sources& wanted);
 
     const Registry registry_;
     const hub::Settings hub_;
@@ -71,7 +76,7 @@ private:
     std::optional<std::stop_source> loading_;
     std::stop_source request_;
     std::stop_source preparing_;
-    std::shared_ptr<const ImageSource> imageInPreparation_;
+    Sources inPreparation_;
     // Last, so that their threads end before anything that those use.
     QThreadPool downloads_;
     Worker worker_;

@@ -39,6 +39,7 @@ Preferences Preferences::read(const QString& file) {
     const qsizetype theme = themeNames().indexOf(settings.value("view/theme").toString());
     read.theme = theme < 0 ? Theme::System : static_cast<Theme>(theme);
     read.answerOnOpening = settings.value("view/answer_on_opening", true).toBool();
+    read.hideIdentifiers = settings.value("view/hide_identifiers").toBool();
     return read;
 }
 
@@ -54,6 +55,7 @@ void Preferences::write(const QString& file) const {
     settings.setValue("protocol/max_new_tokens", protocol.maxNewTokens);
     settings.setValue("view/theme", themeNames().at(static_cast<qsizetype>(theme)));
     settings.setValue("view/answer_on_opening", answerOnOpening);
+    settings.setValue("view/hide_identifiers", hideIdentifiers);
 }
 
 QString Preferences::standardFile() {

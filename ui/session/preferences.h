@@ -14,6 +14,7 @@ struct Preferences {
     Protocol protocol = protocols().front();
     Theme theme = Theme::System;
     bool answerOnOpening = true;
+    bool hideIdentifiers = false;
 
     /// A missing file, or a missing or malformed key, gives the default.
     static Preferences read(const QString& file);

@@ -2,21 +2,23 @@
 
 #include "ui/figures/convert.h"
 #include "ui/inspect/answer_panel.h"
-#include "ui/inspect/case_list.h"
-#include "ui/inspect/image_panel.h"
 #include "ui/inspect/inspect_page.h"
+#include "ui/session/privacy.h"
+#include "ui/shell/exporter.h"
 #include "ui/shell/model_dialog.h"
-#include "ui/shell/opening.h"
+#include "ui/shell/opener.h"
 #include "ui/shell/protocol_dialog.h"
+#include "ui/viewer/image_panel.h"
+#include "ui/viewer/image_view.h"
 #include "ui/widgets/banner.h"
-#include "ui/widgets/image_view.h"
+#include "ui/widgets/dialogs.h"
 #include "ui/widgets/labels.h"
 
 #include <QActionGroup>
 #include <QApplication>
 #include <QBoxLayout>
+#include <QCheckBox>
 #include <QDropEvent>
-#include <QFileDialog>
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QMimeData>
@@ -33,12 +35,6 @@ namespace {
 
 constexpr int progressSteps = 1000;
 
-/// Dialogs open without an event loop of their own, so that nothing runs inside anything else.
-void present(QDialog* dialog) {
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->open();
-}
-
 QStringList localFilesIn(const QMimeData& dropped) {
     QStringList files;
     for (const QUrl& url : dropped.urls()) {
@@ -52,7 +48,7 @@ QStringList localFilesIn(const QMimeData& dropped) {
 } // namespace
 
 MainWindow::MainWindow(const Registry& registry, const hub::Settings& hub, QString preferencesFile,
-                       const Dataset& samples)
+                       const ImageIndex& index, const Dataset& samples)
     : registry_(registry),
       hub_(hub),
       preferencesFile_(std::move(preferencesFile)),
@@ -62,6 +58,9 @@ MainWindow::MainWindow(const Registry& registry, const hub::Settings& hub, QStri
       service_(registry, hub, images_),
       banner_(new Banner),
       page_(new InspectPage(service_, images_)),
+      opener_(new Opener(registry, hub, index, *page_, this)),
+      exporter_(new Exporter(*page_, index, this)),
+      hideIdentifiers_(new QAction(tr("&Hide identifiers"), this)),
       modelButton_(new QPushButton),
       runsOn_(new ElidedLabel),
       protocolButton_(new QPushButton),
@@ -71,7 +70,6 @@ MainWindow::MainWindow(const Registry& registry, const hub::Settings& hub, QStri
     setWindowTitle(tr("CEBaG Workbench"));
     setAcceptDrops(true);
     applyTheme();
-    banner_->setObjectName("windowBanner");
 
     auto* centre = new QWidget;
     auto* layout = new QVBoxLayout(centre);
@@ -83,17 +81,20 @@ MainWindow::MainWindow(const Registry& registry, const hub::Settings& hub, QStri
     addFileMenu();
     addModelMenu();
     addViewMenu();
+    addImageMenu();
     addHelpMenu();
     addBars();
+    connectMessages();
 
     connect(QGuiApplication::styleHints(), &QStyleHints::colorSchemeChanged, this,
             &MainWindow::applyTheme);
-    connect(page_, &InspectPage::modelWanted, this, &MainWindow::chooseModel);
-    connect(page_, &InspectPage::statusChanged, this, [this](const QString& status) {
-        if (!service_.isLoading()) {
-            status_->setText(status);
-        }
-    });
+    connect(&page_->conversation(), &Conversation::modelWanted, this, &MainWindow::chooseModel);
+    connect(&page_->conversation(), &Conversation::statusChanged, this,
+            [this](const QString& status) {
+                if (!service_.isLoading()) {
+                    status_->setText(status);
+                }
+            });
     connect(&service_, &ModelService::changed, this, &MainWindow::showModelState);
     connect(&service_, &ModelService::loadFailed, banner_, &Banner::say);
     connect(&service_, &ModelService::loadProgressed, this,
@@ -106,14 +107,16 @@ MainWindow::MainWindow(const Registry& registry, const hub::Settings& hub, QStri
         savePreferences();
     });
 
-    page_->setProtocol(preferences_.protocol);
-    page_->setAnswerOnOpening(preferences_.answerOnOpening);
+    page_->conversation().setProtocol(preferences_.protocol);
+    page_->conversation().setAnswerOnOpening(preferences_.answerOnOpening);
     page_->addDataset(samples);
+    hideIdentifiers_->setChecked(preferences_.hideIdentifiers);
     showModelState();
 }
 
 MainWindow::~MainWindow() {
-    // The page uses the service, which as a member would go first.
+    // Each uses the next, and the page uses the service, which as a member would go first.
+    delete opener_;
     delete page_;
 }
 
@@ -125,22 +128,43 @@ void MainWindow::start() {
     }
 }
 
+void MainWindow::connectMessages() {
+    const auto say = [this](const Error& error, bool namesFile) {
+        banner_->say(namesFile && preferences_.hideIdentifiers ? withoutNames() : error);
+    };
+    connect(opener_, &Opener::started, banner_, &QWidget::hide);
+    connect(opener_, &Opener::failed, this, [=](const Error& error) { say(error, true); });
+    connect(opener_, &Opener::leftOut, banner_, &Banner::sayWithDetails);
+    connect(banner_, &Banner::detailsWanted, opener_, &Opener::showLeftOut);
+    connect(exporter_, &Exporter::started, banner_, &QWidget::hide);
+    connect(exporter_, &Exporter::failed, this, say);
+    connect(exporter_, &Exporter::saved, this,
+            [this](const QString& name) { status_->setText(tr("Saved %1").arg(name)); });
+}
+
 void MainWindow::addFileMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&File"));
-    menu->addAction(tr("&Open images…"), QKeySequence::Open, this, [this] { chooseFiles(false); });
-    menu->addAction(tr("Open &dataset folder…"), tr("Ctrl+Shift+O"), this,
-                    [this] { chooseFiles(true); });
+    menu->addAction(tr("&Open files…"), QKeySequence::Open, opener_, &Opener::chooseFiles);
+    menu->addAction(tr("Open a &folder…"), tr("Ctrl+Shift+O"), opener_, &Opener::chooseFolder);
+    QMenu* fromHub = menu->addMenu(tr("Open a &dataset from the hub"));
+    for (const auto& reader : registry_.datasets) {
+        if (const QString id = qString(reader->hubId()); !id.isEmpty()) {
+            fromHub->addAction(qString(reader->name()), opener_,
+                               [this, id] { opener_->openFromHub(id); });
+        }
+    }
+    menu->addAction(tr("&Close the studies"), this, [this] {
+        opener_->stop();
+        page_->closeStudies();
+    });
     menu->addSeparator();
-    QAction* view = menu->addAction(tr("&Export view…"), tr("Ctrl+E"), this, [this] {
-        chooseExport(
-            tr("Export the view"),
-            {tr("PNG image (*.png)"), tr("SVG drawing (*.svg)"), tr("PDF document (*.pdf)")},
-            viewExport);
-    });
-    QAction* tokens = menu->addAction(tr("Export &tokens…"), tr("Ctrl+Shift+E"), this, [this] {
-        chooseExport(tr("Export the tokens"), {tr("CSV table (*.csv)")}, tokenExport);
-    });
-    connect(page_, &InspectPage::changed, this, [=, this] {
+    QAction* view =
+        menu->addAction(tr("&Export view…"), tr("Ctrl+E"), exporter_, &Exporter::exportView);
+    QAction* tokens = menu->addAction(tr("Export &tokens…"), tr("Ctrl+Shift+E"), exporter_,
+                                      &Exporter::exportTokens);
+    menu->addAction(tr("&Save your questions…"), QKeySequence::Save, exporter_,
+                    &Exporter::saveQuestions);
+    connect(&page_->conversation(), &Conversation::changed, this, [=, this] {
         view->setEnabled(page_->hasAnswer());
         tokens->setEnabled(page_->hasAnswer());
     });
@@ -159,7 +183,7 @@ void MainWindow::addModelMenu() {
     QAction* automatic =
         menu->addAction(tr("&Answer each case as it opens"), this, [this](bool on) {
             preferences_.answerOnOpening = on;
-            page_->setAnswerOnOpening(on);
+            page_->conversation().setAnswerOnOpening(on);
             savePreferences();
         });
     automatic->setCheckable(true);
@@ -168,30 +192,26 @@ void MainWindow::addModelMenu() {
 
 void MainWindow::addViewMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&View"));
-    CaseList* list = &page_->list();
     // A text box keeps the plain arrows for itself; with Alt they step from there too.
-    menu->addAction(tr("&Next case"), list, [list] { list->step(1); })
+    menu->addAction(tr("&Next case or slice"), page_, [this] { page_->step(1); })
         ->setShortcuts({Qt::Key_Right, Qt::ALT | Qt::Key_Right});
-    menu->addAction(tr("&Previous case"), list, [list] { list->step(-1); })
+    menu->addAction(tr("&Previous case or slice"), page_, [this] { page_->step(-1); })
         ->setShortcuts({Qt::Key_Left, Qt::ALT | Qt::Key_Left});
-    menu->addAction(tr("&Search cases"), QKeySequence::Find, list, &CaseList::focusSearch);
+    menu->addAction(tr("&Search cases"), QKeySequence::Find, page_, &InspectPage::focusSearch);
     menu->addSeparator();
 
-    ImageView* view = &page_->imagePanel().view();
-    menu->addAction(tr("Zoom &in"), view, [view] { view->zoomBy(1.25); })
-        ->setShortcuts({QKeySequence::ZoomIn, Qt::CTRL | Qt::Key_Equal});
-    menu->addAction(tr("Zoom &out"), QKeySequence::ZoomOut, view, [view] { view->zoomBy(0.8); });
-    for (QAction* action :
-         {menu->addAction(tr("In&vert"), Qt::Key_I, view, &ImageView::invert),
-          menu->addAction(tr("&Reset image"), Qt::Key_Space, view, &ImageView::reset)}) {
-        // Elsewhere these keys type, or press a button.
-        action->setShortcutContext(Qt::WidgetShortcut);
-        view->addAction(action);
-        list->rows()->addAction(action);
-    }
-    menu->addAction(tr("&What the model sees"), tr("Ctrl+Shift+M"), &page_->imagePanel(),
-                    &ImagePanel::toggleModelView);
-    menu->addSeparator();
+    hideIdentifiers_->setCheckable(true);
+    hideIdentifiers_->setShortcut(tr("Ctrl+H"));
+    hideIdentifiers_->setToolTip(tr(
+        "Hide names, ids, dates and file names on this screen. Text burned into an image stays."));
+    menu->addAction(hideIdentifiers_);
+    connect(hideIdentifiers_, &QAction::toggled, this, [this](bool hidden) {
+        preferences_.hideIdentifiers = hidden;
+        banner_->hide();
+        page_->setIdentifiersHidden(hidden);
+        opener_->setIdentifiersHidden(hidden);
+        savePreferences();
+    });
 
     QMenu* themes = menu->addMenu(tr("&Theme"));
     auto* group = new QActionGroup(this);
@@ -206,6 +226,20 @@ void MainWindow::addViewMenu() {
         action->setCheckable(true);
         action->setChecked(theme == preferences_.theme);
     }
+}
+
+void MainWindow::addImageMenu() {
+    QMenu* menu = menuBar()->addMenu(tr("&Image"));
+    ImagePanel* panel = &page_->imagePanel();
+    menu->addMenu(panel->windowMenu());
+    menu->addAction(tr("Zoom &in"), panel, [panel] { panel->view().zoomBy(1.25); })
+        ->setShortcuts({QKeySequence::ZoomIn, Qt::CTRL | Qt::Key_Equal});
+    menu->addAction(tr("Zoom &out"), QKeySequence::ZoomOut, panel,
+                    [panel] { panel->view().zoomBy(0.8); });
+    menu->addAction(tr("What the &model sees"), tr("Ctrl+Shift+M"), panel,
+                    &ImagePanel::toggleModelView);
+    menu->addSeparator();
+    menu->addActions(page_->imageActions());
 }
 
 void MainWindow::addHelpMenu() {
@@ -237,6 +271,12 @@ void MainWindow::addBars() {
     runsOn_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     bar->addWidget(modelButton_);
     bar->addWidget(runsOn_);
+    auto* hide = new QCheckBox(tr("Hide identifiers"));
+    hide->setToolTip(hideIdentifiers_->toolTip());
+    connect(hide, &QCheckBox::toggled, hideIdentifiers_, &QAction::setChecked);
+    connect(hideIdentifiers_, &QAction::toggled, hide, &QCheckBox::setChecked);
+    bar->addWidget(hide);
+    bar->addSeparator();
     bar->addWidget(protocolButton_);
     connect(modelButton_, &QPushButton::clicked, this, &MainWindow::chooseModel);
     connect(protocolButton_, &QPushButton::clicked, this, &MainWindow::editProtocol);
@@ -249,6 +289,18 @@ void MainWindow::addBars() {
     progress_->setFixedWidth(180);
     cancelLoad_->setAccessibleName(tr("Cancel loading"));
     statusBar()->addWidget(notice, 1);
+    auto* opening = new ElidedLabel;
+    auto* stopOpening = new QPushButton(tr("Stop"));
+    stopOpening->setAccessibleName(tr("Stop opening"));
+    statusBar()->addPermanentWidget(opening);
+    statusBar()->addPermanentWidget(stopOpening);
+    stopOpening->setObjectName("stopOpening");
+    stopOpening->hide();
+    connect(stopOpening, &QPushButton::clicked, opener_, &Opener::stop);
+    connect(opener_, &Opener::progressed, this, [=](const QString& doing) {
+        opening->setText(doing);
+        stopOpening->setVisible(!doing.isEmpty());
+    });
     statusBar()->addPermanentWidget(status_);
     statusBar()->addPermanentWidget(progress_);
     statusBar()->addPermanentWidget(cancelLoad_);
@@ -280,24 +332,7 @@ void MainWindow::savePreferences() const {
 }
 
 void MainWindow::open(const QStringList& paths) {
-    banner_->hide();
-    const auto read = [paths, registry = registry_] {
-        std::vector<std::filesystem::path> native;
-        for (const QString& path : paths) {
-            native.push_back(QFileInfo(path).filesystemAbsoluteFilePath());
-        }
-        return openPaths(native, registry);
-    };
-    inBackground(this, read, [this](const Result<Opened>& result) {
-        const Opened opened = result.ok() ? result.value() : Opened{.problems = {result.error()}};
-        for (const Dataset& dataset : opened.datasets) {
-            page_->addDataset(dataset);
-        }
-        page_->addImages(opened.images);
-        if (!opened.problems.empty()) {
-            banner_->say(opened.problems.front());
-        }
-    });
+    opener_->open(paths);
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
@@ -312,52 +347,6 @@ void MainWindow::dropEvent(QDropEvent* event) {
     event->setDropAction(Qt::CopyAction);
     event->accept();
     open(localFilesIn(*event->mimeData()));
-}
-
-void MainWindow::chooseFiles(bool dataset) {
-    auto* dialog =
-        new QFileDialog(this, dataset ? tr("Open a dataset's folder") : tr("Open images"));
-    dialog->setFileMode(dataset ? QFileDialog::Directory : QFileDialog::ExistingFiles);
-    if (!dataset) {
-        dialog->setNameFilters(
-            {tr("Images (*.png *.jpg *.jpeg *.tif *.tiff)"), tr("All files (*)")});
-    }
-    connect(dialog, &QFileDialog::filesSelected, this, &MainWindow::open);
-    present(dialog);
-}
-
-void MainWindow::chooseExport(const QString& title, const QStringList& filters,
-                              WriteExport (*prepare)(const CaseSheet&, const QString&)) {
-    const std::optional<CaseSheet> sheet = page_->sheet();
-    if (!sheet) {
-        return;
-    }
-    auto* dialog = new QFileDialog(this, title);
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setNameFilters(filters);
-    const auto useEndingOf = [dialog](const QString& filter) {
-        dialog->setDefaultSuffix(filter.right(4).left(3));
-    };
-    useEndingOf(filters.front());
-    // Not the image's name, which may be a patient's.
-    dialog->selectFile("cebag." + dialog->defaultSuffix());
-    connect(dialog, &QFileDialog::filterSelected, dialog, useEndingOf);
-    connect(dialog, &QFileDialog::fileSelected, this,
-            [=, this, sheet = *sheet](const QString& file) {
-                banner_->hide();
-                const auto write = [write = prepare(sheet, file), file] {
-                    write();
-                    return file;
-                };
-                inBackground(this, write, [this](const Result<QString>& written) {
-                    if (written.ok()) {
-                        status_->setText(tr("Saved %1").arg(QFileInfo(written.value()).fileName()));
-                    } else {
-                        banner_->say(written.error());
-                    }
-                });
-            });
-    present(dialog);
 }
 
 void MainWindow::chooseModel() {
@@ -376,7 +365,7 @@ void MainWindow::editProtocol() {
         preferences_.protocol = dialog->protocol();
         savePreferences();
         showModelState();
-        page_->setProtocol(preferences_.protocol);
+        page_->conversation().setProtocol(preferences_.protocol);
     });
     present(dialog);
 }

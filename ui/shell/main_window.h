@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/identity/image_index.h"
 #include "ui/session/model_service.h"
 #include "ui/session/preferences.h"
-#include "ui/shell/exports.h"
 
 #include <QMainWindow>
 
@@ -13,7 +13,9 @@ class QPushButton;
 namespace cebag::ui {
 
 class Banner;
+class Exporter;
 class InspectPage;
+class Opener;
 
 /// The workbench's window: menus, the model's state, and the page.
 class MainWindow : public QMainWindow {
@@ -21,12 +23,12 @@ class MainWindow : public QMainWindow {
 
 public:
     MainWindow(const Registry& registry, const hub::Settings& hub, QString preferencesFile,
-               const Dataset& samples);
+               const ImageIndex& index, const Dataset& samples);
     ~MainWindow() override;
 
     /// Loads the model of last time, or on a first start offers one.
     void start();
-    /// Images, and datasets' folders.
+    /// Studies, datasets, tables and images.
     void open(const QStringList& paths);
 
 protected:
@@ -37,15 +39,14 @@ private:
     void addFileMenu();
     void addModelMenu();
     void addViewMenu();
+    void addImageMenu();
     void addHelpMenu();
     void addBars();
+    void connectMessages();
     void showModelState();
     void applyTheme() const;
     void savePreferences() const;
 
-    void chooseFiles(bool dataset);
-    void chooseExport(const QString& title, const QStringList& filters,
-                      WriteExport (*prepare)(const CaseSheet&, const QString&));
     void chooseModel();
     void editProtocol();
 
@@ -58,6 +59,9 @@ private:
     ModelService service_;
     Banner* banner_;
     InspectPage* page_;
+    Opener* opener_;
+    Exporter* exporter_;
+    QAction* hideIdentifiers_;
     QPushButton* modelButton_;
     QLabel* runsOn_;
     QPushButton* protocolButton_;

@@ -4,11 +4,11 @@
 #include "core/inference/catalogue.h"
 #include "core/inference/model_source.h"
 #include "ui/figures/convert.h"
+#include "ui/widgets/dialogs.h"
 #include "ui/widgets/labels.h"
 
 #include <QComboBox>
 #include <QDialogButtonBox>
-#include <QFileDialog>
 #include <QFormLayout>
 #include <QHeaderView>
 #include <QLineEdit>
@@ -145,11 +145,9 @@ QLayout* ModelDialog::makeForm() {
 }
 
 void ModelDialog::browse() {
-    auto* dialog = new QFileDialog(this, tr("Choose a model's folder"));
-    dialog->setFileMode(QFileDialog::Directory);
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    auto* dialog = new FileDialog(this, tr("Choose a model's folder"), QFileDialog::Directory);
     connect(dialog, &QFileDialog::fileSelected, name_, &QLineEdit::setText);
-    dialog->open();
+    present(dialog);
 }
 
 std::string ModelDialog::name() const {
@@ -221,10 +219,9 @@ void ModelDialog::accept() {
         tr("“%1” is not on this machine. Send that name to %2 and download the model?")
             .arg(qString(name()), hubHost()));
     question->setDefaultButton(QMessageBox::No);
-    question->setAttribute(Qt::WA_DeleteOnClose);
     connect(question->button(QMessageBox::Yes), &QPushButton::clicked, this,
             [this] { QDialog::accept(); });
-    question->open();
+    present(question);
 }
 
 } // namespace cebag::ui

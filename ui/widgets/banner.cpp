@@ -11,11 +11,13 @@
 
 namespace cebag::ui {
 
-Banner::Banner() : cause_(plainLabel()), nextStep_(plainLabel()) {
+Banner::Banner() : cause_(plainLabel()), nextStep_(plainLabel()), details_(new QToolButton) {
     QFont bold = font();
     bold.setBold(true);
     cause_->setFont(bold);
 
+    details_->setText(tr("Details…"));
+    connect(details_, &QToolButton::clicked, this, &Banner::detailsWanted);
     auto* dismiss = new QToolButton;
     dismiss->setText(tr("Dismiss"));
     connect(dismiss, &QToolButton::clicked, this, &QWidget::hide);
@@ -25,7 +27,8 @@ Banner::Banner() : cause_(plainLabel()), nextStep_(plainLabel()) {
     layout->setVerticalSpacing(2);
     layout->addWidget(cause_, 0, 0);
     layout->addWidget(nextStep_, 1, 0);
-    layout->addWidget(dismiss, 0, 1, 2, 1, Qt::AlignVCenter);
+    layout->addWidget(details_, 0, 1, 2, 1, Qt::AlignVCenter);
+    layout->addWidget(dismiss, 0, 2, 2, 1, Qt::AlignVCenter);
     layout->setColumnStretch(0, 1);
     hide();
 }
@@ -33,9 +36,15 @@ Banner::Banner() : cause_(plainLabel()), nextStep_(plainLabel()) {
 void Banner::say(const Error& error) {
     cause_->setText(qString(error.cause()));
     nextStep_->setText(qString(error.nextStep()));
+    details_->hide();
     show();
     QAccessibleAnnouncementEvent announcement(this, text());
     QAccessible::updateAccessibility(&announcement);
+}
+
+void Banner::sayWithDetails(const Error& error) {
+    say(error);
+    details_->show();
 }
 
 QString Banner::text() const {

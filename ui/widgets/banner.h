@@ -5,6 +5,7 @@
 #include <QWidget>
 
 class QLabel;
+class QToolButton;
 
 namespace cebag::ui {
 
@@ -17,8 +18,13 @@ public:
     Banner();
 
     void say(const Error& error);
+    /// The same, with a button for more.
+    void sayWithDetails(const Error& error);
     /// Both parts; empty while it is hidden.
     QString text() const;
+
+Q_SIGNALS:
+    void detailsWanted();
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -26,6 +32,7 @@ protected:
 private:
     QLabel* cause_;
     QLabel* nextStep_;
+    QToolButton* details_;
 };
 
 } // namespace cebag::ui

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "core/domain/case.h"
+#include "core/domain/image_source.h"
 #include "core/domain/recent.h"
 
+#include <QIcon>
 #include <QObject>
 #include <QPixmap>
 #include <QThreadPool>
@@ -17,13 +18,12 @@ class Thumbnails : public QObject {
     Q_OBJECT
 
 public:
-    using Source = std::shared_ptr<const ImageSource>;
     static constexpr int side = 40;
 
     Thumbnails();
 
     /// A blank until ready() says otherwise, and for good if the image is broken.
-    QPixmap of(const Source& source);
+    QIcon of(const Source& source);
 
 Q_SIGNALS:
     void ready();
@@ -32,7 +32,7 @@ private:
     void makeNext();
 
     QPixmap blank_;
-    Recent<Source, QPixmap> made_;
+    Recent<Source, QIcon> made_;
     std::vector<Source> wanted_; ///< The most recently wanted last.
     Source making_;
     QThreadPool pool_;

@@ -1,4 +1,4 @@
-#include "ui/inspect/thumbnails.h"
+#include "ui/widgets/thumbnails.h"
 
 #include "core/imaging/raster.h"
 #include "ui/figures/convert.h"
@@ -23,8 +23,8 @@ Thumbnails::Thumbnails() : blank_(side * density, side * density), made_(kept) {
     pool_.setThreadPriority(QThread::LowPriority);
 }
 
-QPixmap Thumbnails::of(const Source& source) {
-    if (const std::optional<QPixmap> made = made_.find(source)) {
+QIcon Thumbnails::of(const Source& source) {
+    if (const std::optional<QIcon> made = made_.find(source)) {
         return *made;
     }
     if (source != making_) {
@@ -46,7 +46,7 @@ void Thumbnails::makeNext() {
     wanted_.pop_back();
     const auto make = [source = making_] {
         const Image small = shrunk(readImage(*source), side * density);
-        return qImage(render(small, small.window));
+        return qImage(renderSquare(small));
     };
     const auto keep = [this](const Result<QImage>& image) {
         QPixmap square = blank_;
@@ -55,7 +55,9 @@ void Thumbnails::makeNext() {
             area.moveCenter({side / 2.0, side / 2.0});
             QPainter(&square).drawImage(area, image.value());
         }
-        made_.add(std::exchange(making_, nullptr), square, 1);
+        QIcon untinted(square);
+        untinted.addPixmap(square, QIcon::Selected);
+        made_.add(std::exchange(making_, nullptr), untinted, 1);
         Q_EMIT ready();
         makeNext();
     };

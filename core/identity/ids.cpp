@@ -1,0 +1,41 @@
+#include "core/identity/ids.h"
+
+#include <QCryptographicHash>
+#include <QRegularExpression>
+#include <QtEndian>
+
+#include <format>
+
+namespace cebag {
+
+std::string imageId(const Image& image) {
+    QCryptographicHash hash(QCryptographicHash::Sha256);
+    hash.addData(std::format("{} {} {}\n", image.width, image.height, image.channels));
+    // As little-endian floats, so that the type in which a decoder keeps them does not matter.
+    std::vector<float> row(static_cast<std::size_t>(image.width) * image.channels);
+    std::visit(
+        [&](const auto& samples) {
+            for (auto start = samples.begin(); start != samples.end(); start += std::ssize(row)) {
+                std::copy_n(start, row.size(), row.begin());
+                qToLittleEndian<float>(row.data(), std::ssize(row), row.data());
+                hash.addData(std::as_bytes(std::span(row)));
+            }
+        },
+        image.samples);
+    return "img-" + hash.result().first(12).toHex().toStdString();
+}
+
+bool isImageId(const std::string& text) {
+    static const QRegularExpression form(R"(\Aimg-[0-9a-f]{24}\z)");
+    return text.starts_with("img-") && QString::fromStdString(text).contains(form);
+}
+
+std::string caseId(std::span<const std::string> parts) {
+    QCryptographicHash hash(QCryptographicHash::Sha256);
+    for (const std::string& part : parts) {
+        hash.addData(std::format("{}:{}", part.size(), part));
+    }
+    return "case-" + hash.result().first(8).toHex().toStdString();
+}
+
+} // namespace cebag

@@ -1,0 +1,153 @@
+#include "core/identity/image_index.h"
+
+#include "core/domain/bytes.h"
+#include "core/files/file.h"
+#include "core/files/save.h"
+#include "core/identity/ids.h"
+#include "core/imaging/raster.h"
+#include "core/imaging/study.h"
+
+#include <QDir>
+#include <QFileInfo>
+#include <QStandardPaths>
+
+#include <nlohmann/json.hpp>
+
+#include <format>
+#include <map>
+
+namespace cebag {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr int formatVersion = 1;
+
+/// The size and time of the file, or of the zip that holds it. Empty if there is neither.
+std::string stampOf(fs::path path) {
+    while (path.has_relative_path() && !QFileInfo(path).isFile()) {
+        do {
+            path = path.parent_path();
+        } while (path.has_relative_path() && !isNamedZip(path));
+    }
+    const QFileInfo file(path);
+    return file.isFile()
+               ? std::format("{} {}", file.size(), file.lastModified().toMSecsSinceEpoch())
+               : "";
+}
+
+/// Finding a file in a zip means listing the zip, so that waits until the image is wanted.
+Source imageAt(const fs::path& path) {
+    if (QFileInfo(path).isFile()) {
+        return imageFile(path);
+    }
+    return std::make_shared<const ImageSource>(
+        ImageSource{path.string(), [path] { return fileAt(path).read(imageFileLimit); }});
+}
+
+std::map<std::string, Source> imagesUnder(const fs::path& root, const std::stop_token& stop) {
+    std::map<std::string, Source> images;
+    const auto look = [&](const Source& source) {
+        throwIfStopped(stop);
+        if (const auto id = attempt([&] { return imageId(readImage(*source)); }); id.ok()) {
+            images.emplace(id.value(), source);
+        }
+    };
+    const StudyIndex index = indexStudies({&root, 1}, [](const StudyIndex&) {}, stop);
+    for (const Series& series : index.series) {
+        for (const Slice& slice : series.slices) {
+            look(slice.image);
+        }
+    }
+    for (const SkippedFile& file : index.skipped) {
+        if (file.picture) {
+            look(file.picture);
+        }
+    }
+    return images;
+}
+
+} // namespace
+
+ImageIndex ImageIndex::standard() {
+    const QDir data(QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation));
+    return ImageIndex(data.filesystemPath() / "cebag-workbench" / "private-index");
+}
+
+void ImageIndex::write(const std::string& name, const std::string& bytes) const {
+    std::error_code failure;
+    fs::create_directories(folder_, failure);
+    fs::permissions(folder_, fs::perms::owner_all, failure);
+    if (failure) {
+        throw Error(std::format("The private index {} cannot be made: {}.", folder_.string(),
+                                failure.message()),
+                    "Check that you own that folder, and that there is free space.");
+    }
+    saveFile(folder_ / name, bytes, Readers::Owner);
+}
+
+void ImageIndex::record(const std::string& id, const ImageSource& source) const {
+    fs::path path = fs::absolute(source.name);
+    if (stampOf(path).empty()) {
+        write(id, source.read());
+        path = folder_ / id;
+    }
+    // Escaped, because a path need not be UTF-8.
+    const QByteArray escaped = QByteArray::fromStdString(path.string()).toPercentEncoding("/ ");
+    const nlohmann::json entry{{"format", formatVersion},
+                               {"path", escaped.toStdString()},
+                               {"frame", source.frame},
+                               {"stamp", stampOf(path)}};
+    write(id + ".json", entry.dump());
+}
+
+std::string ImageIndex::add(const Source& source) const {
+    std::string id = imageId(readImage(*source));
+    record(id, *source);
+    return id;
+}
+
+Source ImageIndex::find(const std::string& id) const {
+    if (!isImageId(id)) {
+        return nullptr;
+    }
+    const Result<Source> found = attempt([&]() -> Source {
+        const auto entry = nlohmann::json::parse(readFile(folder_ / (id + ".json"), 100'000));
+        const fs::path path =
+            QByteArray::fromStdString(entry.at("path")).percentDecoded().toStdString();
+        const Source source = withFrame(imageAt(path), entry.at("frame"));
+        const bool untouched =
+            entry.at("format") == formatVersion && entry.at("stamp") == stampOf(path);
+        return untouched || imageId(readImage(*source)) == id ? source : nullptr;
+    });
+    return found.ok() ? found.value() : nullptr;
+}
+
+std::function<Source(const std::string&)> ImageIndex::finder(fs::path elsewhere,
+                                                             std::stop_token stop) const {
+    return [*this, elsewhere = std::move(elsewhere), stop = std::move(stop),
+            known = std::map<std::string, Source>(),
+            there = std::optional<std::map<std::string, Source>>()](
+               const std::string& id) mutable -> Source {
+        if (!isImageId(id)) {
+            return nullptr;
+        }
+        Source& source = known[id];
+        if (!source) {
+            source = find(id);
+        }
+        if (!source && !elsewhere.empty()) {
+            if (!there) {
+                there = imagesUnder(elsewhere, stop);
+            }
+            if (const auto match = there->find(id); match != there->end()) {
+                source = match->second;
+                record(id, *source);
+            }
+        }
+        return source;
+    };
+}
+
+} // namespace cebag

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/domain/image_source.h"
+
+#include <filesystem>
+#include <functional>
+#include <stop_token>
+#include <string>
+
+namespace cebag {
+
+/// Where this machine has the images that exports name by id. It is the only place where their
+/// paths are written, and only its owner can read it. Safe to use from any thread or process.
+class ImageIndex {
+public:
+    explicit ImageIndex(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+    /// In the user's data folder.
+    static ImageIndex standard();
+
+    /// Decodes the image and returns its id. One that has no path, such as a table's cell, is
+    /// copied.
+    std::string add(const Source& source) const;
+
+    /// Null if the id is unknown, or its file has gone or now holds other pixels.
+    Source find(const std::string& id) const;
+
+    /// For DatasetOptions::findById. At the first id that find() does not know, it decodes the
+    /// images under `elsewhere`, unless that is empty, to look for their ids.
+    std::function<Source(const std::string&)> finder(std::filesystem::path elsewhere,
+                                                     std::stop_token stop) const;
+
+private:
+    void record(const std::string& id, const ImageSource& source) const;
+    void write(const std::string& name, const std::string& bytes) const;
+
+    std::filesystem::path folder_;
+};
+
+} // namespace cebag

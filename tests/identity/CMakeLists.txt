@@ -1,0 +1,2 @@
+cebag_references(patient)
+cebag_test(identity LIBRARIES cebag_files cebag_identity FIXTURES patient_references)

@@ -1,0 +1,221 @@
+#include "tests/ui/workbench.h"
+
+#include <QChartView>
+#include <QComboBox>
+#include <QDir>
+#include <QScatterSeries>
+#include <QSpinBox>
+#include <QTableView>
+#include <QTreeWidget>
+
+using namespace cebag;
+using test::Workbench;
+
+namespace {
+
+QString patient(const std::string& name) {
+    return QString::fromStdString(test::reference("patient/" + name).string());
+}
+
+/// What oracle/patient_references.py put in the middle of the slice on show: 40 HU a place.
+double middleValue(const Workbench& bench) {
+    return bench.waitForImage() ? valueAt(*bench.view().image(), 48, 32) : 0;
+}
+
+std::vector<float> numbersOf(const Evidence& evidence) {
+    std::vector<float> numbers;
+    std::ranges::transform(evidence.tokens, std::back_inserter(numbers), &AnswerToken::logp);
+    return numbers;
+}
+
+QVariantMap noModel() {
+    return {{"model/name", "/absent"}};
+}
+
+class StudyTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void aZipShowsAsPatientStudyAndSeriesWithWhatWasLeftOut() {
+        const Workbench bench(noModel());
+        bench.waitForMessage();
+        bench.open({patient("QUIXLE.zip")});
+        const auto* tree = bench.find<QTreeWidget>("Studies");
+        QVERIFY(tree && tree->topLevelItemCount() == 1);
+        const QTreeWidgetItem* study = tree->topLevelItem(0)->child(0);
+        VERIFY_CONTAINS(study->text(0), "1937-06-21");
+        QCOMPARE(study->childCount(), 2);
+        VERIFY_CONTAINS(study->child(0)->text(0), "6 images");
+
+        VERIFY_CONTAINS(bench.messages(), "Files left out: 1.");
+        bench.click("Details…");
+        VERIFY_CONTAINS(bench.find<QTreeWidget>("Left out")->topLevelItem(0)->text(0),
+                        "QUIXLE.txt");
+        bench.click("Close");
+
+        // Opening it again, whole or in part, lists nothing twice.
+        bench.open({patient("QUIXLE.zip")});
+        bench.open({patient("QUIXLE.zip/QUIXLE/QUIXLE2")});
+        QCOMPARE(tree->topLevelItem(0)->child(0)->childCount(), 2);
+        QCOMPARE(middleValue(bench), 240);
+    }
+
+    void keysAndWheelMoveThroughSlicesAndKeepTheWindow() {
+        const Workbench bench(noModel());
+        bench.open({patient("QUIXLE")});
+        QCOMPARE(middleValue(bench), 160);
+        Workbench::press(Qt::Key_4);
+        Workbench::press(Qt::Key_Down);
+        QCOMPARE(middleValue(bench), 200);
+        QWheelEvent wheel({9, 9}, {}, {}, {0, 240}, Qt::NoButton, {}, Qt::NoScrollPhase, false);
+        QApplication::sendEvent(&bench.view(), &wheel);
+        QCOMPARE(middleValue(bench), 120);
+        QVERIFY(bench.view().display().window == WindowSetting(80, 40));
+
+        Workbench::press(Qt::Key_PageDown);
+        QCOMPARE(middleValue(bench), 40);
+        QVERIFY(!bench.view().display().window);
+        Workbench::press(Qt::Key_PageUp);
+        QCOMPARE(middleValue(bench), 120);
+    }
+
+    void theViewerHasTrueAspectAndGivesTheValueUnderThePointer() {
+        const Workbench bench(noModel());
+        bench.open({patient("QUIXLE")});
+        QVERIFY(bench.waitForImage());
+        const QPoint centre = bench.view().rect().center();
+        bench.drag("Image", centre, centre);
+        VERIFY_CONTAINS(bench.view().probe(), "160 HU");
+        // 96 by 64 pixels of 1 by 1.5 mm make a square, so the top row is as far away as the first
+        // column.
+        const int half = std::min(bench.view().width(), bench.view().height()) / 2 - 3;
+        bench.drag("Image", centre - QPoint(half, half), centre - QPoint(half, half));
+        VERIFY_CONTAINS(bench.view().probe(), "x 0, y 0");
+    }
+
+    void theViewMovesAScoreOnlyWhenTheUserSaysSo() {
+        const Workbench bench(Workbench::withModel(true));
+        bench.open({patient("QUIXLE")});
+        QVERIFY(bench.waitForModel() && bench.waitForImage());
+        const std::vector<float> own = numbersOf(bench.ask("Is it bright?"));
+        QCOMPARE(bench.text("What the model saw"),
+                 "The model saw 1 of the 7 images opened from this study.");
+
+        bench.view().setFocus();
+        Workbench::press(Qt::Key_2);
+        Workbench::press(Qt::Key_I);
+        QCOMPARE(numbersOf(bench.ask("Is it bright?")), own);
+
+        bench.click("Give the model my window");
+        QCOMPARE(numbersOf(bench.sheet().evidence), own);
+        QCOMPARE_NE(numbersOf(bench.ask("Is it bright?")), own);
+        VERIFY_CONTAINS(bench.text("What the model saw"), "W 1500");
+
+        bench.click("Give the model my window");
+        QCOMPARE(numbersOf(bench.ask("Is it bright?")), own);
+
+        // The answer stays with its slice.
+        bench.view().setFocus();
+        Workbench::press(Qt::Key_Down);
+        QVERIFY(!bench.page().hasAnswer() && bench.text("Answer").isEmpty());
+        QCOMPARE(bench.text("Question"), "Is it bright?");
+        Workbench::press(Qt::Key_Up);
+        QVERIFY(bench.page().hasAnswer());
+    }
+
+    void gatheredImagesGoToTheModelTogether() {
+        const Workbench bench(Workbench::withModel(false));
+        bench.open({patient("QUIXLE")});
+        QVERIFY(bench.waitForModel());
+        const std::size_t alone = bench.ask("Do they differ?").promptIds.size();
+        bench.click("Gather");
+        bench.page().stepSeries(1);
+        bench.click("Gather");
+
+        bench.open({patient("another.dcm")});
+        bench.click("Gather");
+        VERIFY_CONTAINS(bench.text("About the gathered images"), "different patients");
+        bench.click("Take out image 3");
+
+        bench.click("Ask about these");
+        QCOMPARE_GE(bench.ask("Do they differ?").promptIds.size(), alone + 64);
+        QCOMPARE(bench.text("What the model saw"),
+                 "The model saw 2 of the 7 images opened from this study.");
+    }
+
+    void aSweepPlotsEachSlicesOwnScoreAndItsQuestionsReopen() {
+        const Workbench bench(Workbench::withModel(false));
+        bench.open({patient("QUIXLE.zip")});
+        QVERIFY(bench.waitForModel());
+        bench.click("Ask along the series");
+        bench.find<QSpinBox>("First slice")->setValue(2);
+        bench.find<QSpinBox>("Step")->setValue(2);
+        bench.type("Question", "-Is it bright?");
+        bench.view().setWindow({{350, 25}});
+        bench.click("Give the model my window");
+        bench.click("Ask each");
+        Workbench::press(Qt::Key_Up);
+        QTRY_VERIFY_WITH_TIMEOUT(bench.text("Progress along the series").startsWith("3 of 3"),
+                                 test::patience);
+
+        QMap<double, double> plotted;
+        QChart* chart = bench.find<QChartView>("CEBaG along the series")->chart();
+        for (const QScatterSeries* markers : chart->findChildren<QScatterSeries*>()) {
+            for (const QPointF& point : markers->points()) {
+                plotted[point.x()] = point.y();
+            }
+        }
+        QCOMPARE(plotted.keys(), QList<double>({2, 4, 6}));
+        bench.page().imagePanel().setIndex(5);
+        VERIFY_CONTAINS(bench.text("CEBaG breakdown"),
+                        "CEBaG " + QString::number(plotted[6], 'f', 2));
+        const std::vector<float> swept = numbersOf(bench.sheet().evidence);
+
+        const QByteArray table = bench.exported("questions.csv", Qt::Key_S);
+        QCOMPARE(table.count('\n'), 4);
+        bench.click("Give the model my window");
+        bench.open({bench.path("questions.csv")});
+        QCOMPARE(bench.find<QTableView>("Cases")->model()->rowCount(), 3);
+        bench.page().step(2);
+        QCOMPARE(middleValue(bench), 240);
+        QCOMPARE(bench.text("Question"), "-Is it bright?");
+        bench.click("Ask");
+        QVERIFY(bench.waitForAnswer());
+        QCOMPARE(numbersOf(bench.sheet().evidence), swept);
+    }
+
+    void unusualColumnsAreMappedAndMissingImagesLookedFor() {
+        const Workbench bench(noModel());
+        test::writeFile(bench.path("tables/list.csv").toStdString(),
+                        "Aufnahme;Wortlaut\nQUIXLE2;Why?\nabsent;How?\n");
+        bench.open({bench.path("tables/list.csv")});
+        QVERIFY(bench.waitFor("First rows"));
+        bench.find<QComboBox>("Image")->setCurrentText("Aufnahme");
+        bench.find<QComboBox>("Question")->setCurrentText("Wortlaut");
+        bench.click("Open");
+        QTRY_VERIFY(bench.messages().contains("Rows left out: 2 of 2."));
+
+        bench.click("Details…");
+        bench.click("Look for the images in a folder…");
+        bench.chooseFile(patient("QUIXLE"));
+        QTRY_VERIFY(bench.messages().contains("Rows left out: 1 of 2."));
+        QCOMPARE(bench.text("Question"), "Why?");
+        QCOMPARE(middleValue(bench), 240);
+    }
+
+    void whatCannotBeOpenedIsExplained() {
+        const Workbench bench(noModel());
+        bench.waitForMessage();
+        test::writeFile(bench.path("cut.zip").toStdString(), "PK\3\4 and no more");
+        bench.open({bench.path("cut.zip")});
+        VERIFY_CONTAINS(bench.messages(), "cut.zip");
+        QDir().mkdir(bench.path("empty"));
+        bench.open({bench.path("empty")});
+        VERIFY_CONTAINS(bench.messages(), "empty has no image");
+    }
+};
+
+} // namespace
+
+QTEST_MAIN(StudyTest)
+#include "study_test.moc"

@@ -1,0 +1,80 @@
+#pragma once
+
+#include "ui/inspect/case_table.h"
+#include "ui/session/model_service.h"
+
+#include <QElapsedTimer>
+#include <QTimer>
+
+#include <functional>
+#include <optional>
+
+namespace cebag::ui {
+
+class AnswerPanel;
+
+/// What passes between the answer panel and the model about the current case.
+class Conversation : public QObject {
+    Q_OBJECT
+
+public:
+    /// `imagesToAsk` gives what the model should get of what is on show.
+    Conversation(ModelService& service, CaseTable& table, AnswerPanel& panel,
+                 std::function<Sources()> imagesToAsk);
+
+    /// Makes a case current, with its question. `upcoming` is prepared when there is time.
+    void open(const EntryPointer& entry, Sources upcoming = {});
+    /// The same for a slice, whose entry need not be in the table. The typed question stays.
+    void browse(const EntryPointer& entry);
+    const EntryPointer& current() const { return current_; }
+
+    /// Earlier answers are forgotten, since their scores would not compare with later ones.
+    void setProtocol(const Protocol& protocol);
+    const Protocol& protocol() const { return protocol_; }
+    void setAnswerOnOpening(bool on) { answerOnOpening_ = on; }
+    void setIdentifiersHidden(bool hidden);
+
+    /// The typed question, if the model can be asked it now. Otherwise the user is told why not.
+    std::optional<std::string> askableQuestion(const std::optional<std::string>& answer = {});
+    void cancel();
+    bool isBusy() const { return busy_; }
+    bool hasAnswer() const;
+
+Q_SIGNALS:
+    /// The user's question has made another case current.
+    void adopted(const cebag::ui::EntryPointer& entry);
+    /// current() or hasAnswer() may have changed.
+    void changed();
+    void startedOver();
+    void statusChanged(const QString& status);
+    void modelWanted();
+
+private:
+    void switchTo(const EntryPointer& entry, Sources upcoming);
+    void startOver();
+    void takeUpCase();
+    bool adoptQuestion(const std::optional<std::string>& answer);
+    void ask(const std::optional<std::string>& answer);
+    void record(const EntryPointer& entry, bool edited, const Result<Evidence>& outcome);
+    void askWithoutImage();
+    void discardEdit();
+    void showFindings();
+    void setBusy(bool busy);
+    Error forTheScreen(const Error& error) const;
+    ModelService::Question currentQuestion() const;
+
+    ModelService* service_;
+    CaseTable* table_;
+    AnswerPanel* panel_;
+    std::function<Sources()> imagesToAsk_;
+    EntryPointer current_;
+    Sources upcoming_;
+    Protocol protocol_ = protocols().front();
+    bool answerOnOpening_ = true;
+    bool identifiersHidden_ = false;
+    bool busy_ = false;
+    QElapsedTimer clock_;
+    QTimer settled_; ///< Scrolling through a series should not start the model on every slice.
+};
+
+} // namespace cebag::ui

@@ -1,0 +1,110 @@
+#include "ui/shell/exporter.h"
+
+#include "core/files/save.h"
+#include "core/runs/token_table.h"
+#include "ui/inspect/inspect_page.h"
+#include "ui/session/background.h"
+#include "ui/shell/mask_dialog.h"
+#include "ui/widgets/dialogs.h"
+
+#include <QMap>
+
+namespace cebag::ui {
+
+Exporter::Exporter(const InspectPage& page, ImageIndex index, QWidget* window)
+    : QObject(window), page_(&page), index_(std::move(index)), window_(window) {}
+
+void Exporter::exportView() {
+    const std::optional<InspectPage::Sheet> sheet = page_->sheet();
+    if (!sheet) {
+        return;
+    }
+    const auto proceed = [this, content = sheet->content](const QImage& image) {
+        CaseSheet whole = content;
+        whole.image = image;
+        chooseViewFile(whole);
+    };
+    inBackground(
+        this, sheet->draw, [=, this, published = sheet->published](const Result<QImage>& image) {
+            if (!image.ok()) {
+                Q_EMIT failed(image.error(), true);
+            } else if (published) {
+                proceed(image.value());
+            } else {
+                auto* dialog = new MaskDialog(image.value(), window_);
+                connect(dialog, &QDialog::accepted, this, [=] { proceed(dialog->image()); });
+                present(dialog);
+            }
+        });
+}
+
+void Exporter::chooseViewFile(const CaseSheet& sheet) {
+    const auto bytesFor = [figure = caseFigure(sheet)](const QString& ending) {
+        const QMap<QString, FigureFormat> formats{
+            {"png", FigureFormat::Png}, {"svg", FigureFormat::Svg}, {"pdf", FigureFormat::Pdf}};
+        if (!formats.contains(ending)) {
+            throw Error("The file's name does not say which format to write.",
+                        "End it with .png, .svg or .pdf.");
+        }
+        return encode(figure, formats[ending]).toStdString();
+    };
+    chooseFile(tr("Export the view"), "cebag",
+               {tr("PNG image (*.png)"), tr("SVG drawing (*.svg)"), tr("PDF document (*.pdf)")},
+               bytesFor);
+}
+
+void Exporter::exportTokens() {
+    if (const std::optional<InspectPage::Sheet> sheet = page_->sheet()) {
+        chooseFile(tr("Export the tokens"), "tokens", {tr("CSV table (*.csv)")},
+                   [content = sheet->content](const QString&) {
+                       return tokenTable(content.evidence, content.model.toStdString(),
+                                         content.question.toStdString());
+                   });
+    }
+}
+
+void Exporter::saveQuestions() {
+    std::vector<AskedQuestion> questions = page_->ownQuestions();
+    if (questions.empty()) {
+        Q_EMIT failed({"You have not asked a question of your own yet.",
+                       "Type one about an image, and press Ask."},
+                      false);
+        return;
+    }
+    chooseFile(tr("Save your questions"), "questions", {tr("CSV table (*.csv)")},
+               [questions = std::move(questions), index = index_](const QString&) {
+                   return questionTable(questions, index);
+               });
+}
+
+void Exporter::chooseFile(const QString& title, const QString& name, const QStringList& filters,
+                          const std::function<std::string(const QString&)>& bytesFor) {
+    auto* dialog = new FileDialog(window_, title, QFileDialog::AnyFile);
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setNameFilters(filters);
+    const auto useEndingOf = [dialog](const QString& filter) {
+        dialog->setDefaultSuffix(filter.right(4).left(3));
+    };
+    useEndingOf(filters.front());
+    // Not the image's name, which may be a patient's.
+    dialog->selectFile(name + '.' + dialog->defaultSuffix());
+    connect(dialog, &QFileDialog::filterSelected, dialog, useEndingOf);
+    connect(dialog, &QFileDialog::fileSelected, this, [this, bytesFor](const QString& path) {
+        Q_EMIT started();
+        const auto write = [bytesFor, path] {
+            const QFileInfo file(path);
+            saveFile(file.filesystemFilePath(), bytesFor(file.suffix().toLower()));
+            return file.fileName();
+        };
+        inBackground(this, write, [this](const Result<QString>& written) {
+            if (written.ok()) {
+                Q_EMIT saved(written.value());
+            } else {
+                Q_EMIT failed(written.error(), true);
+            }
+        });
+    });
+    present(dialog);
+}
+
+} // namespace cebag::ui

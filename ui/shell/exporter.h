@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/identity/image_index.h"
+#include "ui/figures/case_figure.h"
+
+#include <QObject>
+
+#include <functional>
+
+class QWidget;
+
+namespace cebag::ui {
+
+class InspectPage;
+
+/// Takes the user from an export command to a saved file. No file that it writes holds an image's
+/// name or tags, and none holds a user's pixels that the user has not looked at.
+class Exporter : public QObject {
+    Q_OBJECT
+
+public:
+    Exporter(const InspectPage& page, ImageIndex index, QWidget* window);
+
+    void exportView();
+    void exportTokens();
+    void saveQuestions();
+
+Q_SIGNALS:
+    void started();
+    void saved(const QString& name);
+    void failed(const cebag::Error& error, bool namesFile);
+
+private:
+    void chooseViewFile(const CaseSheet& sheet);
+    /// `bytesFor` is given the file's ending, on another thread.
+    void chooseFile(const QString& title, const QString& name, const QStringList& filters,
+                    const std::function<std::string(const QString&)>& bytesFor);
+
+    const InspectPage* page_;
+    ImageIndex index_;
+    QWidget* window_;
+};
+
+} // namespace cebag::ui

@@ -1,0 +1,254 @@
+#include "ui/shell/opener.h"
+
+#include "core/inference/dataset_source.h"
+#include "ui/figures/convert.h"
+#include "ui/inspect/inspect_page.h"
+#include "ui/session/background.h"
+#include "ui/session/progress.h"
+#include "ui/shell/columns_dialog.h"
+#include "ui/widgets/dialogs.h"
+
+#include <QMessageBox>
+#include <QPushButton>
+
+#include <format>
+#include <variant>
+
+namespace cebag::ui {
+
+namespace fs = std::filesystem;
+
+Opener::Opener(Registry registry, hub::Settings hub, ImageIndex index, InspectPage& page,
+               QWidget* window)
+    : registry_(std::move(registry)),
+      hub_(std::move(hub)),
+      index_(std::move(index)),
+      page_(&page),
+      window_(window) {}
+
+Opener::~Opener() {
+    stop_.request_stop();
+}
+
+template <typename Work, typename Done>
+void Opener::run(Work work, Done done) {
+    ++running_;
+    const std::stop_token stop = stop_.get_token();
+    const auto finish = [this, stop,
+                         done = std::move(done)](const Result<decltype(work(stop))>& result) {
+        if (stop.stop_requested()) {
+            return;
+        }
+        --running_;
+        if (result.ok()) {
+            done(result.value());
+        } else {
+            Q_EMIT failed(result.error());
+        }
+        if (running_ == 0) {
+            Q_EMIT progressed({});
+        }
+    };
+    inBackground(this, [work = std::move(work), stop] { return work(stop); }, finish, &pool_);
+}
+
+void Opener::stop() {
+    std::exchange(stop_, {}).request_stop();
+    running_ = 0;
+    Q_EMIT progressed({});
+}
+
+void Opener::chooseFiles() {
+    auto* dialog = new FileDialog(window_, tr("Open images, DICOM files, a zip or a table"),
+                                  QFileDialog::ExistingFiles);
+    // DICOM files have any name, so all files come first.
+    dialog->setNameFilters(
+        {tr("All files (*)"), tr("Images (*.dcm *.png *.jpg *.jpeg *.tif *.tiff)"),
+         tr("Zips (*.zip)"), tr("Tables (*.csv *.tsv *.xlsx *.json *.jsonl *.parquet)")});
+    connect(dialog, &QFileDialog::filesSelected, this, &Opener::open);
+    present(dialog);
+}
+
+void Opener::chooseFolder() {
+    auto* dialog =
+        new FileDialog(window_, tr("Open a study's or a dataset's folder"), QFileDialog::Directory);
+    connect(dialog, &QFileDialog::filesSelected, this, &Opener::open);
+    present(dialog);
+}
+
+void Opener::open(const QStringList& paths) {
+    if (paths.isEmpty()) {
+        return;
+    }
+    Q_EMIT started();
+    Q_EMIT progressed(tr("Opening"));
+    const auto sort = [this, paths](const std::stop_token& stop) {
+        std::pair<Paths, Paths> datasetsAndOthers;
+        for (const QString& path : paths) {
+            throwIfStopped(stop);
+            const fs::path native = QFileInfo(path).filesystemAbsoluteFilePath();
+            (registry_.findReader(native) ? datasetsAndOthers.first : datasetsAndOthers.second)
+                .push_back(native);
+        }
+        return datasetsAndOthers;
+    };
+    run(sort, [this](const std::pair<Paths, Paths>& sorted) {
+        for (const fs::path& path : sorted.first) {
+            readDataset(path, {});
+        }
+        if (!sorted.second.empty()) {
+            readStudies(sorted.second);
+        }
+    });
+}
+
+void Opener::readDataset(const fs::path& path, const DatasetOptions& options) {
+    using Outcome = std::variant<Dataset, UnclearColumns>;
+    Q_EMIT progressed(tr("Reading the cases"));
+    const auto read = [=, this](const std::stop_token& stop) -> Outcome {
+        DatasetOptions all = options;
+        all.findById = index_.finder(options.images, stop);
+        all.stop = stop;
+        try {
+            return registry_.readDataset(path, all);
+        } catch (const UnclearColumns& unclear) {
+            return unclear;
+        }
+    };
+    run(read, [=, this](const Outcome& outcome) {
+        if (const auto* dataset = std::get_if<Dataset>(&outcome)) {
+            showDataset(*dataset, path, options);
+            return;
+        }
+        auto* dialog =
+            new ColumnsDialog(std::get<UnclearColumns>(outcome), identifiersHidden_, window_);
+        connect(dialog, &QDialog::accepted, this,
+                [=, this] { readDataset(path, {dialog->columns(), options.images}); });
+        present(dialog);
+    });
+}
+
+void Opener::showDataset(const Dataset& dataset, const fs::path& path,
+                         const DatasetOptions& options) {
+    page_->addDataset(dataset);
+    if (dataset.skipped.empty()) {
+        if (dataset.cases.empty()) {
+            Q_EMIT failed({std::format("{} lists no questions.", path.string()),
+                           "Check that it is the file you meant."});
+        }
+        return;
+    }
+    leftOut_.clear();
+    for (const SkippedRow& row : dataset.skipped) {
+        leftOut_.append({(row.file.empty() ? tr("Row %2") : tr("%1, row %2"))
+                             .replace("%2", QString::number(row.row))
+                             .replace("%1", qString(row.file)),
+                         qString(row.reason)});
+    }
+    findImages_ = [=, this] {
+        auto* dialog = new FileDialog(window_, tr("Choose the folder that holds the images"),
+                                      QFileDialog::Directory);
+        connect(dialog, &QFileDialog::fileSelected, this, [=, this](const QString& folder) {
+            Q_EMIT started();
+            readDataset(path, {options.columns, QFileInfo(folder).filesystemAbsoluteFilePath()});
+        });
+        present(dialog);
+    };
+    Q_EMIT leftOut({std::format("Rows left out: {} of {}.", dataset.skipped.size(),
+                                dataset.skipped.size() + dataset.cases.size()),
+                    dataset.cases.empty() ? "The details give each one's reason."
+                                          : "The other cases are open."});
+}
+
+void Opener::readStudies(const Paths& roots) {
+    const int opening = openings_++;
+    const auto index = [=, this](const std::stop_token& stop) {
+        const auto onProgress = [&](const StudyIndex& soFar) {
+            deliver(this, stop, [this, opening, files = soFar.filesRead, series = soFar.series] {
+                Q_EMIT progressed(tr("Reading: %1 files").arg(files));
+                page_->addSeries(opening, series);
+            });
+        };
+        return indexStudies(roots, onProgress, stop);
+    };
+    run(index, [=, this](const StudyIndex& whole) {
+        page_->addSeries(opening, whole.series);
+        showStudies(whole, roots);
+    });
+}
+
+void Opener::showStudies(const StudyIndex& index, const Paths& roots) {
+    Sources pictures;
+    leftOut_.clear();
+    findImages_ = nullptr;
+    for (const SkippedFile& file : index.skipped) {
+        // Beside a study they are mostly a viewer's icons, unless the user chose them.
+        if (file.picture && (index.series.empty() || std::ranges::count(roots, file.path) > 0)) {
+            pictures.push_back(file.picture);
+        } else {
+            const fs::path name =
+                fs::path(file.path).lexically_proximate(roots.front().parent_path());
+            leftOut_.append({qString(name.string()), qString(file.reason)});
+        }
+    }
+    if (!pictures.empty()) {
+        page_->addImages(pictures);
+    }
+    const bool nothing = pictures.empty() && index.series.empty();
+    if (nothing && leftOut_.size() <= 1) {
+        const SkippedFile only = index.skipped.empty()
+                                     ? SkippedFile{roots.front().string(), "It is empty."}
+                                     : index.skipped.front();
+        Q_EMIT failed({std::format("{} has no image to open. {}", only.path, only.reason),
+                       std::format("Choose DICOM, PNG, JPEG or TIFF images, or a dataset ({}).",
+                                   registry_.datasetNames())});
+    } else if (!leftOut_.isEmpty()) {
+        Q_EMIT leftOut({std::format("Files left out: {}.", leftOut_.size()),
+                        nothing ? "None is an image. The details give each one's reason."
+                                : "The images are open."});
+    }
+}
+
+void Opener::showLeftOut() {
+    const LeftOutDialog::Item hidden{tr("(hidden)"),
+                                     tr("Turn off View > Hide identifiers to see these.")};
+    present(new LeftOutDialog(identifiersHidden_ ? QList{hidden} : leftOut_, findImages_, window_));
+}
+
+void Opener::setIdentifiersHidden(bool hidden) {
+    identifiersHidden_ = hidden;
+}
+
+void Opener::openFromHub(const QString& id) {
+    if (isDatasetOnThisMachine(id.toStdString(), hub_)) {
+        Q_EMIT started();
+        readDataset(locateDataset(id.toStdString(), hub_), {});
+        return;
+    }
+    auto* question = new QMessageBox(QMessageBox::Question, tr("Download this dataset?"), {},
+                                     QMessageBox::Yes | QMessageBox::No, window_);
+    question->setTextFormat(Qt::PlainText);
+    question->setText(
+        tr("%1 will be downloaded from %2, once, into %3.")
+            .arg(id, QUrl(qString(hub_.endpoint)).host(), qString(hub_.cache.string())));
+    connect(question->button(QMessageBox::Yes), &QPushButton::clicked, this,
+            [this, id] { download(id.toStdString()); });
+    present(question);
+}
+
+void Opener::download(const std::string& id) {
+    Q_EMIT started();
+    Q_EMIT progressed(tr("Contacting the hub"));
+    const auto fetch = [this, id](const std::stop_token& stop) {
+        Throttle throttle;
+        const auto onProgress = [&](const hub::Progress& progress) {
+            if (throttle.passes(shareOf(progress))) {
+                deliver(this, stop, [this, progress] { Q_EMIT progressed(describe(progress)); });
+            }
+        };
+        return fetchDataset(id, hub_, onProgress, stop);
+    };
+    run(fetch, [this](const fs::path& folder) { readDataset(folder, {}); });
+}
+
+} // namespace cebag::ui

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/imaging/image.h"
+
+#include <QImage>
+#include <QString>
+
+#include <optional>
+
+namespace cebag::ui {
+
+/// How the user has chosen to see an image.
+struct Display {
+    std::optional<WindowSetting> window; ///< Empty for the image's own.
+    bool inverted = false;
+
+    bool operator==(const Display&) const = default;
+};
+
+QImage displayed(const Image& image, const Display& display);
+
+/// Its size with square pixels.
+QSizeF trueSize(const Image& image);
+
+/// "W 80  L 40".
+QString describe(const WindowSetting& window);
+
+struct Preset {
+    QString name;
+    WindowSetting window;
+};
+
+/// For CT, in the order of their keys.
+QList<Preset> presets();
+
+} // namespace cebag::ui
