@@ -199,7 +199,9 @@ private:
         Source* source = nullptr;
         forEachValue<parquet::ByteArrayType>(
             *group.Column(leaf), rows_,
-            [&](std::int64_t row, std::int64_t index, std::string_view bytes, bool repeated) {
+            [&](std::int64_t row, std::int64_t index, const parquet::ByteArray& value,
+                bool repeated) {
+                const std::string_view bytes(value);
                 tally_.addCells(1);
                 if (!repeated) {
                     source = &images_[{bytes.size(), std::hash<std::string_view>()(bytes)}];

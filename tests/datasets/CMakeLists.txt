@@ -1,1 +1,6 @@
+cebag_references(datasets)
+
+cebag_test(dataset_command LIBRARIES cebag_mock_hub FIXTURES datasets_references)
+cebag_test(own_table LIBRARIES cebag_datasets FIXTURES datasets_references)
+cebag_test(published LIBRARIES cebag_datasets FIXTURES datasets_references)
 cebag_test(vqa_rad LIBRARIES cebag_datasets)

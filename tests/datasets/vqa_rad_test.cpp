@@ -1,7 +1,4 @@
-#include "plugins/datasets/readers.h"
-#include "tests/support/support.h"
-
-#include <set>
+#include "tests/datasets/reading.h"
 
 using namespace cebag;
 namespace fs = std::filesystem;
@@ -18,7 +15,7 @@ struct Folder : test::Scratch {
         test::writeFile(path() / "VQA_RAD Image Folder/a.jpg", "pixels");
     }
 
-    Dataset read() const { return datasets::vqaRad()->read(path()); }
+    Dataset read() const { return datasets::vqaRad()->read(path(), {}); }
     QString refusal() const {
         return test::errorOf([&] { read(); });
     }
@@ -28,28 +25,6 @@ class VqaRadTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
-    void readsThePublishedFiles() {
-        NEED_DATA("vqa-rad");
-        const Dataset dataset = datasets::vqaRad()->read(test::data("vqa-rad"));
-        QCOMPARE(dataset.cases.size(), 2248U);
-        QVERIFY(dataset.skipped.empty());
-        std::set<std::string> ids;
-        std::set<std::shared_ptr<const ImageSource>> testImages;
-        int testCases = 0;
-        int open = 0;
-        for (const Case& item : dataset.cases) {
-            QVERIFY2(ids.insert(item.id).second, item.id.c_str());
-            if (item.split == "test") {
-                ++testCases;
-                open += item.closed == false ? 1 : 0;
-                testImages.insert(item.image);
-            }
-        }
-        QCOMPARE(testCases, 451);
-        QCOMPARE(open, 200);
-        QCOMPARE(testImages.size(), 203U);
-    }
-
     void readsFieldsOfAnyType() {
         const Folder folder(R"([
             {"qid": "0", "image_name": "a.jpg", "question": " Is it 5 µm? ", "answer": "YES\t",
@@ -83,36 +58,31 @@ private Q_SLOTS:
         test::writeFile(folder / "vqa_rad_image_folder/A.JPG", "pixels");
         for (const fs::path& path : {folder, folder / "", list, fs::relative(list)}) {
             QVERIFY2(datasets::vqaRad()->recognises(path), path.c_str());
-            QCOMPARE(datasets::vqaRad()->read(path).cases.at(0).image->read(), "pixels");
+            QCOMPARE(datasets::vqaRad()->read(path, {}).cases.at(0).images.at(0)->read(), "pixels");
         }
     }
 
     void skipsBadRowsWithTheirReasons() {
-        const Folder folder(R"([
-            {"image_name": "gone.jpg", "question": "Where?"},
+        const Dataset dataset = Folder(R"([
+            {"qid": 1, "image_name": "gone.jpg", "question": "Where?", "answer": 1, "phrase_type": ""},
             {"image_name": "a.jpg", "question": " "},
             {"image_name": "a.jpg", "question": "Where?"},
             null,
-            {"question": "Where?"},
-            {"image_name": "../VQA_RAD Dataset Public.json", "question": "Where?"}])");
-        const Dataset dataset = folder.read();
+            {"question": "Where?"}])")
+                                    .read();
         QCOMPARE(dataset.cases.size(), 1U);
-        QStringList skipped;
-        for (const SkippedRow& row : dataset.skipped) {
-            skipped << QString("%1 %2").arg(row.row).arg(row.reason.c_str());
-        }
-        QCOMPARE(skipped,
+        QCOMPARE(test::skippedIn(dataset),
                  QStringList({"1 Its image 'gone.jpg' is missing.", "2 It has no question.",
-                              "4 It has no question.", "5 It names no image.",
-                              "6 Its image '../VQA_RAD Dataset Public.json' is missing."}));
+                              "4 It is not an object.", "5 It names no image."}));
     }
 
     void namesADamagedList() {
         for (const auto& [rows, cause] : {std::pair{"", "ends before"},
                                           {R"([{"qid": 1)", "ends before"},
                                           {"<html>", "not valid JSON"},
-                                          {"[\"caf\xE9\"]", "not valid JSON"},
-                                          {"{}", "list of questions"}}) {
+                                          {"[\"caf\xE9\"]", "not UTF-8"},
+                                          {"{}", "no list of rows"},
+                                          {R"([{"question": "Where?"}])", "has no 'qid'"}}) {
             const QString refusal = Folder(rows).refusal();
             VERIFY_CONTAINS(refusal, listName);
             VERIFY_CONTAINS(refusal, cause);
@@ -122,11 +92,11 @@ private Q_SLOTS:
     void namesWhatIsMissing() {
         const Folder folder(oneRow);
         fs::remove_all(folder / "VQA_RAD Image Folder");
-        VERIFY_CONTAINS(folder.refusal(), "no 'VQA_RAD Image Folder'");
+        QCOMPARE(test::skippedIn(folder.read()), QStringList("1 Its image 'a.jpg' is missing."));
         fs::remove(folder / listName);
         QVERIFY(!datasets::vqaRad()->recognises(folder.path()));
         QVERIFY(!datasets::vqaRad()->recognises(folder / "absent"));
-        VERIFY_CONTAINS(folder.refusal(), listName);
+        VERIFY_CONTAINS(folder.refusal(), "no list of VQA-RAD");
         VERIFY_CONTAINS(folder.refusal(), folder.path().c_str());
     }
 };

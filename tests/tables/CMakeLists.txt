@@ -1,0 +1,3 @@
+cebag_references(tables)
+
+cebag_test(table LIBRARIES cebag_runs cebag_tables FIXTURES tables_references)
