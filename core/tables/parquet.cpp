@@ -39,7 +39,7 @@ bool isPlain(const parquet::ColumnDescriptor& leaf) {
 /// of `bytes` and `path`, which make one column.
 std::string headerOf(const parquet::ColumnDescriptor& leaf) {
     std::string header;
-    for (const std::string& name : leaf.path()->ToDotVector()) {
+    for (const auto path = leaf.path(); const std::string& name : path->ToDotVector()) {
         constexpr std::array wrappers{"list", "element", "item", "bytes", "path"};
         if (header.empty() || std::ranges::count(wrappers, name) == 0) {
             header += (header.empty() ? "" : ".") + name;
