@@ -1,0 +1,3 @@
+cebag_references(zip)
+
+cebag_test(zip LIBRARIES cebag_files FIXTURES zip_references)

@@ -1,8 +1,5 @@
 #include "tests/imaging/references.h"
-
-#include <QTemporaryFile>
-
-#include <unistd.h>
+#include "tests/imaging/stderr_listener.h"
 
 #include <random>
 
@@ -19,20 +16,11 @@ QString refusalOf(const std::string& bytes) {
 class DamagedImageTest : public QObject {
     Q_OBJECT
 
-    QTemporaryFile noise_;
-    int realStderr_ = dup(STDERR_FILENO);
+    test::StderrListener listener_;
 
 private Q_SLOTS:
-    void init() {
-        QVERIFY(noise_.open() && noise_.resize(0));
-        QCOMPARE(dup2(noise_.handle(), STDERR_FILENO), STDERR_FILENO);
-    }
-
-    void cleanup() {
-        dup2(realStderr_, STDERR_FILENO);
-        noise_.seek(0);
-        QCOMPARE(noise_.read(200), "");
-    }
+    void init() { QVERIFY(listener_.start()); }
+    void cleanup() { QCOMPARE(listener_.stop(), ""); }
 
     void refusals_data() {
         QTest::addColumn<QString>("cause");
@@ -42,7 +30,7 @@ private Q_SLOTS:
         QTest::newRow("vast.tif") << "over 1.0 GB";
         QTest::newRow("12-bit.jpg") << "12-bit samples";
         QTest::newRow("nan.tif") << "not finite";
-        QTest::newRow("other.bmp") << "not a PNG, JPEG or TIFF";
+        QTest::newRow("other.bmp") << "not a DICOM, PNG, JPEG or TIFF";
         QTest::newRow("five-channels.tif") << "5 channels";
         QTest::newRow("codec.tif") << "compression 34712";
     }

@@ -32,11 +32,11 @@ private Q_SLOTS:
         QCOMPARE(test::digestOf(image), expected.at("digest").get<std::string>());
         QCOMPARE(image.morePages, name == "pages.tif");
 
-        Window window{expected.at("range").at(0), expected.at("range").at(1)};
+        Window window = Window::between(expected.at("range").at(0), expected.at("range").at(1));
         if (std::holds_alternative<std::vector<std::uint8_t>>(image.samples)) {
-            window = {0, 255};
+            window = {};
         } else if (image.channels == 3) {
-            window = {0, 4095}; // These use twelve of their bits.
+            window = Window::between(0, 4095); // These use twelve of their bits.
         }
         QCOMPARE(image.window, window);
     }
@@ -52,8 +52,17 @@ private Q_SLOTS:
 
     void aWindowIsLinearAndClips() {
         const Image image{5, 1, 1, std::vector<std::uint16_t>{0, 1000, 1200, 2000, 65535}};
-        QCOMPARE(render(image, {1000, 2000}), (Bitmap{5, 1, 1, {0, 0, 51, 255, 255}}));
-        QCOMPARE(render(image, {1000, 1000}), (Bitmap{5, 1, 1, {0, 0, 0, 0, 0}}));
+        QCOMPARE(render(image, Window::between(1000, 2000)),
+                 (Bitmap{5, 1, 1, {0, 0, 51, 255, 255}}));
+        QCOMPARE(render(image, Window::between(1000, 1000)),
+                 (Bitmap{5, 1, 1, {0, 0, 255, 255, 255}}));
+    }
+
+    void aPictureTakesItsSourcesWindowAndHasOneFrame() {
+        const Source source = imageFile(test::reference("imaging/decode/16-bit.png"));
+        QCOMPARE(readImage(*withWindow(source, WindowSetting{80, 40})).window, (Window{80, 40}));
+        VERIFY_CONTAINS(test::errorOf([&] { readImage(*withFrame(source, 1)); }),
+                        "has 1 frame, so there is no frame 2");
     }
 
     void shrinkingAveragesAndNeverEnlarges() {
