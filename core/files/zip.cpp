@@ -9,11 +9,11 @@
 #include <QRegularExpression>
 
 #include <quazip/quazip.h>
-#include <quazip/quazipfile.h>
 
 #include <algorithm>
 #include <atomic>
 #include <format>
+#include <limits>
 #include <mutex>
 
 namespace cebag {
@@ -92,14 +92,14 @@ public:
                                         : "is packed by a method other than Deflate"),
                         "Unpack the zip with another program, and open the folder.");
         }
-        QuaZipFile file(&open.zip());
+        // QuaZipFile would inflate further than it is asked to.
+        unzFile member = open.zip().getUnzFile();
+        checkFileSize(name, std::min(bytes, size_), std::numeric_limits<int>::max());
         std::string contents(std::min(bytes, size_), '\0');
-        const bool read = file.open(QIODevice::ReadOnly | QIODevice::Unbuffered) &&
-                          file.read(contents.data(), std::ssize(contents)) == std::ssize(contents);
-        if (read) {
-            file.close();
-        }
-        if (!read || file.getZipError() != UNZ_OK) {
+        if (unzOpenCurrentFile(member) != UNZ_OK ||
+            unzReadCurrentFile(member, contents.data(), static_cast<unsigned>(contents.size())) !=
+                std::ssize(contents) ||
+            unzCloseCurrentFile(member) != UNZ_OK) {
             throw Error(std::format("{} is damaged.", name), "Copy or download the zip again.");
         }
         return contents;
