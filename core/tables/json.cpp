@@ -140,24 +140,7 @@ Table tableOfLines(std::string_view text, const File& file, const TableOptions& 
     return std::move(records).finish(file);
 }
 
-/// Many programs write JSON Lines under the extension .json.
-bool startsWithLines(std::string_view text) {
-    const std::size_t end = text.find('\n');
-    return text.starts_with('{') && end != std::string_view::npos &&
-           text.find('{', end) != std::string_view::npos && json::accept(text.substr(0, end));
-}
-
-} // namespace
-
-Table readJsonLines(const File& file, const TableOptions& options) {
-    return tableOfLines(readText(file, options.glance), file, options);
-}
-
-Table readJson(const File& file, const TableOptions& options) {
-    const std::string text = readText(file, false);
-    if (startsWithLines(text)) {
-        return tableOfLines(text, file, options);
-    }
+Table tableOfDocument(std::string_view text, const File& file, const TableOptions& options) {
     Tally tally(file, options.stop);
     Records records(tally);
     measure(text, tally);
@@ -166,6 +149,27 @@ Table readJson(const File& file, const TableOptions& options) {
         records.add(++number, record);
     }
     return std::move(records).finish(file);
+}
+
+bool startsWithLines(std::string_view text) {
+    const std::size_t end = text.find('\n');
+    return text.starts_with('{') && end != std::string_view::npos &&
+           text.find('{', end) != std::string_view::npos && json::accept(text.substr(0, end));
+}
+
+} // namespace
+
+// Programs write each of the two formats under the other's extension.
+
+Table readJsonLines(const File& file, const TableOptions& options) {
+    const std::string text = readText(file, options.glance);
+    return text.starts_with('[') ? readJson(file, options) : tableOfLines(text, file, options);
+}
+
+Table readJson(const File& file, const TableOptions& options) {
+    const std::string text = readText(file, false);
+    return startsWithLines(text) ? tableOfLines(text, file, options)
+                                 : tableOfDocument(text, file, options);
 }
 
 } // namespace cebag::tables

@@ -14,7 +14,8 @@ std::string readText(const File& file, bool glance) {
                            QStringDecoder::Flag::Stateless);
     const QString text = decoder(bytes);
     if (!glance && (decoder.hasError() || !text.isValidUtf16() || text.contains(QChar::Null))) {
-        throw Error(std::format("{} is not UTF-8 text, nor UTF-16 with a byte-order mark.",
+        throw Error(std::format("{} is not UTF-8 text, nor UTF-16 with a byte-order mark, or it "
+                                "holds a NUL character.",
                                 file.path().string()),
                     "Save it as UTF-8. In Excel, that is the file type 'CSV UTF-8'.");
     }

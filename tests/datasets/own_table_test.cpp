@@ -172,11 +172,12 @@ private Q_SLOTS:
     }
 
     void givesEachImageItsFrameAndWindow() {
-        const Dataset dataset = Folder().read("image;question;frame;window\n"
-                                              "a.png | b.png;Q;3;80, 40 |\n"
-                                              "a.png | b.png;Q;| 2.0;400,-50\n"
-                                              "a.png;Q;;\na.png;Q;1;\n"
-                                              "a.png;Q;0;\na.png;Q;1 | 2;\na.png;Q;;lung\n");
+        const Folder folder;
+        const Dataset dataset = folder.read("image;question;frame;window\n"
+                                            "a.png | b.png;Q;3;80, 40 |\n"
+                                            "a.png | b.png;Q;| 2.0;400,-50\n"
+                                            "a.png;Q;;\na.png;Q;1;\n"
+                                            "a.png;Q;0;\na.png;Q;1 | 2;\na.png;Q;;lung\n");
         QStringList settings;
         for (const Case& item : dataset.cases) {
             for (const Source& image : item.images) {

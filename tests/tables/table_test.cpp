@@ -124,6 +124,7 @@ private Q_SLOTS:
                      {"a": ["x", 2.0], "c": {"k": true}}, 7, {}]})")),
                  R"(a/b/c 1:4// 2:x | 2//{"k":true} 3:It is not an object.)");
         for (const char* name : {"t.jsonl", "t.json"}) {
+            QCOMPARE(shown(written(name, "[\n{\"a\": 1}]")), "a 1:1");
             QCOMPARE(shown(written(name, "{\"a\": \"x\u2028y\"}\r\n\n{\"a\": \n{\"a\": 1}")),
                      "a 1:x\u2028y 3:It is not valid JSON. 4:1");
         }
@@ -221,7 +222,7 @@ private Q_SLOTS:
 
     void refusesWhatIsOverALimit() {
         VERIFY_CONTAINS(refusal("t.json", std::string(100'000, '[')), "32 levels of nesting");
-        VERIFY_CONTAINS(refusal("t.jsonl", std::string(33, '[')), "32 levels of nesting");
+        VERIFY_CONTAINS(refusal("t.jsonl", "{}\n" + std::string(33, '[')), "32 levels of nesting");
         VERIFY_CONTAINS(refusal("t.csv", std::string(20'000, ',')), "16,384 columns");
         VERIFY_CONTAINS(test::errorOf([] { made("sparse.xlsx"); }), "20 million cells");
         VERIFY_CONTAINS(test::errorOf([] { made("long.parquet"); }), "2 million rows");
