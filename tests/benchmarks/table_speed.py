@@ -46,8 +46,8 @@ def save_tables(folder: Path, count: int) -> list[str]:
     pq.write_table(pa.Table.from_pylist(rows), folder / "t.parquet")
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet()
-    for values in [rows[0].keys(), *(row.values() for row in rows)]:
-        sheet.append(list(values))
+    for values in [list(rows[0]), *(list(row.values()) for row in rows)]:
+        sheet.append(values)
     book.save(folder / "t.xlsx")
     with zipfile.ZipFile(folder / "t.zip", "w") as archive:
         archive.write(folder / "t.csv", "t.csv")

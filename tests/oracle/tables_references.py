@@ -26,6 +26,7 @@ Grid = list[list[str]]
 RNG = random.Random(4)
 PIECES = [*"ab ,;\t\"'\n\\|=&<[{", "\r\n", "\u2028", "µ", "胸", "🫁", "NA", "None", "null", "007"]
 MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
+RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 
 
 def random_grid() -> Grid:
@@ -90,11 +91,23 @@ def structured(folder: Path) -> Iterator[tuple[Path, Grid]]:
 
 
 def with_sheet(source: Path, target: Path, rows: str) -> None:
-    """A copy of a workbook with other XML in its first sheet."""
-    sheet = f'<x:worksheet xmlns:x="{MAIN}"><x:sheetData>{rows}</x:sheetData></x:worksheet>'
-    with zipfile.ZipFile(source) as old, zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as new:
-        for name in old.namelist():
-            new.writestr(name, sheet if name.endswith("sheet1.xml") else old.read(name))
+    """A copy of a workbook with other XML in its first sheet, and with shared strings.
+
+    Excel shares all its strings, but openpyxl writes them inline.
+    """
+    strings = "<si><t>h1</t></si><si><t/></si><si><r><t>a </t></r><r><rPr/><t>b</t></r></si>"
+    link = f'<Relationship Id="s" Type="{RELATIONS}/sharedStrings" Target="strings.xml"/>'
+    with zipfile.ZipFile(source) as old:
+        parts = {name: old.read(name).decode() for name in old.namelist()}
+    parts["xl/strings.xml"] = f'<sst xmlns="{MAIN}">{strings}</sst>'
+    parts["xl/worksheets/sheet1.xml"] = (
+        f'<x:worksheet xmlns:x="{MAIN}"><x:sheetData>{rows}</x:sheetData></x:worksheet>'
+    )
+    links = "xl/_rels/workbook.xml.rels"
+    parts[links] = parts[links].replace("</Relationships>", f"{link}</Relationships>")
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as new:
+        for name, text in parts.items():
+            new.writestr(name, text)
 
 
 def save_workbooks(folder: Path) -> None:
@@ -122,7 +135,11 @@ def save_workbooks(folder: Path) -> None:
     def inline(text: str) -> str:
         return f'<x:c t="inlineStr"><x:is>{text}</x:is></x:c>'
 
+    def shared(index: int) -> str:
+        return f'<x:c t="s"><x:v>{index}</x:v></x:c>'
+
     sheets = {
+        "shared": row_of(shared(0), shared(0)) + row_of(shared(1), shared(2)),
         "inline": row_of(inline("<x:t>h0</x:t>"), inline("<x:t>h1</x:t>"))
         + row_of(
             inline("<x:r><x:t>胸</x:t></x:r><x:rPh><x:t>ムネ</x:t></x:rPh>"),
@@ -130,7 +147,7 @@ def save_workbooks(folder: Path) -> None:
         )
         + row_of("<x:c/>", "<x:c><x:v>0.10000000000000001</x:v></x:c>"),
         "sparse": row_of('<x:c r="XFD1"><x:v>1</x:v></x:c>') * 2000,
-        "dangling": row_of('<x:c t="s"><x:v>999</x:v></x:c>'),
+        "dangling": row_of(shared(3)),
         "unclosed": "<x:row>",
     }
     for name, rows in sheets.items():

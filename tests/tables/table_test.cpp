@@ -138,6 +138,7 @@ private Q_SLOTS:
                                        "10:/TRUE 11:/5% 12:/2024-02-01 13:/NA");
             QCOMPARE(sheets[1].sheet, "Last");
         }
+        QCOMPARE(shown(made("shared.xlsx").at(0)), "h1/h1 2:/a b");
         QCOMPARE(shown(made("inline.xlsx").at(0)), "h0/h1 2:胸/a\rb 3:/0.1");
     }
 
