@@ -7,10 +7,12 @@
 #include <QBuffer>
 #include <QFile>
 #include <QRegularExpression>
+#include <QStringDecoder>
 
 #include <quazip/quazip.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <format>
 #include <limits>
@@ -45,7 +47,9 @@ public:
         }
     }
 
-    QuaZip& zip() { return zip_; }
+    /// QuaZip's lower layer, which can go straight to a member, and inflates no more than is asked.
+    unzFile handle() { return zip_.getUnzFile(); }
+    int entries() const { return zip_.getEntriesCount(); }
     std::uintmax_t size() { return static_cast<std::uintmax_t>(zip_.getIoDevice()->size()); }
 
 private:
@@ -54,53 +58,73 @@ private:
     QuaZip zip_;
 };
 
-/// Some zips made on Windows part their folders with backslashes.
-QString nameOf(const QuaZipFileInfo64& info) {
-    return QString(info.name).replace('\\', '/');
+/// What the directory says of one file.
+struct Entry {
+    unz_file_info64 info{};
+    unz64_file_pos position{};
+    QString name;
+
+    std::filesystem::path pathIn(const Archive& archive) const {
+        return archive.path / std::filesystem::path(name.toStdU16String()).lexically_normal();
+    }
+};
+
+/// Windows writes names in a code page that it does not record. The format's own is right for
+/// Western ones, and keeps all others distinct, which replacement characters would not.
+QString nameFrom(QByteArrayView bytes) {
+    if (bytes.isValidUtf8()) {
+        return QString::fromUtf8(bytes);
+    }
+    QStringDecoder original("IBM437");
+    return original.isValid() ? original(bytes) : QString::fromLatin1(bytes);
 }
 
-std::filesystem::path pathOf(const Archive& archive, const QuaZipFileInfo64& info) {
-    return archive.path / std::filesystem::path(nameOf(info).toStdU16String()).lexically_normal();
+Entry currentEntry(const Archive& archive, unzFile zip) {
+    Entry entry;
+    std::array<char, 4096> name{};
+    if (unzGetCurrentFileInfo64(zip, &entry.info, name.data(), name.size() - 1, nullptr, 0, nullptr,
+                                0) != UNZ_OK ||
+        unzGetFilePos64(zip, &entry.position) != UNZ_OK) {
+        throw archive.damaged();
+    }
+    // Some zips made on Windows part their folders with backslashes.
+    entry.name = nameFrom(std::string_view(name.data())).replace('\\', '/');
+    return entry;
 }
 
 class Member : public ZipMember {
 public:
-    Member(std::shared_ptr<const Archive> archive, const unz64_file_pos& position,
-           const QuaZipFileInfo64& info)
-        : archive_(std::move(archive)),
-          position_(position),
-          size_(info.uncompressedSize),
-          checksum_(info.crc) {}
+    Member(std::shared_ptr<const Archive> archive, Entry entry)
+        : archive_(std::move(archive)), entry_(std::move(entry)) {}
 
-    std::uintmax_t size() const override { return size_; }
+    std::uintmax_t size() const override { return entry_.info.uncompressed_size; }
 
     std::string inflate(std::uintmax_t bytes) const override {
+        const bool encrypted = (entry_.info.flag & 1U) != 0;
+        if (encrypted ||
+            (entry_.info.compression_method != 0 && entry_.info.compression_method != Z_DEFLATED)) {
+            throw Error(std::format("{} {}.", name(),
+                                    encrypted ? "needs a password"
+                                              : "is packed by a method other than Deflate"),
+                        "Unpack the zip with another program, and open the folder.");
+        }
         OpenZip open(*archive_);
-        QuaZipFileInfo64 info{};
-        if (!open.zip().goToFirstFile() ||
-            unzGoToFilePos64(open.zip().getUnzFile(), &position_) != UNZ_OK ||
-            !open.zip().getCurrentFileInfo(&info) || info.crc != checksum_ ||
-            info.uncompressedSize != size_) {
+        unzFile zip = open.handle();
+        unz_file_info64 now{};
+        if (unzGoToFilePos64(zip, &entry_.position) != UNZ_OK ||
+            unzGetCurrentFileInfo64(zip, &now, nullptr, 0, nullptr, 0, nullptr, 0) != UNZ_OK ||
+            now.crc != entry_.info.crc || now.uncompressed_size != size()) {
             throw Error(std::format("{} has changed since it was opened.", archive_->path.string()),
                         "Open it again.");
         }
-        const std::string name = pathOf(*archive_, info).string();
-        if (info.isEncrypted() || (info.method != 0 && info.method != Z_DEFLATED)) {
-            throw Error(std::format("{} {}.", name,
-                                    info.isEncrypted()
-                                        ? "needs a password"
-                                        : "is packed by a method other than Deflate"),
-                        "Unpack the zip with another program, and open the folder.");
-        }
-        // QuaZipFile would inflate further than it is asked to.
-        unzFile member = open.zip().getUnzFile();
-        checkFileSize(name, std::min(bytes, size_), std::numeric_limits<int>::max());
-        std::string contents(std::min(bytes, size_), '\0');
-        if (unzOpenCurrentFile(member) != UNZ_OK ||
-            unzReadCurrentFile(member, contents.data(), static_cast<unsigned>(contents.size())) !=
+        bytes = std::min(bytes, size());
+        checkFileSize(name(), bytes, std::numeric_limits<int>::max());
+        std::string contents(bytes, '\0');
+        if (unzOpenCurrentFile(zip) != UNZ_OK ||
+            unzReadCurrentFile(zip, contents.data(), static_cast<unsigned>(bytes)) !=
                 std::ssize(contents) ||
-            unzCloseCurrentFile(member) != UNZ_OK) {
-            throw Error(std::format("{} is damaged.", name), "Copy or download the zip again.");
+            unzCloseCurrentFile(zip) != UNZ_OK) {
+            throw Error(std::format("{} is damaged.", name()), "Copy or download the zip again.");
         }
         return contents;
     }
@@ -114,7 +138,7 @@ public:
             return *kept;
         }
         lock.unlock();
-        auto bytes = std::make_shared<const std::string>(inflate(size_));
+        auto bytes = std::make_shared<const std::string>(inflate(size()));
         lock.lock();
         recent.add(serial_, bytes,
                    std::max(bytes->size(), megabyte)); // The floor keeps the list short.
@@ -122,6 +146,8 @@ public:
     }
 
 private:
+    std::string name() const { return entry_.pathIn(*archive_).string(); }
+
     static std::uint64_t nextSerial() {
         static std::atomic<std::uint64_t> count;
         return count++;
@@ -129,14 +155,11 @@ private:
 
     std::uint64_t serial_ = nextSerial(); ///< Unlike an address or a name, it is never used again.
     std::shared_ptr<const Archive> archive_;
-    unz64_file_pos position_;
-    std::uintmax_t size_;
-    quint32 checksum_;
+    Entry entry_;
 };
 
 std::shared_ptr<const Archive> archiveOf(const File& zip) {
     if (!zip.isInZip()) {
-        zip.readStart(1); // For its message, if the file is missing or forbidden.
         return std::make_shared<const Archive>(zip.path());
     }
     std::error_code absent;
@@ -156,13 +179,17 @@ std::shared_ptr<const Archive> archiveOf(const File& zip) {
 } // namespace
 
 std::vector<File> filesInZip(const File& zip) {
+    // This also says if it is missing or forbidden. QuaZip takes an empty zip for a damaged one.
+    if (zip.readStart(4) == "PK\5\6") {
+        return {};
+    }
     const std::shared_ptr<const Archive> archive = archiveOf(zip);
     OpenZip open(*archive);
     const auto refusal = [&](const std::string& cause) {
         return Error(std::format("{} {}.", zip.path().string(), cause),
                      "If you trust it, unpack it with another program, and open the folder.");
     };
-    const int entries = open.zip().getEntriesCount();
+    const int entries = open.entries();
     if (entries < 0 || entries > entryLimit) {
         throw refusal("has more than the limit of a million entries");
     }
@@ -170,27 +197,24 @@ std::vector<File> filesInZip(const File& zip) {
     static const QRegularExpression leavesTheZip(R"(^/|^[A-Za-z]:|(^|/)\.\.(/|$))");
     std::uintmax_t room = std::max(gigabyte, expansionLimit * open.size());
     std::vector<File> files;
-    for (int entry = 0; entry < entries; ++entry) {
-        QuaZipFileInfo64 info{};
-        unz64_file_pos position{};
-        if (!(entry == 0 ? open.zip().goToFirstFile() : open.zip().goToNextFile()) ||
-            !open.zip().getCurrentFileInfo(&info) ||
-            unzGetFilePos64(open.zip().getUnzFile(), &position) != UNZ_OK) {
+    for (int index = 0; index < entries; ++index) {
+        if ((index == 0 ? unzGoToFirstFile : unzGoToNextFile)(open.handle()) != UNZ_OK) {
             throw archive->damaged();
         }
-        const QString name = nameOf(info);
+        const Entry entry = currentEntry(*archive, open.handle());
+        const QString& name = entry.name;
         if (name.contains(leavesTheZip)) {
             throw refusal(std::format("names a path outside itself, '{}'", name.toStdString()));
         }
-        if (info.uncompressedSize > room) {
+        if (entry.info.uncompressed_size > room) {
             throw refusal(
                 std::format("has {} and expands past the limit, which is 1 GB or {} times its size",
                             formatBytes(open.size()), expansionLimit));
         }
-        room -= info.uncompressedSize;
+        room -= entry.info.uncompressed_size;
         if (!name.endsWith('/')) {
-            files.emplace_back(pathOf(*archive, info),
-                               std::make_shared<const Member>(archive, position, info));
+            files.emplace_back(entry.pathIn(*archive),
+                               std::make_shared<const Member>(archive, entry));
         }
     }
     return files;

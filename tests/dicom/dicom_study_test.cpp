@@ -76,7 +76,14 @@ private Q_SLOTS:
         QCOMPARE(frames, (decltype(frames){{1, -5}, {2, 0}, {0, 5}}));
     }
 
-    void namesAreThoseOfPydicom() {
+    void aDoseGridGoesByItsOffsets() {
+        NEED_DATA("dicom/pydicom/rtdose.dcm");
+        const std::vector<Slice> slices =
+            indexOf(test::data("dicom/pydicom/rtdose.dcm")).series.at(0).slices;
+        QCOMPARE(slices.at(3).position.value_or(0) - slices.at(1).position.value_or(0), 10);
+    }
+
+    void namesSurviveEveryCharacterSet() {
         const json names = expected("names");
         QVERIFY(!names.empty());
         for (const auto& [path, name] : names.items()) {

@@ -35,6 +35,7 @@ private Q_SLOTS:
         QTest::newRow("empty.zip") << QStringList();
         QTest::newRow("backslashes.zip") << QStringList{"dir/a"};
         QTest::newRow("unicode.zip") << QStringList{"Röntgen/胸片"};
+        QTest::newRow("code-page.zip") << QStringList{"Röntgen/a", "Rüntgen/a"};
         QTest::newRow("nested.zip") << QStringList{"dir/inner.ZIP/a"};
     }
 

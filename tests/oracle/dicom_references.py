@@ -48,6 +48,8 @@ def windowed(values: Array, imaged: Array, voi: Dataset) -> Array:
     widths, levels = (np.atleast_1d(voi.get(key, [])) for key in ("WindowWidth", "WindowCenter"))
     for width, level in zip(widths, levels, strict=True):
         if width and level - width / 2 <= high and level + width / 2 >= low:
+            # Our one departure: by the letter, this window turns a map of fractions all white.
+            fractions = width == 1 and 0 < high - low < 1
             # pydicom windows into the range of the stored type, so it is told of eight bits.
             window = item(
                 PhotometricInterpretation="MONOCHROME2",
@@ -55,7 +57,7 @@ def windowed(values: Array, imaged: Array, voi: Dataset) -> Array:
                 PixelRepresentation=0,
                 WindowWidth=width,
                 WindowCenter=level,
-                VOILUTFunction=voi.get("VOILUTFunction"),
+                VOILUTFunction="LINEAR_EXACT" if fractions else voi.get("VOILUTFunction"),
             )
             return apply_windowing(values, window)
     return (np.nan_to_num(values, nan=low) - low) * (255 / (high - low))

@@ -162,14 +162,15 @@ def save_studies(folder: Path, data: Path | None) -> dict[str, Any]:
     save_enhanced(folder / "enhanced")
     save_disc(folder / "disc")
     save_planted(folder)
-    named = [
-        save(folder / "names" / str(n), slice_at(0, 1, SpecificCharacterSet=sets, PatientName=name))
-        for n, (sets, name) in enumerate(NAMES.items())
-    ]
-    named += sorted((data / "charset").glob("*.dcm")) if data else []
-    headers = {str(path): pydicom.dcmread(path) for path in named}
+    names = {}
+    for n, (sets, name) in enumerate(NAMES.items()):
+        file = slice_at(0, 1, SpecificCharacterSet=sets, PatientName=name)
+        names[str(save(folder / "names" / str(n), file))] = name
+    for path in (data / "charset").glob("*.dcm") if data else []:
+        if "PixelData" in (file := pydicom.dcmread(path)):
+            names[str(path)] = str(file.PatientName)
     return {
         "orders": orders,
-        "names": {path: str(h.PatientName) for path, h in headers.items() if "PixelData" in h},
+        "names": names,
         "head": head_ct(folder, data / "series-ct-head") if data else None,
     }

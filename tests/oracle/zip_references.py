@@ -43,6 +43,9 @@ def main(folder: Path) -> None:
         "empty": named(),
         "backslashes": named("dir\\a"),
         "unicode": named("Röntgen/胸片"),
+        "code-page": named("R?ntgen/a", "R!ntgen/a")
+        .replace(b"R?", b"R\x94")
+        .replace(b"R!", b"R\x81"),
         "nested": nested,
         "too-deep": zipped({"middle.zip": nested}),
         "cut": plain[:-30],

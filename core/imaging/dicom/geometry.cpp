@@ -67,11 +67,18 @@ std::optional<Plane> planeOf(const FunctionalGroups& groups, int frame) {
     const std::optional<Axes> axes = axesOf(groups, frame);
     const std::vector<double> corner =
         groups.find(frame, DCM_PlanePositionSequence)[DCM_ImagePositionPatient].numbers();
-    if (!axes || corner.size() != 3 ||
-        std::ranges::any_of(corner, [](double mm) { return std::abs(mm) > 1e9; })) {
+    if (!axes || corner.size() != 3) {
         return std::nullopt;
     }
-    return Plane{axes->normal, {corner[0], corner[1], corner[2]}};
+    // A dose grid gives only its first frame's position, and how far the others lie from it.
+    const std::vector<double> offsets = groups.dataSet()[DCM_GridFrameOffsetVector].numbers();
+    const double offset = frame < std::ssize(offsets) ? offsets[frame] - offsets[0] : 0;
+    Plane plane{axes->normal};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        plane.corner[axis] = corner[axis] + offset * plane.normal[axis];
+    }
+    const auto isOnEarth = [](double millimetres) { return std::abs(millimetres) < 1e9; };
+    return std::ranges::all_of(plane.corner, isOnEarth) ? std::optional(plane) : std::nullopt;
 }
 
 std::array<std::string, 4> edgesOf(const FunctionalGroups& groups, int frame) {

@@ -15,8 +15,6 @@ double dot(const Vector& a, const Vector& b);
 struct Plane {
     Vector normal{}; ///< Of unit length: the direction of a row, crossed with that of a column.
     Vector corner{};
-
-    bool operator==(const Plane&) const = default;
 };
 
 /// Empty if the header does not say, or makes no sense.

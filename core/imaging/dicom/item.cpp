@@ -9,6 +9,9 @@ namespace cebag::dicom {
 
 namespace {
 
+/// In bytes. Some lists are read once for each frame, so a vast one would take hours.
+constexpr std::size_t numbersLimit = 16384;
+
 std::string_view unpadded(std::string_view text) {
     constexpr std::string_view padding(" \0", 2);
     text.remove_prefix(std::min(text.size(), text.find_first_not_of(padding)));
@@ -33,6 +36,9 @@ std::string_view Element::text() const {
 }
 
 std::vector<double> Element::numbers() const {
+    if (bytes.size() > numbersLimit) {
+        return {};
+    }
     std::vector<double> result;
     for (std::string_view digits : valuesIn(text())) {
         digits.remove_prefix(digits.starts_with('+') ? 1 : 0);
@@ -60,13 +66,17 @@ Item Element::firstItem() const {
     return all.empty() ? Item() : all.front();
 }
 
-Item::Item(std::vector<Element> elements)
-    : elements_(std::make_shared<const std::vector<Element>>(std::move(elements))) {}
+Item::Item(std::vector<Element> elements) {
+    if (!std::ranges::is_sorted(elements, {}, &Element::key)) {
+        std::ranges::stable_sort(elements, {}, &Element::key);
+    }
+    elements_ = std::make_shared<const std::vector<Element>>(std::move(elements));
+}
 
 Element Item::operator[](const DcmTagKey& key) const {
     const std::span<const Element> all = elements();
-    const auto found = std::ranges::find(all, key.hash(), &Element::key);
-    return found == all.end() ? Element() : *found;
+    const auto found = std::ranges::lower_bound(all, key.hash(), {}, &Element::key);
+    return found == all.end() || found->key != key.hash() ? Element() : *found;
 }
 
 std::span<const Element> Item::elements() const {

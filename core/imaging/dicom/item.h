@@ -44,7 +44,7 @@ struct Element {
 
     /// Without its padding, and still in the file's character set.
     std::string_view text() const;
-    /// Decimal or integer strings. Empty unless all of them are finite numbers.
+    /// Decimal or integer strings. Empty unless all are finite numbers, and fit in 16 kB.
     std::vector<double> numbers() const;
     std::optional<double> number() const;
 

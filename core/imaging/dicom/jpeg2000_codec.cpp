@@ -119,8 +119,9 @@ Frame decodeJpeg2000(std::string_view bytes, const PixelFormat& format) {
         opj_destroy_codec);
     opj_dparameters_t parameters;
     opj_set_default_decoder_parameters(&parameters);
-    if (!codec || !opj_setup_decoder(codec.get(), &parameters) ||
-        !opj_decoder_set_strict_mode(codec.get(), OPJ_TRUE)) {
+    // It refuses a short tile by default. Asking for strict mode would also stop it from mending a
+    // common miscount of tile parts, and blur those images without a word.
+    if (!codec || !opj_setup_decoder(codec.get(), &parameters)) {
         throw std::bad_alloc();
     }
     if (format.rows * format.columns > 100'000) {
