@@ -19,6 +19,8 @@
 #include <QTemporaryDir>
 #include <QTest>
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <format>
 #include <iostream>
@@ -82,7 +84,16 @@ void timeCases(ui::MainWindow& window, const QString& table) {
     rows->sortByColumn(ui::CaseTable::Question, Qt::AscendingOrder);
     auto* search = rows->parent()->findChild<QLineEdit*>();
     report("filter, sorted", 8, [&](int i) { search->setText(QString("is there").left(7 - i)); });
-    report("step", 60, [&](int) { window.findChild<ui::InspectPage*>()->step(1); });
+    auto* page = window.findChild<ui::InspectPage*>();
+    for (int steps = 0; steps <= 1500; ++steps) {
+        if (steps % 500 == 0) {
+            rusage usage{};
+            getrusage(RUSAGE_SELF, &usage);
+            std::cout << std::format("peak memory after {:4} cases: {} MB\n", steps, usage.ru_maxrss / 1000);
+        }
+        page->step(1);
+        waitUntil([&] { return page->imagePanel().view().image() != nullptr; });
+    }
 }
 
 } // namespace

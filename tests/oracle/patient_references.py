@@ -17,8 +17,9 @@ from pydicom.uid import CTImageStorage, ExplicitVRLittleEndian, RLELossless
 NAME = "QUIXLE"
 UID = "1.2.999.7365421"
 DATE = "19370621"
-PLANTED = dict.fromkeys(["AE", "CS", "LO", "LT", "PN", "SH", "ST", "UC", "UR", "UT"], NAME)
-PLANTED |= {"UI": UID, "DA": DATE, "DT": DATE}
+PLANTED = dict.fromkeys(["AE", "LO", "LT", "PN", "SH", "ST", "UC", "UR", "UT"], NAME)
+# Spelt as a name: a few technical tags are shown whenever they hold a well-formed code.
+PLANTED |= {"CS": f"{NAME}^J", "UI": UID, "DA": DATE, "DT": DATE}
 # Without sound values in these there would be no image.
 STRUCTURAL = {"SpecificCharacterSet", "PixelDataProviderURL"}
 ORDER = [3, 0, 5, 1, 4, 2]  # Of the files along the body; their names and numbers say otherwise.

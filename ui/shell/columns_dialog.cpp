@@ -41,13 +41,10 @@ QTableWidget* tableOf(const UnclearColumns::Preview& preview, const QStringList&
 
 } // namespace
 
-ColumnsDialog::ColumnsDialog(const UnclearColumns& unclear, bool identifiersHidden, QWidget* parent)
+ColumnsDialog::ColumnsDialog(const UnclearColumns& unclear, QWidget* parent)
     : QDialog(parent) {
     setWindowTitle(tr("Which column is which?"));
-    UnclearColumns::Preview preview = unclear.preview();
-    if (identifiersHidden) {
-        preview.rows.clear();
-    }
+    const UnclearColumns::Preview& preview = unclear.preview();
     QStringList headers;
     for (const std::string& header : preview.headers) {
         headers << qString(header);
@@ -81,8 +78,7 @@ ColumnsDialog::ColumnsDialog(const UnclearColumns& unclear, bool identifiersHidd
 
     auto* layout = new QVBoxLayout(this);
     layout->addWidget(plainLabel(
-        identifiersHidden ? tr("The table's headers do not settle which column is which.")
-                          : qString(unclear.cause())));
+        qString(unclear.cause())));
     layout->addWidget(tableOf(preview, headers), 1);
     layout->addLayout(form);
     layout->addWidget(buttons);

@@ -13,8 +13,7 @@ class ColumnsDialog : public QDialog {
     Q_OBJECT
 
 public:
-    /// With identifiers hidden it shows the headers alone.
-    ColumnsDialog(const UnclearColumns& unclear, bool identifiersHidden, QWidget* parent);
+    ColumnsDialog(const UnclearColumns& unclear, QWidget* parent);
 
     /// For DatasetOptions::columns.
     std::map<std::string, std::string> columns() const;

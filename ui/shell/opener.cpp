@@ -120,8 +120,13 @@ void Opener::readDataset(const fs::path& path, const DatasetOptions& options) {
             showDataset(*dataset, path, options);
             return;
         }
-        auto* dialog =
-            new ColumnsDialog(std::get<UnclearColumns>(outcome), identifiersHidden_, window_);
+        const auto& unclear = std::get<UnclearColumns>(outcome);
+        if (identifiersHidden_) {
+            // The dialog would show the table's first rows.
+            Q_EMIT failed(unclear);
+            return;
+        }
+        auto* dialog = new ColumnsDialog(unclear, window_);
         connect(dialog, &QDialog::accepted, this,
                 [=, this] { readDataset(path, {dialog->columns(), options.images}); });
         present(dialog);
@@ -183,9 +188,10 @@ void Opener::showStudies(const StudyIndex& index, const Paths& roots) {
     findImages_ = nullptr;
     for (const SkippedFile& file : index.skipped) {
         // Beside a study they are mostly a viewer's icons, unless the user chose them.
-        if (file.picture && (index.series.empty() || std::ranges::count(roots, file.path) > 0)) {
+        if (file.picture && (index.series.empty() || std::ranges::count(roots, fs::path(file.path)) > 0)) {
             pictures.push_back(file.picture);
-        } else {
+        } else if (index.series.empty() || !qString(file.path).endsWith("/DICOMDIR", Qt::CaseInsensitive)) {
+            // Every disc has that one, and a message that always comes is soon not read.
             const fs::path name =
                 fs::path(file.path).lexically_proximate(roots.front().parent_path());
             leftOut_.append({qString(name.string()), qString(file.reason)});

@@ -17,6 +17,7 @@ public:
     explicit ProfileView(std::function<void(int)> onPick)
         : ChartView(SweepPanel::tr("CEBaG along the series")), onPick_(std::move(onPick)) {
         setFixedHeight(150);
+        setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
         viewport()->setCursor(Qt::PointingHandCursor);
     }
 

@@ -3,6 +3,7 @@
 #include "ui/figures/convert.h"
 
 #include <QCoreApplication>
+#include <QPainter>
 
 namespace cebag::ui {
 
@@ -21,6 +22,28 @@ QImage displayed(const Image& image, const Display& display) {
         shown.invertPixels();
     }
     return shown;
+}
+
+void paintOverImage(QPainter& painter, const QRectF& area, Qt::Alignment where, const QString& text) {
+    if (!text.isEmpty()) {
+        const QRectF box = painter.boundingRect(area.adjusted(8, 6, -8, -6), static_cast<int>(where), text);
+        painter.fillRect(box.adjusted(-4, -2, 4, 2), QColor(0, 0, 0, 150));
+        painter.drawText(box, static_cast<int>(where), text);
+    }
+}
+
+void paintEdges(QPainter& painter, const QRectF& area, const Image& image) {
+    const std::array<Qt::Alignment, 4> places{Qt::AlignLeft | Qt::AlignVCenter, Qt::AlignHCenter | Qt::AlignTop,
+                                              Qt::AlignRight | Qt::AlignVCenter, Qt::AlignHCenter | Qt::AlignBottom};
+    painter.save();
+    QFont bold = painter.font();
+    bold.setBold(true);
+    painter.setFont(bold);
+    painter.setPen(QColor(0xffd75e));
+    for (std::size_t edge = 0; edge < places.size(); ++edge) {
+        paintOverImage(painter, area, places.at(edge), qString(image.edges.at(edge)));
+    }
+    painter.restore();
 }
 
 QSizeF trueSize(const Image& image) {

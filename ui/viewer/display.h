@@ -7,6 +7,8 @@
 
 #include <optional>
 
+class QPainter;
+
 namespace cebag::ui {
 
 /// How the user has chosen to see an image.
@@ -18,6 +20,12 @@ struct Display {
 };
 
 QImage displayed(const Image& image, const Display& display);
+
+/// Writes on a dark patch, so that the text reads over any pixels.
+void paintOverImage(QPainter& painter, const QRectF& area, Qt::Alignment where, const QString& text);
+
+/// Writes the patient's directions at the middle of each edge of the area, in the painter's font.
+void paintEdges(QPainter& painter, const QRectF& area, const Image& image);
 
 /// Its size with square pixels.
 QSizeF trueSize(const Image& image);

@@ -148,12 +148,7 @@ void ImageView::paintOverlay(QPainter& painter) const {
             // The middle of each edge is kept for the orientation.
             line = painter.fontMetrics().elidedText(line, Qt::ElideMiddle, width() / 2 - 28);
         }
-        if (!lines.isEmpty()) {
-            const QRect box = painter.boundingRect(rect().adjusted(8, 6, -8, -6),
-                                                   static_cast<int>(where), lines.join('\n'));
-            painter.fillRect(box.adjusted(-4, -2, 4, 2), QColor(0, 0, 0, 150));
-            painter.drawText(box, static_cast<int>(where), lines.join('\n'));
-        }
+        paintOverImage(painter, rect(), where, lines.join('\n'));
     };
     write(Qt::AlignLeft | Qt::AlignTop, leftCaption_);
     if (!image()) {
@@ -170,15 +165,7 @@ void ImageView::paintOverlay(QPainter& painter) const {
               .arg(shown.width)
               .arg(shown.height)
               .arg(qRound(100 * placement().width() * devicePixelRatio() / shown.width)));
-
-    QFont bold = font();
-    bold.setBold(true);
-    painter.setFont(bold);
-    painter.setPen(QColor(0xffd75e));
-    write(Qt::AlignLeft | Qt::AlignVCenter, qString(shown.edges[0]));
-    write(Qt::AlignHCenter | Qt::AlignTop, qString(shown.edges[1]));
-    write(Qt::AlignRight | Qt::AlignVCenter, qString(shown.edges[2]));
-    write(Qt::AlignHCenter | Qt::AlignBottom, qString(shown.edges[3]));
+    paintEdges(painter, rect(), shown);
 }
 
 void ImageView::paintEvent(QPaintEvent* /*event*/) {

@@ -26,12 +26,16 @@ QImage pictureOf(const std::vector<std::shared_ptr<const Image>>& images, const 
     picture.fill(Qt::black);
     QPainter painter(&picture);
     painter.setRenderHint(QPainter::SmoothPixmapTransform);
+    QFont font = painter.font();
+    font.setPixelSize(printedPixels / 36);
+    painter.setFont(font);
     for (int i = 0; i < count; ++i) {
         const Image& image = *images[static_cast<std::size_t>(i)];
         QRectF area({}, trueSize(image).scaled(tile, Qt::KeepAspectRatio));
         area.moveCenter(
             QRectF(QPoint(i % columns * tile.width(), i / columns * tile.height()), tile).center());
         painter.drawImage(area, displayed(shrunk(image, side), display));
+        paintEdges(painter, area, image);
     }
     return picture;
 }
