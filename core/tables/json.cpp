@@ -106,11 +106,8 @@ private:
     Table table_;
 };
 
-/// The document itself, or its one list of objects, as in {"info": ..., "data": [...]}.
-const json& listIn(const json& document, const File& file) {
-    if (document.is_array()) {
-        return document;
-    }
+/// The key of its one list of objects, as in {"info": ..., "data": [...]}.
+std::string keyOfList(const json& document, const File& file) {
     std::vector<std::string> keys;
     for (const auto& [key, value] : document.items()) {
         if (value.is_array() && !value.empty() && value.front().is_object()) {
@@ -123,7 +120,7 @@ const json& listIn(const json& document, const File& file) {
                                                file.path().string(), keys[0], keys[1]),
                     expectedShape);
     }
-    return document.at(keys.front());
+    return keys.front();
 }
 
 Table tableOfLines(std::string_view text, const File& file, const TableOptions& options) {
@@ -145,7 +142,8 @@ Table tableOfDocument(std::string_view text, const File& file, const TableOption
     Records records(tally);
     measure(text, tally);
     const json document = parseJson(text, file.path(), "Mend it, or export it again.");
-    for (std::size_t number = 0; const json& record : listIn(document, file)) {
+    const json& list = document.is_array() ? document : document.at(keyOfList(document, file));
+    for (std::size_t number = 0; const json& record : list) {
         records.add(++number, record);
     }
     return std::move(records).finish(file);

@@ -87,9 +87,8 @@ File Entry::file() const {
     return member_ ? *member_ : File(path());
 }
 
-Entry& Entry::add(const std::string& name, bool isFolder, std::optional<File> member) {
-    return contents_->byName.try_emplace(name, *this, name, isFolder, std::move(member))
-        .first->second;
+Entry& Entry::add(const std::string& name, bool isFolder, const std::optional<File>& member) {
+    return contents_->byName.try_emplace(name, *this, name, isFolder, member).first->second;
 }
 
 void Entry::listZip() {

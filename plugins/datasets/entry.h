@@ -43,7 +43,7 @@ public:
 private:
     struct Contents;
 
-    Entry& add(const std::string& name, bool isFolder, std::optional<File> member = {});
+    Entry& add(const std::string& name, bool isFolder, const std::optional<File>& member = {});
     void list();
     void listZip();
     Entries inexactly(const std::string& name);

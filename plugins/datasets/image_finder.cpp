@@ -109,7 +109,10 @@ ImageFinder::Match ImageFinder::search(const std::string& name) const {
 void ImageFinder::add(const std::string& name) {
     const auto [entry, isNew] = matches_.try_emplace(name);
     Match& match = entry->second;
-    if (!isNew || (findById_ && (match.known = findById_(name)))) {
+    if (isNew && findById_) {
+        match.known = findById_(name);
+    }
+    if (!isNew || match.known) {
         return;
     }
     match = search(name);
