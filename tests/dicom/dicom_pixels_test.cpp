@@ -122,6 +122,21 @@ private Q_SLOTS:
     }
     void publicFiles() { compareWithPydicom(); }
 
+    void rareEncodingsShowWhatPlainOnesDo_data() {
+        QTest::addColumn<std::filesystem::path>("folder");
+        for (const auto& entry :
+             std::filesystem::directory_iterator(test::reference("dicom/twins"))) {
+            QTest::newRow(entry.path().filename().string().c_str()) << entry.path();
+        }
+    }
+
+    void rareEncodingsShowWhatPlainOnesDo() {
+        QFETCH(const std::filesystem::path, folder);
+        const int last = readImage(*imageFile(folder / "plain")).frames - 1;
+        QCOMPARE(readImage(*withFrame(imageFile(folder / "rare"), last)).samples,
+                 readImage(*withFrame(imageFile(folder / "plain"), last)).samples);
+    }
+
     void edgesAspectAndUnit() {
         const auto facts = [](const std::string& name) {
             const Image image = readImage(*made(name));

@@ -106,8 +106,8 @@ private Q_SLOTS:
             QCOMPARE(file.picture != nullptr, file.path.ends_with(".png"));
         }
         QCOMPARE(lines, (QStringList{"b-copy: It is another copy of an image that is listed.",
-                                     "c-cut: It is a DICOM file that is damaged or cut short: it "
-                                     "has fewer pixels than its header says.",
+                                     ("c-cut: It is a DICOM file that is damaged or cut short: it "
+                                      "has fewer pixels than its header says."),
                                      "i-plan: It is a DICOM file that holds no image (RT Plan).",
                                      "j.txt: It is not a DICOM file.",
                                      "k.png: It is a PNG picture, not a DICOM file.",

@@ -30,6 +30,7 @@ Files = Iterator[tuple[str, Dataset | bytes]]
 LOSSLESS = {"rle": uid.RLELossless, "jpeg-ls": uid.JPEGLSLossless, "j2k": uid.JPEG2000Lossless}
 SMOOTH = (np.add.outer(np.arange(SHAPE[0]) * 2, np.arange(SHAPE[1]) * 3)).astype("uint8")
 SMOOTH_RGB = np.dstack([SMOOTH, SMOOTH[::-1], SMOOTH // 2])
+TILES = by_pillow(SMOOTH, "JPEG2000", no_jp2=True, tile_size=(32, 32), num_resolutions=2)
 
 
 def ct(**tags: object) -> Dataset:
@@ -60,8 +61,9 @@ def encodings() -> Files:
     yield "jpeg-fragments", wrapped(image(frames), uid.JPEGBaseline8Bit, jpegs, fragments=3)
     jfif = by_pillow(SMOOTH_RGB, "JPEG", quality=95, subsampling=0)
     yield "jpeg-called-rgb", wrapped(image(SMOOTH_RGB), uid.JPEGBaseline8Bit, [jfif])
-    tiles = by_pillow(SMOOTH, "JPEG2000", no_jp2=True, tile_size=(32, 32), num_resolutions=2)
-    yield "j2k-tiles", wrapped(image(SMOOTH), uid.JPEG2000Lossless, [tiles])
+    progressive = by_pillow(SMOOTH, "JPEG", quality=95, progressive=True)
+    yield "jpeg-progressive", wrapped(image(SMOOTH), uid.JPEGBaseline8Bit, [progressive])
+    yield "j2k-tiles", wrapped(image(SMOOTH), uid.JPEG2000Lossless, [TILES])
 
 
 def depths() -> Files:
@@ -132,6 +134,44 @@ def readable() -> Files:
         yield from kind()
 
 
+def twins() -> Iterator[tuple[str, Dataset | bytes, Dataset]]:
+    """Files that pydicom cannot decode, each with a plain one that shows the same."""
+
+    def relabelled(made: Dataset, syntax: str) -> bytes:
+        file, old = encoded(made), made.file_meta.TransferSyntaxUID
+        before, after = (struct.pack("<H", len(text)) + text for text in map(padded, (old, syntax)))
+        return file.replace(before, after, 1)
+
+    def padded(text: str) -> bytes:
+        return text.encode() + bytes(len(text) % 2)
+
+    pixels = noise(0, 4096, "uint16", (2, *SHAPE))
+    yield "high-bit", image(pixels << 4 | 5, BitsStored=12, HighBit=15), image(pixels)
+    swapped = in_syntax(image(pixels.byteswap()), uid.ImplicitVRLittleEndian)
+    yield "private-ge", relabelled(swapped, "1.2.840.113619.5.2"), image(pixels)
+    frames = [frame.tobytes() for frame in pixels]
+    deflated = [zlib.compress(frame, wbits=-15) for frame in frames]
+    for name, ending, parts in [("fragments", "1.98", frames), ("deflated", "8.1", deflated)]:
+        made = wrapped(image(pixels), uid.RLELossless, parts)
+        yield name, relabelled(made, f"1.2.840.10008.1.2.{ending}"), image(pixels)
+
+    def palette(prefix: str, words: list[int]) -> Dataset:
+        made = image(SMOOTH % 8, PhotometricInterpretation="PALETTE COLOR")
+        for colour in ("Red", "Green", "Blue"):
+            made.add_new(f"{colour}PaletteColorLookupTableDescriptor", "US", [8, 0, 16])
+            data = struct.pack(f"<{len(words)}H", *words)
+            made.add_new(f"{prefix}{colour}PaletteColorLookupTableData", "OW", data)
+        return made
+
+    # One entry, a ramp of three, one more entry, and a jump back to the ramp.
+    segments = palette("Segmented", [0, 1, 0, 1, 3, 9000, 0, 1, 60000, 2, 1, 6, 0])
+    yield "segments", segments, palette("", [0, 3000, 6000, 9000, 60000, 43000, 26000, 9000])
+    # BT.601's black, white and full cyan.
+    ybr = np.array([[[16, 128, 128], [235, 128, 128], [170, 166, 16]]], "uint8")
+    rgb = np.array([[[0, 0, 0], [255, 255, 255], [1, 255, 255]]], "uint8")
+    yield "partial-range", image(ybr, PhotometricInterpretation="YBR_PARTIAL_420"), image(rgb)
+
+
 def refused() -> Files:
     yield "huge", ct(Rows=50000, Columns=60000)
     yield "frames", ct(NumberOfFrames=2**31 - 1)
@@ -148,8 +188,7 @@ def refused() -> Files:
         for change, tags in {"size": {"Rows": 50}, "frames": {"NumberOfFrames": 2}}.items():
             (made := make()).update(tags)
             yield f"{name}-{change}", made
-    tiles = by_pillow(SMOOTH, "JPEG2000", no_jp2=True, tile_size=(32, 32), num_resolutions=2)
-    short = tiles[: tiles.rindex(b"\xff\x90\x00\x0a")] + b"\xff\xd9"
+    short = TILES[: TILES.rindex(b"\xff\x90\x00\x0a")] + b"\xff\xd9"
     yield "j2k-tile", wrapped(image(SMOOTH), uid.JPEG2000Lossless, [short])
     yield "video", wrapped(ct(), uid.MPEG4HP41, [bytes(99)])
     yield "palette", image(SMOOTH, PhotometricInterpretation="PALETTE COLOR")

@@ -25,7 +25,7 @@ from pydicom.pixels import (
 )
 
 from dicom_files import Array, item, save
-from dicom_images import readable, refused
+from dicom_images import readable, refused, twins
 from dicom_studies import save_studies
 
 LOSSY_JPEG = (uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit)
@@ -128,6 +128,9 @@ def main(folder: Path) -> None:
         name: expectation(save(folder / "made" / name, file), folder / "expected" / name)
         for name, file in readable()
     }
+    for name, file, plain in twins():
+        save(folder / "twins" / name / "rare", file)
+        save(folder / "twins" / name / "plain", plain)
     for name, file in refused():
         save(folder / "refused" / name, file)
     answers = {

@@ -107,7 +107,7 @@ Frame decodeRle(std::string_view bytes, const PixelFormat& format) {
             throw undecodable();
         }
         const auto* from = static_cast<const std::uint8_t*>(decoder.getOutputBuffer());
-        std::uint8_t* to = samples.data + segment / width * width + (width - 1 - segment % width);
+        std::uint8_t* to = samples.ptr() + segment / width * width + (width - 1 - segment % width);
         for (std::size_t i = 0; i < pixels; ++i) {
             to[i * segments] = from[i];
         }

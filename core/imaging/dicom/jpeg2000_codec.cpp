@@ -90,8 +90,8 @@ cv::Mat planeOf(const opj_image_comp_t& component, const PixelFormat& format) {
     if (!component.data || component.w == 0 || component.h == 0) {
         throw undecodable();
     }
-    const cv::Mat stored(static_cast<int>(component.h), static_cast<int>(component.w), CV_32S,
-                         component.data);
+    cv::Mat stored(static_cast<int>(component.h), static_cast<int>(component.w), CV_32S,
+                   component.data);
     if (stored.rows == format.rows && stored.cols == format.columns) {
         return stored;
     }

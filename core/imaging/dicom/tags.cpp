@@ -86,7 +86,8 @@ public:
             scope.characterSets = own;
         }
         scope.signedPixels |= item[DCM_PixelRepresentation].value<std::uint16_t>() == 1;
-        if ((count_ += item.elements().size() + 1) > tagLimit) {
+        count_ += item.elements().size() + 1;
+        if (count_ > tagLimit) {
             throw overLimit("over the limit of a million elements");
         }
         std::map<std::uint32_t, std::string> creators;

@@ -21,7 +21,7 @@ namespace logging = dcmtk::log4cplus;
 thread_local std::vector<std::string> warnings;
 
 /// The log is the only place where DCMTK's codecs say that they filled in missing pixels.
-class WarningCollector : public logging::Appender {
+class WarningCollector : public logging::Appender { // NOLINT(misc-multiple-inheritance): its base's
 public:
     ~WarningCollector() override { destructorImpl(); }
     void close() override {}
