@@ -102,8 +102,8 @@ private Q_SLOTS:
         row("index", ",A,B\n0,x,y\n", "column 1/A/B 2:0/x/y");
         row("one column", "A\nx\n", "A 2:x");
         row("break in a cell", "A,B\n\"x\ny\",1\nz,2", "A/B 2:x\ny/1 3:z/2");
-        row("typed quotes", "A,B\n\"big\" one,5\" wide\n1, \"x, y\"\n",
-            R"(A/B 2:"big" one/5" wide 3:1/x, y)");
+        row("typed quotes", "A,B\n\"big\" one,5\" by 2\"\n1, \"x, y\"\n",
+            R"(A/B 2:"big" one/5" by 2" 3:1/x, y)");
         row("overfull", "A,B\n1,2,,\n1,x, y\n3\n",
             "A/B 2:1/2 3:It has 3 cells, and the header 2. Put quotation marks around text with a "
             "','. 4:3/");
