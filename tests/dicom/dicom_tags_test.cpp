@@ -53,6 +53,8 @@ private Q_SLOTS:
                   "Referenced Image Sequence/Item 1/(0010,0010) Patient Name PN secret^Пётр*"}) {
                 QVERIFY2(lines.contains(line), line);
             }
+            QVERIFY(lines.contains("(0008,0016) SOP Class UID UI 1.2.840.10008.5.1.4.1.1.7 "
+                                   "(Secondary Capture Image Storage)"));
             VERIFY_CONTAINS(lines.back(), "(7FE0,0010) Pixel Data");
         }
     }
