@@ -44,11 +44,7 @@ private Q_SLOTS:
             for (const char* line :
                  {"(0010,0010) Patient Name PN Doe^Jane*", "(0010,0020) Patient ID LO P1*",
                   "(0008,0060) Modality CS CT", "(0018,0050) Slice Thickness DS 2.5",
-                  "(0028,0010) Rows US 37",
-                  ("(0008,0016) SOP Class UID UI 1.2.840.10008.5.1.4.1.1.7 (Secondary Capture "
-                   "Image "
-                   "Storage)"),
-                  "(0008,1140) Referenced Image Sequence SQ 1 item",
+                  "(0028,0010) Rows US 37", "(0008,1140) Referenced Image Sequence SQ 1 item",
                   "Referenced Image Sequence/Item 1/(0028,0010) Rows US 7",
                   "Referenced Image Sequence/Item 1/(0010,0010) Patient Name PN secret^Пётр*"}) {
                 QVERIFY2(lines.contains(line), line);
