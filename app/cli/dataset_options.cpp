@@ -1,6 +1,7 @@
 #include "app/cli/dataset_options.h"
 
 #include "app/cli/terminal.h"
+#include "core/identity/image_index.h"
 #include "core/inference/case_selection.h"
 #include "core/inference/dataset_source.h"
 #include "core/text/unicode.h"
@@ -52,7 +53,10 @@ std::vector<Option> DatasetArguments::options(const std::string& name) {
 }
 
 DatasetOptions DatasetArguments::readerOptions() const {
-    return {.columns = parseColumns(columns_), .images = images_, .sheet = sheet_};
+    return {.columns = parseColumns(columns_),
+            .images = images_,
+            .findById = ImageIndex::standard().finder(images_, {}),
+            .sheet = sheet_};
 }
 
 Dataset DatasetArguments::load(const Registry& registry, bool download) const {

@@ -1,1 +1,2 @@
-cebag_library(runs SOURCES csv.cpp question_table.cpp token_table.cpp PUBLIC cebag_identity)
+cebag_library(runs SOURCES csv.cpp question_table.cpp token_table.cpp
+  PUBLIC cebag_identity PRIVATE cebag_tables)

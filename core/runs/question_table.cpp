@@ -2,6 +2,7 @@
 
 #include "core/identity/ids.h"
 #include "core/runs/csv.h"
+#include "core/tables/table.h"
 
 #include <array>
 #include <cmath>
@@ -12,10 +13,10 @@ namespace cebag {
 std::string questionTable(std::span<const AskedQuestion> questions, const ImageIndex& index) {
     CsvWriter csv;
     for (const char* column : {"id", "image", "window", "question", "reference", "model_answer",
-                               "cebag", "model", "place_in_series", "cebag_format"}) {
+                               "cebag", "model", "place_in_series"}) {
         csv.text(column);
     }
-    csv.endRow();
+    csv.text(formatHeader).endRow();
 
     std::map<std::pair<std::string, int>, std::string> ids;
     for (const AskedQuestion& asked : questions) {
@@ -25,7 +26,7 @@ std::string questionTable(std::span<const AskedQuestion> questions, const ImageI
         for (const Source& image : asked.source.images) {
             std::string& id = ids[{image->name, image->frame}];
             id = id.empty() ? index.add(image) : id;
-            const std::string separator = images.empty() ? "" : " | ";
+            const std::string separator(images.empty() ? "" : itemSeparator);
             images += separator + id;
             windows += separator + (image->window ? toText(*image->window) : "");
             anyWindow = anyWindow || image->window;
@@ -37,7 +38,7 @@ std::string questionTable(std::span<const AskedQuestion> questions, const ImageI
         csv.text(asked.source.question).text(asked.source.reference.value_or(""));
         csv.text(asked.answer).number(asked.score.value_or(NAN)).text(asked.model);
         csv.number(asked.placeInSeries ? static_cast<double>(*asked.placeInSeries) : NAN)
-            .number(1)
+            .number(tableFormat)
             .endRow();
     }
     return csv.bytes();

@@ -44,6 +44,12 @@ void report(const std::string& name, int times, const std::function<void(int)>& 
                              1000 * seconds[seconds.size() / 2], 1000 * seconds.back(), times);
 }
 
+void reportMemory() {
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    std::cout << "peak memory " << usage.ru_maxrss / 1000 << " MB\n";
+}
+
 void waitUntil(const std::function<bool()>& done) {
     while (!done()) {
         QApplication::processEvents(QEventLoop::WaitForMoreEvents);
@@ -78,6 +84,7 @@ void timeCases(ui::MainWindow& window, const QString& table) {
         waitUntil([&] { return rows->model()->rowCount() != before; });
     });
     std::cout << rows->model()->rowCount() << " cases\n";
+    reportMemory();
     report("sort", 6, [&](int i) {
         rows->sortByColumn(i % 3, i < 3 ? Qt::DescendingOrder : Qt::AscendingOrder);
     });
@@ -85,14 +92,12 @@ void timeCases(ui::MainWindow& window, const QString& table) {
     auto* search = rows->parent()->findChild<QLineEdit*>();
     report("filter, sorted", 8, [&](int i) { search->setText(QString("is there").left(7 - i)); });
     auto* page = window.findChild<ui::InspectPage*>();
-    for (int steps = 0; steps <= 1500; ++steps) {
-        if (steps % 500 == 0) {
-            rusage usage{};
-            getrusage(RUSAGE_SELF, &usage);
-            std::cout << std::format("peak memory after {:4} cases: {} MB\n", steps, usage.ru_maxrss / 1000);
-        }
-        page->step(1);
-        waitUntil([&] { return page->imagePanel().view().image() != nullptr; });
+    for (int round = 0; round < 3; ++round) {
+        report("step to a new image", 300, [&](int) {
+            page->step(1);
+            waitUntil([&] { return page->imagePanel().view().image() != nullptr; });
+        });
+        reportMemory();
     }
 }
 
@@ -112,5 +117,6 @@ int main(int argc, char** argv) {
     window.showMaximized();
     QTest::qWait(500);
     timeViewer(window, arguments[1]);
+    reportMemory();
     timeCases(window, arguments[2]);
 }

@@ -72,7 +72,8 @@ std::unique_ptr<QChart> profileChart(const Profile& profile, const QPalette& pal
     auto chart = bareChart(palette, font);
     QValueAxis* across = axisOf(ProfileChart::tr("Slice"), profile.first - 0.5, profile.last + 0.5,
                                 roundStep((profile.last - profile.first) / 6.0));
-    QValueAxis* up = axisOf("CEBaG", highest * -0.08, highest * 1.08, roundStep(highest * 10 / 3) / 10.0);
+    QValueAxis* up =
+        axisOf("CEBaG", highest * -0.08, highest * 1.08, roundStep(highest * 10 / 3) / 10.0);
     styleAxis(*across, palette, font);
     styleAxis(*up, palette, font);
     across->setGridLineVisible(false);

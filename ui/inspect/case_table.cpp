@@ -5,8 +5,28 @@
 #include <QSet>
 
 #include <algorithm>
+#include <cmath>
+#include <ranges>
 
 namespace cebag::ui {
+
+namespace {
+
+/// Stable, and makes each key once rather than at every comparison.
+template <typename KeyOf>
+void sortBy(std::vector<EntryPointer>& entries, bool descending, const KeyOf& keyOf) {
+    std::vector<std::pair<decltype(keyOf(CaseEntry())), EntryPointer>> keyed;
+    keyed.reserve(entries.size());
+    for (const EntryPointer& entry : entries) {
+        keyed.emplace_back(keyOf(*entry), entry);
+    }
+    std::ranges::stable_sort(keyed, [descending](const auto& a, const auto& b) {
+        return descending ? b.first < a.first : a.first < b.first;
+    });
+    std::ranges::move(keyed | std::views::values, entries.begin());
+}
+
+} // namespace
 
 CaseTable::CaseTable() {
     connect(&thumbnails_, &Thumbnails::ready, this, [this] {
@@ -52,14 +72,16 @@ EntryPointer CaseTable::findOrAdd(const QString& collection, const Sources& imag
     }
     std::ranges::advance(place, 1, entries_.end());
     entries_.insert(place, added);
-    rebuild();
+    if (collection == filter_.collection) {
+        rebuild();
+    }
     Q_EMIT entriesAdded();
     return added;
 }
 
 void CaseTable::setIdentifiersHidden(bool hidden) {
     identifiersHidden_ = hidden;
-    rebuild();
+    refilter();
 }
 
 void CaseTable::refresh(const EntryPointer& entry) {
@@ -78,8 +100,9 @@ void CaseTable::forgetFindings() {
 }
 
 void CaseTable::setFilter(Filter filter) {
+    const bool sameCollection = filter.collection == filter_.collection;
     filter_ = std::move(filter);
-    rebuild();
+    sameCollection ? refilter() : rebuild();
 }
 
 void CaseTable::sort(int column, Qt::SortOrder order) {
@@ -90,8 +113,7 @@ void CaseTable::sort(int column, Qt::SortOrder order) {
 
 bool CaseTable::passes(const CaseEntry& entry, const QStringList& words) const {
     const Case& source = entry.source;
-    if (entry.collection != filter_.collection ||
-        (filter_.kind == Kind::Open && source.closed != false) ||
+    if ((filter_.kind == Kind::Open && source.closed != false) ||
         (filter_.kind == Kind::Closed && source.closed != true) ||
         (filter_.kind == Kind::Answered && !entry.findings.own)) {
         return false;
@@ -107,32 +129,33 @@ bool CaseTable::passes(const CaseEntry& entry, const QStringList& words) const {
         words, [&](const QString& word) { return text.contains(word, Qt::CaseInsensitive); });
 }
 
-void CaseTable::sortRows() {
+void CaseTable::rebuild() {
+    ordered_.clear();
+    std::ranges::copy_if(entries_, std::back_inserter(ordered_), [&](const EntryPointer& entry) {
+        return entry->collection == filter_.collection;
+    });
     const bool descending = sortOrder_ == Qt::DescendingOrder;
     if (sortColumn_ == Question) {
-        std::ranges::stable_sort(rows_, [descending](const EntryPointer& a, const EntryPointer& b) {
-            const int order = QAnyStringView::compare(a->source.question, b->source.question,
-                                                      Qt::CaseInsensitive);
-            return descending ? order > 0 : order < 0;
+        sortBy(ordered_, descending, [](const CaseEntry& entry) {
+            return qString(entry.source.question).toCaseFolded();
         });
     } else if (sortColumn_ == Score) {
         // Cases without a score come last either way: they are neither high nor low.
-        std::ranges::stable_sort(rows_, {}, [descending](const EntryPointer& entry) {
-            const std::optional<double>& score = entry->findings.score;
-            return std::pair(!score, score.value_or(0) * (descending ? -1 : 1));
+        sortBy(ordered_, descending, [descending](const CaseEntry& entry) {
+            return entry.findings.score.value_or(descending ? -HUGE_VAL : HUGE_VAL);
         });
     } else if (descending) {
-        std::ranges::reverse(rows_);
+        std::ranges::reverse(ordered_);
     }
+    refilter();
 }
 
-void CaseTable::rebuild() {
+void CaseTable::refilter() {
     beginResetModel();
     const QStringList words = filter_.words.split(' ', Qt::SkipEmptyParts);
     rows_.clear();
-    std::ranges::copy_if(entries_, std::back_inserter(rows_),
+    std::ranges::copy_if(ordered_, std::back_inserter(rows_),
                          [&](const EntryPointer& entry) { return passes(*entry, words); });
-    sortRows();
     endResetModel();
 }
 

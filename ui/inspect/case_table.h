@@ -69,11 +69,12 @@ Q_SIGNALS:
 
 private:
     bool passes(const CaseEntry& entry, const QStringList& words) const;
-    void sortRows();
     void rebuild();
+    void refilter();
     QString textOf(const CaseEntry& entry, int column) const;
 
     std::vector<EntryPointer> entries_;
+    std::vector<EntryPointer> ordered_; ///< Those of the collection on show.
     std::vector<EntryPointer> rows_;
     Filter filter_;
     bool identifiersHidden_ = false;

@@ -41,8 +41,7 @@ QTableWidget* tableOf(const UnclearColumns::Preview& preview, const QStringList&
 
 } // namespace
 
-ColumnsDialog::ColumnsDialog(const UnclearColumns& unclear, QWidget* parent)
-    : QDialog(parent) {
+ColumnsDialog::ColumnsDialog(const UnclearColumns& unclear, QWidget* parent) : QDialog(parent) {
     setWindowTitle(tr("Which column is which?"));
     const UnclearColumns::Preview& preview = unclear.preview();
     QStringList headers;
@@ -77,8 +76,7 @@ ColumnsDialog::ColumnsDialog(const UnclearColumns& unclear, QWidget* parent)
     }
 
     auto* layout = new QVBoxLayout(this);
-    layout->addWidget(plainLabel(
-        qString(unclear.cause())));
+    layout->addWidget(plainLabel(qString(unclear.cause())));
     layout->addWidget(tableOf(preview, headers), 1);
     layout->addLayout(form);
     layout->addWidget(buttons);

@@ -145,10 +145,9 @@ void Opener::showDataset(const Dataset& dataset, const fs::path& path,
     }
     leftOut_.clear();
     for (const SkippedRow& row : dataset.skipped) {
-        leftOut_.append({(row.file.empty() ? tr("Row %2") : tr("%1, row %2"))
-                             .replace("%2", QString::number(row.row))
-                             .replace("%1", qString(row.file)),
-                         qString(row.reason)});
+        QStringList place{qString(row.file), row.row > 0 ? tr("row %1").arg(row.row) : QString()};
+        place.removeAll(QString());
+        leftOut_.append({place.join(", "), qString(row.reason)});
     }
     findImages_ = [=, this] {
         auto* dialog = new FileDialog(window_, tr("Choose the folder that holds the images"),
@@ -188,9 +187,11 @@ void Opener::showStudies(const StudyIndex& index, const Paths& roots) {
     findImages_ = nullptr;
     for (const SkippedFile& file : index.skipped) {
         // Beside a study they are mostly a viewer's icons, unless the user chose them.
-        if (file.picture && (index.series.empty() || std::ranges::count(roots, fs::path(file.path)) > 0)) {
+        if (file.picture &&
+            (index.series.empty() || std::ranges::count(roots, fs::path(file.path)) > 0)) {
             pictures.push_back(file.picture);
-        } else if (index.series.empty() || !qString(file.path).endsWith("/DICOMDIR", Qt::CaseInsensitive)) {
+        } else if (index.series.empty() ||
+                   !qString(file.path).endsWith("/DICOMDIR", Qt::CaseInsensitive)) {
             // Every disc has that one, and a message that always comes is soon not read.
             const fs::path name =
                 fs::path(file.path).lexically_proximate(roots.front().parent_path());

@@ -24,17 +24,20 @@ QImage displayed(const Image& image, const Display& display) {
     return shown;
 }
 
-void paintOverImage(QPainter& painter, const QRectF& area, Qt::Alignment where, const QString& text) {
+void paintOverImage(QPainter& painter, const QRectF& area, Qt::Alignment where,
+                    const QString& text) {
     if (!text.isEmpty()) {
-        const QRectF box = painter.boundingRect(area.adjusted(8, 6, -8, -6), static_cast<int>(where), text);
+        const QRectF box =
+            painter.boundingRect(area.adjusted(8, 6, -8, -6), static_cast<int>(where), text);
         painter.fillRect(box.adjusted(-4, -2, 4, 2), QColor(0, 0, 0, 150));
         painter.drawText(box, static_cast<int>(where), text);
     }
 }
 
 void paintEdges(QPainter& painter, const QRectF& area, const Image& image) {
-    const std::array<Qt::Alignment, 4> places{Qt::AlignLeft | Qt::AlignVCenter, Qt::AlignHCenter | Qt::AlignTop,
-                                              Qt::AlignRight | Qt::AlignVCenter, Qt::AlignHCenter | Qt::AlignBottom};
+    const std::array<Qt::Alignment, 4> places{
+        Qt::AlignLeft | Qt::AlignVCenter, Qt::AlignHCenter | Qt::AlignTop,
+        Qt::AlignRight | Qt::AlignVCenter, Qt::AlignHCenter | Qt::AlignBottom};
     painter.save();
     QFont bold = painter.font();
     bold.setBold(true);

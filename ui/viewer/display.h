@@ -22,7 +22,8 @@ struct Display {
 QImage displayed(const Image& image, const Display& display);
 
 /// Writes on a dark patch, so that the text reads over any pixels.
-void paintOverImage(QPainter& painter, const QRectF& area, Qt::Alignment where, const QString& text);
+void paintOverImage(QPainter& painter, const QRectF& area, Qt::Alignment where,
+                    const QString& text);
 
 /// Writes the patient's directions at the middle of each edge of the area, in the painter's font.
 void paintEdges(QPainter& painter, const QRectF& area, const Image& image);
