@@ -1,6 +1,5 @@
-#include "app/cli/command.h"
+#include "app/cli/image_options.h"
 #include "core/domain/bytes.h"
-#include "core/files/file.h"
 #include "core/files/save.h"
 #include "core/imaging/png_encoder.h"
 #include "core/imaging/raster.h"
@@ -18,8 +17,7 @@ constexpr std::uintmax_t storedLimit = 4'000'000'000;
 
 struct Arguments {
     std::string file;
-    Option::Count frame;
-    std::optional<std::string> window;
+    ImageOptions image;
     std::string out;
     std::string stored;
 };
@@ -36,13 +34,9 @@ bool holdsInput(const fs::path& output, const fs::path& input) {
 }
 
 void checkOutputs(const Arguments& arguments) {
-    const auto& [file, frame, window, out, stored] = arguments;
+    const auto& [file, image, out, stored] = arguments;
     if (out.empty() && stored.empty()) {
         throw UsageError("render has nothing to write.", "Give --out, --stored or both.");
-    }
-    if (holdsInput(out, file) || holdsInput(stored, file)) {
-        throw UsageError(std::format("The output would replace {}.", file),
-                         "Give it another name.");
     }
     if (fs::path(out).lexically_normal() == fs::path(stored).lexically_normal()) {
         throw UsageError("--out and --stored name the same file.", "Give each its own.");
@@ -64,14 +58,11 @@ std::string storedValuesOf(const ImageSource& source) {
 
 void run(const Arguments& arguments) {
     checkOutputs(arguments);
-    const std::optional<WindowSetting> window =
-        arguments.window ? parseWindow(*arguments.window) : std::nullopt;
-    if (arguments.window && !window) {
-        throw UsageError(std::format("'{}' is not a window.", *arguments.window),
-                         "Give a width above 0 and a level, as in 80,40.");
+    const Source source = arguments.image.choose(arguments.file).image;
+    if (holdsInput(arguments.out, source->name) || holdsInput(arguments.stored, source->name)) {
+        throw UsageError(std::format("The output would replace {}.", source->name),
+                         "Give it another name.");
     }
-    const Source source = withWindow(
-        withFrame(fileAt(arguments.file).image(), arguments.frame.value_or(1) - 1), window);
     // Both are made first, so that a damaged file leaves neither.
     std::string png;
     if (!arguments.out.empty()) {
@@ -90,17 +81,15 @@ void run(const Arguments& arguments) {
 
 Command renderCommand() {
     const auto arguments = std::make_shared<Arguments>();
-    return {
-        "render",
-        "Write an image through its window, or its stored values",
-        {{"FILE", "", "A DICOM, PNG, JPEG or TIFF file, which may lie in a zip", &arguments->file,
-          true},
-         {"--frame", "N", "The frame for --out, counted from 1", &arguments->frame},
-         {"--window", "W,L", "A width and a level, instead of the image's own", &arguments->window},
-         {"--out", "F.png", "Write the windowed image, with no metadata", &arguments->out},
-         {"--stored", "F.raw", "Write all frames' stored values, little-endian",
-          &arguments->stored}},
-        [arguments](const Registry& /*registry*/) { run(*arguments); }};
+    std::vector<Option> options{
+        {"FILE", "", "DICOM, PNG, JPEG or TIFF, or a series' folder or zip", &arguments->file,
+         true},
+        {"--out", "F.png", "Write the windowed image, with no metadata", &arguments->out},
+        {"--stored", "F.raw", "Write the stored values of all the file's frames, little-endian",
+         &arguments->stored}};
+    std::ranges::copy(arguments->image.options(), std::back_inserter(options));
+    return {"render", "Write an image through its window, or its stored values", options,
+            [arguments](const Registry& /*registry*/) { run(*arguments); }};
 }
 
 } // namespace cebag::cli

@@ -65,14 +65,11 @@ void printLine(std::size_t level, std::initializer_list<std::string> parts) {
 void printTree(const StudyIndex& index) {
     const Series* last = nullptr;
     for (const Series& series : index.series) {
-        const bool samePatient =
-            last && last->patientName == series.patientName && last->patientId == series.patientId;
-        if (!samePatient) {
+        if (!last || patientOf(*last) != patientOf(series)) {
             printLine(0, {"Patient", series.patientName.empty() ? "(no name)" : series.patientName,
                           series.patientId});
         }
-        if (!samePatient || last->studyUid != series.studyUid ||
-            last->studyDate != series.studyDate) {
+        if (!last || studyOf(*last) != studyOf(series)) {
             printLine(1, {"Study", series.studyDate, series.studyDescription});
         }
         const std::size_t count = series.slices.size();

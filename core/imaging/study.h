@@ -9,6 +9,7 @@
 #include <span>
 #include <stop_token>
 #include <string>
+#include <tuple>
 #include <vector>
 
 /// DICOM studies, for the screen and the terminal. Nearly all the text here can identify a patient.
@@ -32,6 +33,14 @@ struct Series {
     std::vector<Slice> slices; ///< In anatomical order; never empty.
 };
 
+/// What tells patients apart, and studies.
+inline auto patientOf(const Series& series) {
+    return std::tie(series.patientName, series.patientId);
+}
+inline auto studyOf(const Series& series) {
+    return std::tie(series.patientName, series.patientId, series.studyDate, series.studyUid);
+}
+
 struct SkippedFile {
     std::string path;
     std::string reason; ///< A sentence that does not repeat the path.
@@ -46,7 +55,7 @@ struct StudyIndex {
 
 /// Lists the images in files, folder trees, DICOMDIRs and zips, from their headers. `onProgress`
 /// gets all that is known so far, a few times a second, on the calling thread. A bad file is
-/// skipped; only a root that is missing, or is itself a zip that is refused, throws an Error.
+/// skipped; only a sole root that is missing, or is a zip that is refused, throws an Error.
 StudyIndex indexStudies(std::span<const std::filesystem::path> roots,
                         const std::function<void(const StudyIndex&)>& onProgress,
                         const std::stop_token& stop);

@@ -209,6 +209,9 @@ private Q_SLOTS:
         test::writeFile(bench.path("cut.zip").toStdString(), "PK\3\4 and no more");
         bench.open({bench.path("cut.zip")});
         VERIFY_CONTAINS(bench.messages(), "cut.zip");
+        bench.open({bench.path("cut.zip"), patient("series")});
+        VERIFY_CONTAINS(bench.messages(), "Files left out: 1.");
+        QCOMPARE(middleValue(bench), 160);
         QDir().mkdir(bench.path("empty"));
         bench.open({bench.path("empty")});
         VERIFY_CONTAINS(bench.messages(), "empty has no image");

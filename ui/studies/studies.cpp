@@ -8,14 +8,6 @@ namespace cebag::ui {
 
 namespace {
 
-auto patientOf(const Series& series) {
-    return std::tie(series.patientName, series.patientId);
-}
-
-auto studyOf(const Series& series) {
-    return std::tie(series.patientName, series.patientId, series.studyDate, series.studyUid);
-}
-
 bool includes(const Series& whole, const Series& part) {
     if (whole.uid != part.uid || whole.slices.size() < part.slices.size()) {
         return false;
@@ -29,14 +21,6 @@ bool includes(const Series& whole, const Series& part) {
 }
 
 } // namespace
-
-bool samePatient(const Series& a, const Series& b) {
-    return patientOf(a) == patientOf(b);
-}
-
-bool sameStudy(const Series& a, const Series& b) {
-    return studyOf(a) == studyOf(b);
-}
 
 std::size_t firstSliceOf(const Series& series) {
     const bool volume =
@@ -104,7 +88,7 @@ QString Studies::coverageOf(const Sources& images) const {
     for (const Source& image : images) {
         const std::optional<Place> place = placeOf(image);
         const auto inItsStudy = [&](const auto& other) {
-            return sameStudy(*other, *place->series);
+            return studyOf(*other) == studyOf(*place->series);
         };
         if (!place) {
             ++total;

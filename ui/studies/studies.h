@@ -43,8 +43,6 @@ private:
     std::vector<std::shared_ptr<const Series>> series_;
 };
 
-bool samePatient(const Series& a, const Series& b);
-bool sameStudy(const Series& a, const Series& b);
 /// Where to start: the middle of a volume, or the first of anything else.
 std::size_t firstSliceOf(const Series& series);
 Sources imagesOf(const Series& series);

@@ -111,13 +111,13 @@ void StudyBrowser::refresh() {
     QTreeWidgetItem* study = nullptr;
     const Series* before = nullptr;
     for (const auto& series : studies_->series()) {
-        if (!before || !samePatient(*before, *series)) {
+        if (!before || patientOf(*before) != patientOf(*series)) {
             patients.append(new QTreeWidgetItem);
             label(*patients.back(), patientText(*series, static_cast<int>(patients.size())));
             patients.back()->setFont(0, bold);
             patients.back()->setFlags(Qt::ItemIsEnabled);
         }
-        if (!before || !sameStudy(*before, *series)) {
+        if (!before || studyOf(*before) != studyOf(*series)) {
             study = new QTreeWidgetItem(patients.back());
             label(*study, studyText(*series, patients.back()->childCount()));
             study->setFlags(Qt::ItemIsEnabled);

@@ -52,8 +52,7 @@ public:
             if (path == root) {
                 throw Error(error);
             }
-            readBatch();
-            catalogue_.add(dicom::skippedFor(path, error));
+            skip(path, error);
         };
         forEachFile(
             root,
@@ -67,6 +66,11 @@ public:
                 add(file);
             },
             onUnreadable, stop_);
+    }
+
+    void skip(const std::filesystem::path& path, const Error& error) {
+        readBatch();
+        catalogue_.add(dicom::skippedFor(path, error));
     }
 
     StudyIndex finish() {
@@ -116,7 +120,14 @@ StudyIndex indexStudies(std::span<const std::filesystem::path> roots,
                         const std::stop_token& stop) {
     Indexer indexer(onProgress, stop);
     for (const std::filesystem::path& root : roots) {
-        indexer.visit(root);
+        try {
+            indexer.visit(root);
+        } catch (const Error& error) {
+            if (roots.size() == 1) {
+                throw;
+            }
+            indexer.skip(root, error);
+        }
     }
     return indexer.finish();
 }
