@@ -13,7 +13,8 @@ cebag_library(ui
           viewer/picture.cpp viewer/pyramids.cpp viewer/tag_browser.cpp
           studies/studies.cpp studies/study_browser.cpp studies/sweep.cpp studies/sweep_panel.cpp
           inspect/answer_panel.cpp inspect/case_entry.cpp inspect/case_list.cpp
-          inspect/case_table.cpp inspect/conversation.cpp inspect/inspect_page.cpp
+          inspect/case_table.cpp inspect/case_words.cpp inspect/conversation.cpp
+          inspect/inspect_page.cpp
           shell/columns_dialog.cpp shell/exporter.cpp shell/left_out_dialog.cpp
           shell/main_window.cpp shell/mask_dialog.cpp shell/model_dialog.cpp shell/opener.cpp
           shell/protocol_dialog.cpp

@@ -1,6 +1,7 @@
 #include "core/domain/image_source.h"
 
 #include "core/domain/bytes.h"
+#include "core/domain/error.h"
 
 #include <algorithm>
 #include <charconv>
@@ -41,9 +42,28 @@ std::string toText(const WindowSetting& window) {
     return std::format("{}, {}", window.width, window.level);
 }
 
+std::string stampOf(const std::filesystem::path& path) {
+    std::error_code absent;
+    const std::uintmax_t size = file_size(path, absent);
+    return absent ? ""
+                  : std::format("{} {}", size,
+                                last_write_time(path, absent).time_since_epoch().count());
+}
+
 Source imageFile(const std::filesystem::path& path) {
     return std::make_shared<const ImageSource>(
-        ImageSource{path.string(), [path] { return readFile(path, imageFileLimit); }, path});
+        ImageSource{.name = path.string(),
+                    .read = [path] { return readFile(path, imageFileLimit); },
+                    .file = path,
+                    .stamp = stampOf(path)});
+}
+
+void requireUnchanged(const ImageSource& source) {
+    // If it has gone, reading it says so.
+    if (const std::string now = stampOf(source.file); !now.empty() && now != source.stamp) {
+        throw Error(std::format("{} has changed since it was opened.", source.name),
+                    "Open it again.");
+    }
 }
 
 Source withFrame(const Source& source, int frame) {
@@ -65,7 +85,7 @@ Source withWindow(const Source& source, const std::optional<WindowSetting>& wind
 }
 
 bool sameFrame(const Source& a, const Source& b) {
-    return a == b || (a->frame == b->frame && a->name == b->name);
+    return a == b || (a->frame == b->frame && a->name == b->name && a->stamp == b->stamp);
 }
 
 bool sameImages(const Sources& a, const Sources& b) {

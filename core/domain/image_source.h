@@ -38,12 +38,20 @@ struct ImageSource {
     int frame = 0; ///< Counted from 0.
     /// Replaces the image's own window, for the model too.
     std::optional<WindowSetting> window;
+    /// Tells this file from another that comes to have its name, as the next disc's does. Empty
+    /// if it has no path.
+    std::string stamp;
 };
 
 using Source = std::shared_ptr<const ImageSource>;
 using Sources = std::vector<Source>;
 
 Source imageFile(const std::filesystem::path& path);
+/// Throws an Error if the plain file behind the source is no longer the one that was opened.
+void requireUnchanged(const ImageSource& source);
+/// A plain file's size and time; empty if there is none.
+std::string stampOf(const std::filesystem::path& path);
+
 /// These return the source itself if nothing changes.
 Source withFrame(const Source& source, int frame);
 Source withWindow(const Source& source, const std::optional<WindowSetting>& window);

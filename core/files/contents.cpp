@@ -93,7 +93,10 @@ std::unique_ptr<Contents> File::open() const {
 }
 
 Source File::image() const {
-    return member_ ? std::make_shared<const ImageSource>(path_.string(), ReadFromZip{*this})
+    return member_ ? std::make_shared<const ImageSource>(
+                         ImageSource{.name = path_.string(),
+                                     .read = ReadFromZip{*this},
+                                     .stamp = std::to_string(member_->checksum())})
                    : imageFile(path_);
 }
 
@@ -105,6 +108,7 @@ std::unique_ptr<Contents> contentsOf(const ImageSource& source) {
     if (const auto* zipped = source.read.target<ReadFromZip>()) {
         return zipped->file.open();
     }
+    requireUnchanged(source);
     return source.file.empty() ? contentsInMemory(source.read()) : File(source.file).open();
 }
 

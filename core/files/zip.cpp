@@ -98,6 +98,7 @@ public:
         : archive_(std::move(archive)), entry_(std::move(entry)) {}
 
     std::uintmax_t size() const override { return entry_.info.uncompressed_size; }
+    std::uint32_t checksum() const override { return static_cast<std::uint32_t>(entry_.info.crc); }
 
     std::string inflate(std::uintmax_t bytes) const override {
         const bool encrypted = (entry_.info.flag & 1U) != 0;

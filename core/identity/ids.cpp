@@ -30,6 +30,11 @@ bool isImageId(const std::string& text) {
     return text.starts_with("img-") && QString::fromStdString(text).contains(form);
 }
 
+bool isCaseId(const std::string& text) {
+    static const QRegularExpression form(R"(\Acase-[0-9a-f]{16}\z)");
+    return text.starts_with("case-") && QString::fromStdString(text).contains(form);
+}
+
 std::string caseId(std::span<const std::string> parts) {
     QCryptographicHash hash(QCryptographicHash::Sha256);
     for (const std::string& part : parts) {

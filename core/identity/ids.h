@@ -17,4 +17,6 @@ bool isImageId(const std::string& text);
 /// "case-" and 16 hex digits of a hash of all the parts.
 std::string caseId(std::span<const std::string> parts);
 
+bool isCaseId(const std::string& text);
+
 } // namespace cebag

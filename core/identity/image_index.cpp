@@ -8,7 +8,6 @@
 #include "core/imaging/study.h"
 
 #include <QDir>
-#include <QFileInfo>
 #include <QStandardPaths>
 
 #include <nlohmann/json.hpp>
@@ -24,26 +23,31 @@ namespace {
 
 constexpr int formatVersion = 1;
 
-/// The size and time of the file, or of the zip that holds it. Empty if there is neither.
-std::string stampOf(fs::path path) {
-    while (path.has_relative_path() && !QFileInfo(path).isFile()) {
+/// The stamp of the file, or of the zip that holds it. Empty if there is neither.
+std::string outerStampOf(fs::path path) {
+    while (path.has_relative_path() && stampOf(path).empty()) {
         do {
             path = path.parent_path();
         } while (path.has_relative_path() && !isNamedZip(path));
     }
-    const QFileInfo file(path);
-    return file.isFile()
-               ? std::format("{} {}", file.size(), file.lastModified().toMSecsSinceEpoch())
-               : "";
+    return stampOf(path);
 }
 
 /// Finding a file in a zip means listing the zip, so that waits until the image is wanted.
 Source imageAt(const fs::path& path) {
-    if (QFileInfo(path).isFile()) {
+    if (!stampOf(path).empty()) {
         return imageFile(path);
     }
+    const std::string stamp = outerStampOf(path);
+    const auto read = [path, stamp] {
+        if (outerStampOf(path) != stamp) {
+            throw Error(std::format("The zip that holds {} has changed or gone.", path.string()),
+                        "Open the table again.");
+        }
+        return fileAt(path).read(imageFileLimit);
+    };
     return std::make_shared<const ImageSource>(
-        ImageSource{path.string(), [path] { return fileAt(path).read(imageFileLimit); }});
+        ImageSource{.name = path.string(), .read = read, .stamp = stamp});
 }
 
 std::map<std::string, Source> imagesUnder(const fs::path& root, const std::stop_token& stop) {
@@ -87,9 +91,9 @@ void ImageIndex::write(const std::string& name, const std::string& bytes) const 
     saveFile(folder_ / name, bytes, Readers::Owner);
 }
 
-void ImageIndex::record(const std::string& id, const ImageSource& source) const {
+void ImageIndex::record(const std::string& id, const ImageSource& source, bool verified) const {
     fs::path path = fs::absolute(source.name);
-    if (stampOf(path).empty()) {
+    if (source.stamp.empty() && verified) {
         write(id, source.read());
         path = folder_ / id;
     }
@@ -98,13 +102,17 @@ void ImageIndex::record(const std::string& id, const ImageSource& source) const 
     const nlohmann::json entry{{"format", formatVersion},
                                {"path", escaped.toStdString()},
                                {"frame", source.frame},
-                               {"stamp", stampOf(path)}};
+                               {"stamp", verified ? outerStampOf(path) : "unverified"}};
     write(id + ".json", entry.dump());
 }
 
-std::string ImageIndex::add(const Source& source) const {
-    std::string id = imageId(readImage(*source));
-    record(id, *source);
+std::string ImageIndex::add(const Source& source, const std::string& earlier) const {
+    const Result<std::string> now = attempt([&] { return imageId(readImage(*source)); });
+    const bool verified = now.ok() && (earlier.empty() || now.value() == earlier);
+    std::string id = verified ? now.value() : earlier;
+    if (verified || (!id.empty() && !find(id))) {
+        record(id, *source, verified);
+    }
     return id;
 }
 
@@ -118,7 +126,7 @@ Source ImageIndex::find(const std::string& id) const {
             QByteArray::fromStdString(entry.at("path")).percentDecoded().toStdString();
         const Source source = withFrame(imageAt(path), entry.at("frame"));
         const bool untouched =
-            entry.at("format") == formatVersion && entry.at("stamp") == stampOf(path);
+            entry.at("format") == formatVersion && entry.at("stamp") == outerStampOf(path);
         return untouched || imageId(readImage(*source)) == id ? source : nullptr;
     });
     return found.ok() ? found.value() : nullptr;
@@ -143,7 +151,7 @@ std::function<Source(const std::string&)> ImageIndex::finder(fs::path elsewhere,
             }
             if (const auto match = there->find(id); match != there->end()) {
                 source = match->second;
-                record(id, *source);
+                record(id, *source, true);
             }
         }
         return source;

@@ -19,8 +19,9 @@ public:
     static ImageIndex standard();
 
     /// Decodes the image and returns its id. One that has no path, such as a table's cell, is
-    /// copied.
-    std::string add(const Source& source) const;
+    /// copied. If it cannot be read now, its `earlier` id is recorded and returned, or else
+    /// nothing.
+    std::string add(const Source& source, const std::string& earlier = {}) const;
 
     /// Null if the id is unknown, or its file has gone or now holds other pixels.
     Source find(const std::string& id) const;
@@ -31,7 +32,7 @@ public:
                                                      std::stop_token stop) const;
 
 private:
-    void record(const std::string& id, const ImageSource& source) const;
+    void record(const std::string& id, const ImageSource& source, bool verified) const;
     void write(const std::string& name, const std::string& bytes) const;
 
     std::filesystem::path folder_;

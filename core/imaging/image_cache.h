@@ -13,7 +13,7 @@ namespace cebag {
 class ImageCache {
 public:
     /// Decodes the image, or waits for the thread that is doing so. Throws as readImage() does; a
-    /// failure is not kept, so a file that has been mended opens at the next try.
+    /// failure is not kept, so a disc that is put back opens at the next try.
     std::shared_ptr<const Image> get(const std::shared_ptr<const ImageSource>& source);
 
 private:

@@ -4,44 +4,148 @@
 #include "core/runs/csv.h"
 #include "core/tables/table.h"
 
+#include <algorithm>
 #include <array>
-#include <cmath>
+#include <format>
 #include <map>
 
 namespace cebag {
 
-std::string questionTable(std::span<const AskedQuestion> questions, const ImageIndex& index) {
-    CsvWriter csv;
-    for (const char* column : {"id", "image", "window", "question", "reference", "model_answer",
-                               "cebag", "model", "place_in_series"}) {
-        csv.text(column);
-    }
-    csv.text(formatHeader).endRow();
+namespace {
 
-    std::map<std::pair<std::string, int>, std::string> ids;
-    for (const AskedQuestion& asked : questions) {
-        std::string images;
-        std::string windows;
-        bool anyWindow = false;
-        for (const Source& image : asked.source.images) {
-            std::string& id = ids[{image->name, image->frame}];
-            id = id.empty() ? index.add(image) : id;
-            const std::string separator(images.empty() ? "" : itemSeparator);
-            images += separator + id;
-            windows += separator + (image->window ? toText(*image->window) : "");
-            anyWindow = anyWindow || image->window;
+using Cells = std::map<std::string, std::string>; ///< By header.
+
+class Sheet {
+public:
+    explicit Sheet(const std::filesystem::path& earlier) {
+        // Any other file is one that the user has agreed to replace.
+        const auto tables = attempt([&] { return readTables(File(earlier)); });
+        if (!tables.ok() || std::ranges::count(tables.value().front().headers, formatHeader) == 0) {
+            return;
         }
-        windows = anyWindow ? windows : "";
-        csv.text(caseId(std::array{images, windows, asked.source.question}))
-            .text(images)
-            .text(windows);
-        csv.text(asked.source.question).text(asked.source.reference.value_or(""));
-        csv.text(asked.answer).number(asked.score.value_or(NAN)).text(asked.model);
-        csv.number(asked.placeInSeries ? static_cast<double>(*asked.placeInSeries) : NAN)
-            .number(tableFormat)
-            .endRow();
+        const Table& table = tables.value().front();
+        for (const std::string& header : table.headers) {
+            if (std::ranges::count(headers_, header) == 0) {
+                headers_.push_back(header);
+            }
+        }
+        for (const Row& row : table.rows) {
+            Cells& cells = rows_.emplace_back();
+            for (std::size_t column = 0; column < table.headers.size(); ++column) {
+                cells[table.headers[column]] = row[column];
+            }
+            places_.emplace(cells["id"], rows_.size() - 1);
+        }
     }
-    return csv.bytes();
+
+    /// Over the row of the same id, if there is one.
+    void put(const Cells& cells) {
+        const auto [place, added] = places_.emplace(cells.at("id"), rows_.size());
+        Cells& row = added ? rows_.emplace_back() : rows_[place->second];
+        for (const auto& [header, cell] : cells) {
+            row[header] = cell;
+        }
+    }
+
+    std::string bytes() {
+        CsvWriter csv;
+        for (const std::string& header : headers_) {
+            csv.text(header);
+        }
+        csv.endRow();
+        for (Cells& row : rows_) {
+            row[std::string(formatHeader)] = std::to_string(tableFormat);
+            for (const std::string& header : headers_) {
+                // Our own numbers are never negative, so they pass as text unchanged.
+                csv.text(row[header]);
+            }
+            csv.endRow();
+        }
+        return csv.bytes();
+    }
+
+private:
+    std::vector<std::string> headers_{"id",
+                                      "image",
+                                      "window",
+                                      "question",
+                                      "reference",
+                                      "model_answer",
+                                      "cebag",
+                                      "model",
+                                      "settings",
+                                      "place_in_series",
+                                      std::string(formatHeader)};
+    std::vector<Cells> rows_;
+    std::map<std::string, std::size_t> places_;
+};
+
+/// Gives each image its id once.
+class ImageIds {
+public:
+    explicit ImageIds(const ImageIndex& index) : index_(&index) {}
+
+    /// Empty for an image that has never been readable.
+    const std::string& of(const Source& image, const std::string& earlier) {
+        std::string& id = known_[{image->name, image->stamp, image->frame}];
+        if (id.empty()) {
+            id = index_->add(image, earlier);
+        }
+        return id;
+    }
+
+private:
+    const ImageIndex* index_;
+    std::map<std::tuple<std::string, std::string, int>, std::string> known_;
+};
+
+Cells cellsOf(const AskedQuestion& asked, ImageIds& ids) {
+    const Sources& sources = asked.source.images;
+    std::string images;
+    std::string windows;
+    bool allKnown = true;
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+        const std::string& id =
+            ids.of(sources[i], i < asked.imageIds.size() ? asked.imageIds[i] : "");
+        const std::optional<WindowSetting>& window = sources[i]->window;
+        allKnown = allKnown && !id.empty();
+        images.append(i == 0 ? "" : itemSeparator).append(id);
+        windows.append(i == 0 ? "" : itemSeparator).append(window ? toText(*window) : "");
+    }
+    if (std::ranges::none_of(sources,
+                             [](const Source& image) { return image->window.has_value(); })) {
+        windows.clear();
+    }
+    // With only some of its images, it would open again as another case.
+    Cells cells{{"id", caseId(std::array{images, windows, asked.source.question})},
+                {"image", allKnown ? images : ""},
+                {"window", windows},
+                {"question", asked.source.question}};
+    if (asked.source.reference) {
+        cells["reference"] = *asked.source.reference;
+    }
+    if (asked.placeInSeries) {
+        cells["place_in_series"] = std::to_string(*asked.placeInSeries);
+    }
+    if (const auto& answer = asked.answer) {
+        cells.insert({{"model_answer", answer->text},
+                      {"cebag", answer->score ? std::format("{}", *answer->score) : ""},
+                      {"model", answer->model},
+                      {"settings", answer->settings}});
+    }
+    return cells;
+}
+
+} // namespace
+
+std::string questionTable(std::span<const AskedQuestion> questions, const ImageIndex& index,
+                          const std::filesystem::path& earlier) {
+    Sheet sheet(earlier);
+    ImageIds ids(index);
+    for (const AskedQuestion& asked : questions) {
+        sheet.put(cellsOf(asked, ids));
+    }
+    return sheet.bytes();
 }
 
 } // namespace cebag

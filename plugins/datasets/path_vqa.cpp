@@ -59,6 +59,8 @@ public:
     std::string hubId() const override { return "flaviagiammarino/path-vqa"; }
 
 protected:
+    std::string publishedForm() const override { return R"(\d{9} (train|val|test)/\1_\d{4})"; }
+
     std::optional<ListKind> kindOf(const Entry& file) const override {
         const std::string split = splitWithin(file.name());
         if (split.empty() || !folded(file.name()).ends_with(".json")) {

@@ -118,10 +118,21 @@ Dataset PublishedDataset::read(const std::filesystem::path& path,
         return std::move(readTables(file.file(), {.stop = options.stop}).front());
     };
     const Entries lists = listsAt(place);
+    const QRegularExpression form(
+        QRegularExpression::anchoredPattern(QString::fromStdString(publishedForm())),
+        QRegularExpression::CaseInsensitiveOption);
     std::vector<Draft> drafts;
     for (const Entry* list : lists) {
         for (Draft& draft : draftsOf(tableOf(*list), *list)) {
             draft.list = lists.size() > 1 ? list->name() : "";
+            // People copy a layout for their own patients, whose ids must not pass for public ones.
+            if (draft.images.size() != 1 ||
+                !QString::fromStdString(draft.item.id + ' ' + draft.images.front().name)
+                     .contains(form)) {
+                draft.item.ownId =
+                    draft.item.id.empty() ? std::to_string(draft.row) : draft.item.id;
+                draft.item.id.clear();
+            }
             drafts.push_back(std::move(draft));
         }
     }

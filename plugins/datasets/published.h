@@ -21,6 +21,8 @@ protected:
     /// Empty unless the file is one of the dataset's lists. Its name is looked at first.
     virtual std::optional<ListKind> kindOf(const Entry& file) const = 0;
     virtual std::vector<Draft> draftsOf(const Table& list, const Entry& file) const = 0;
+    /// A regular expression that the id, a space and the image's name match in every published row.
+    virtual std::string publishedForm() const = 0;
     virtual bool isParquetOnHub() const { return true; }
 
     /// The first of these headers that the list has. Throws if it has none.

@@ -13,6 +13,8 @@ public:
     std::string hubId() const override { return "BoKelvin/SLAKE"; }
 
 protected:
+    std::string publishedForm() const override { return R"(\d{1,5} xmlab\d{1,3}/source\.jpg)"; }
+
     bool isParquetOnHub() const override { return false; }
 
     std::optional<ListKind> kindOf(const Entry& file) const override {

@@ -13,6 +13,8 @@ public:
     std::string hubId() const override { return "flaviagiammarino/vqa-rad"; }
 
 protected:
+    std::string publishedForm() const override { return R"(\d{1,4} (\S*/)?synpic\d+\.jpg)"; }
+
     std::optional<ListKind> kindOf(const Entry& file) const override {
         const std::string given = plain(file.name());
         if (given == plain("VQA_RAD Dataset Public.json")) {

@@ -5,7 +5,7 @@ set(torch_owners "^core/engine/")
 set(opencv_pattern "<opencv2/")
 set(opencv_owners "^core/imaging/")
 set(dcmtk_pattern "<dcmtk/")
-set(dcmtk_owners "^core/imaging/dicom/")
+set(dcmtk_owners "^core/imaging/")
 set(plugins_pattern "\"plugins/")
 set(plugins_owners "^(plugins|app)/")
 

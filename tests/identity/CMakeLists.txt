@@ -1,2 +1,2 @@
 cebag_references(patient)
-cebag_test(identity LIBRARIES cebag_files cebag_identity FIXTURES patient_references)
+cebag_test(identity LIBRARIES cebag_files cebag_runs FIXTURES patient_references)

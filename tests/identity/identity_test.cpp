@@ -2,6 +2,7 @@
 #include "core/identity/ids.h"
 #include "core/identity/image_index.h"
 #include "core/imaging/raster.h"
+#include "core/runs/question_table.h"
 #include "tests/support/support.h"
 
 #include <array>
@@ -81,6 +82,46 @@ private Q_SLOTS:
         QVERIFY(!index.find(id));
         fs::remove(file);
         QVERIFY(!index.find(id));
+    }
+
+    void aFileThatChangesAfterItWasOpenedIsRefused() {
+        const test::Scratch scratch;
+        fs::copy_file(slice(0), scratch / "IM1");
+        const Source opened = imageFile(scratch / "IM1");
+        fs::copy_file(slice(1), scratch / "IM1", fs::copy_options::overwrite_existing);
+        fs::last_write_time(scratch / "IM1",
+                            fs::file_time_type::clock::now() - std::chrono::hours(1));
+        VERIFY_CONTAINS(test::errorOf([&] { readImage(*opened); }), "has changed");
+        QVERIFY(!sameFrame(opened, imageFile(scratch / "IM1")));
+    }
+
+    void savingOverATableKeepsItsOtherRowsColumnsAndReferences() {
+        const test::Scratch scratch;
+        const ImageIndex index(scratch / "index");
+        const fs::path file = scratch / "questions.csv";
+        const AskedQuestion::Answer answer{"-ve", 0.25, "m", "s"};
+        const AskedQuestion first{
+            .source = {.images = {imageFile(slice(0))}, .question = "=Why?", .reference = "Yes"},
+            .answer = answer};
+        const AskedQuestion second{.source = {.images = {imageFile(slice(1))}, .question = "How?"},
+                                   .answer = answer};
+        QString table =
+            QString::fromStdString(questionTable(std::array{first, second}, index, file));
+        table.replace("cebag_format\r\n", "cebag_format,reader\r\n").replace(",1\r\n", ",1,AB\r\n");
+        test::writeFile(file, table.toStdString());
+
+        AskedQuestion again = first;
+        again.source.reference.reset();
+        again.answer = {"No", 0.5, "m", "s"};
+        const AskedQuestion unreadable{
+            .source = {.images = {imageFile(scratch / "gone")}, .question = "When?"}};
+        const QStringList rows =
+            QString::fromStdString(questionTable(std::array{again, unreadable}, index, file))
+                .split("\r\n", Qt::SkipEmptyParts);
+        QCOMPARE(rows.size(), 4);
+        VERIFY_CONTAINS(rows[1], ",'=Why?,Yes,No,0.5,m,s,,1,AB");
+        VERIFY_CONTAINS(rows[2], ",How?,,'-ve,0.25,m,s,,1,AB");
+        VERIFY_CONTAINS(rows[3], ",,,When?,,,,,,,1,");
     }
 
     void anotherMachineFindsImagesByTheirPixelsOncePointedAtThem() {

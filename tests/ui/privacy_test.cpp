@@ -147,6 +147,17 @@ private Q_SLOTS:
         QVERIFY(!bench.ask("Why?").tokens.empty());
         QVERIFY(!bench.exported("row.svg", Qt::Key_E).isEmpty());
         QVERIFY(!bench.ask("How?").tokens.empty());
+
+        // A private set in a public one's layout.
+        std::filesystem::create_directories(inputs_ / "slake/imgs");
+        std::filesystem::copy_file(patient("series/QUIXLE0").toStdString(),
+                                   inputs_ / "slake/imgs/QUIXLE.dcm");
+        test::writeFile(inputs_ / "slake/test.json",
+                        R"([{"qid": 7365421, "img_name": "QUIXLE.dcm", "question": "Why?",
+                                                         "answer": "No", "q_lang": "en", "answer_type": "OPEN"}])");
+        bench.open({QString::fromStdString((inputs_ / "slake").string())});
+        QVERIFY(!bench.ask("Why?").tokens.empty());
+        QVERIFY(!bench.exported("layout.svg", Qt::Key_E).isEmpty());
         QCOMPARE(bench.exported("questions.csv", Qt::Key_S).count("img-"), 7);
         QTest::qWait(1);
 

@@ -1,4 +1,6 @@
+#include "core/identity/ids.h"
 #include "tests/ui/workbench.h"
+#include "ui/inspect/case_list.h"
 
 #include <QChartView>
 #include <QComboBox>
@@ -105,6 +107,7 @@ private Q_SLOTS:
         Workbench::press(Qt::Key_2);
         Workbench::press(Qt::Key_I);
         QCOMPARE(numbersOf(bench.ask("Is it bright?")), own);
+        VERIFY_CONTAINS(bench.text("What the model saw"), "own window");
 
         bench.click("Give the model my window");
         QCOMPARE(numbersOf(bench.sheet().evidence), own);
@@ -182,6 +185,91 @@ private Q_SLOTS:
         bench.click("Ask");
         QVERIFY(bench.waitForAnswer());
         QCOMPARE(numbersOf(bench.sheet().evidence), swept);
+    }
+
+    void anAnswerIsFinishedThoughTheUserScrollsOn() {
+        const Workbench bench(Workbench::withModel(false));
+        bench.open({patient("series")});
+        QVERIFY(bench.waitForModel());
+        bench.type("Question", "Is it bright?");
+        Workbench::press(Qt::Key_Return);
+        bench.page().step(1);
+        bench.page().step(-1);
+        QVERIFY(bench.find("Cancel"));
+        bench.page().step(1);
+        QTRY_VERIFY_WITH_TIMEOUT(bench.page().lastOwnAnswer() > 0, test::patience);
+        QCOMPARE(bench.text("Answer"), "");
+        bench.page().step(-1);
+        QVERIFY(bench.page().hasAnswer());
+    }
+
+    void aSweepLeavesTheAnswerOnShowAlone() {
+        const Workbench bench(Workbench::withModel(false));
+        bench.open({patient("series")});
+        QVERIFY(bench.waitForModel());
+        bench.view().setWindow({{1500, -600}});
+        bench.click("Give the model my window");
+        const std::vector<float> windowed = numbersOf(bench.ask("Is it bright?"));
+        bench.click("Give the model my window");
+        bench.click("Ask along the series");
+        bench.find<QSpinBox>("First slice")->setValue(4);
+        bench.find<QSpinBox>("Last slice")->setValue(5);
+        bench.click("Ask each");
+        QTRY_VERIFY_WITH_TIMEOUT(bench.text("Progress along the series").startsWith("2 of 2"),
+                                 test::patience);
+        QCOMPARE(numbersOf(bench.sheet().evidence), windowed);
+    }
+
+    void theNextDiscsImageOfTheSameNameGetsNoEarlierAnswer() {
+        const Workbench bench(Workbench::withModel(false));
+        const QString file = bench.path("IM1");
+        QFile::copy(patient("series/QUIXLE0"), file);
+        bench.open({file});
+        QVERIFY(bench.waitForModel());
+        QVERIFY(!bench.ask("Is it bright?").tokens.empty());
+        QTRY_VERIFY(!bench.page().ownQuestions().front().imageIds.empty());
+        const std::string firstId = imageId(*bench.view().image());
+
+        QFile::remove(file);
+        QFile::copy(patient("series/QUIXLE2"), file);
+        std::filesystem::last_write_time(file.toStdString(),
+                                         std::filesystem::file_time_type::clock::now() -
+                                             std::chrono::hours(1));
+        bench.open({file});
+        QCOMPARE(middleValue(bench), 240);
+        QVERIFY(!bench.page().hasAnswer());
+        // Nor is that answer saved under its pixels, or lost for want of its own.
+        QVERIFY(bench.exported("questions.csv", Qt::Key_S).contains(firstId));
+    }
+
+    void closingOffersToSaveAndThenLeavesNothingOfTheStudy() {
+        const Workbench bench(Workbench::withModel(false));
+        bench.open({patient("series")});
+        QVERIFY(bench.waitForModel());
+        QVERIFY(!bench.ask("Is it bright?").tokens.empty());
+        bench.click("Gather");
+        bench.loadModel(Workbench::withModel(false)["model/name"].toString());
+        QVERIFY(bench.page().hasAnswer());
+
+        QVERIFY(!bench.window().close());
+        bench.click("Cancel");
+        bench.activate();
+        bench.trigger("Close the studies");
+        bench.click("Save…");
+        QCOMPARE(bench.savedAs("questions.csv").count("Is it bright?"), 1);
+        QVERIFY(bench.page().ownQuestions().empty() && !bench.find("Ask about these"));
+        QCOMPARE(bench.page().list().current()->collection, "Samples");
+        QVERIFY(bench.window().close());
+    }
+
+    void twoTablesOfOneNameStayOpenTogether() {
+        const Workbench bench(noModel());
+        for (const char* table : {"a/cases.csv", "b/cases.csv", "a/cases.csv"}) {
+            test::writeFile(bench.path(table).toStdString(),
+                            "image,question\n" + patient("another.dcm").toStdString() + ",Why?");
+            bench.open({bench.path(table)});
+        }
+        QCOMPARE(bench.find<QComboBox>("Collection")->count(), 3);
     }
 
     void unusualColumnsAreMappedAndMissingImagesLookedFor() {

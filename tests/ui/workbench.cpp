@@ -6,6 +6,7 @@
 #include "ui/widgets/banner.h"
 
 #include <QAbstractButton>
+#include <QAction>
 #include <QClipboard>
 #include <QFileDialog>
 #include <QLineEdit>
@@ -76,6 +77,14 @@ void Workbench::click(const QString& name) const {
     QWidget* widget = find(name);
     QVERIFY2(widget && widget->isEnabled(), qUtf8Printable(name + " cannot be clicked"));
     QTest::mouseClick(widget, Qt::LeftButton);
+}
+
+void Workbench::trigger(const QString& name) const {
+    const QList<QAction*> actions = window_->findChildren<QAction*>();
+    const auto found = std::ranges::find(
+        actions, name, [](const QAction* action) { return action->text().remove('&'); });
+    QVERIFY(found != actions.end());
+    (*found)->trigger();
 }
 
 void Workbench::type(const QString& name, const QString& text) const {

@@ -44,6 +44,8 @@ public:
     /// Gives the window the keyboard again, as a window manager does after a dialog.
     void activate() const;
     void click(const QString& name) const;
+    /// Chooses the menu item with this text.
+    void trigger(const QString& name) const;
     /// Replaces the text in a box.
     void type(const QString& name, const QString& text) const;
     /// Sends a key to whatever has the focus.

@@ -8,7 +8,6 @@
 #include <QFontMetrics>
 #include <QLegendMarker>
 #include <QLineSeries>
-#include <QMap>
 #include <QScatterSeries>
 #include <QValueAxis>
 
@@ -29,24 +28,21 @@ struct Group {
     QList<QPointF> points;
 };
 
-/// The commonest answers first, and beyond `most` groups the rest as one.
+/// In order of first appearance, so that a marker keeps its meaning while a sweep goes on. The
+/// last of `most` groups takes all further answers.
 QList<Group> groupsOf(const Profile& profile, qsizetype most) {
-    QMap<QString, QList<QPointF>> byAnswer;
-    for (const Profile::Point& point : profile.points) {
-        if (point.score) {
-            byAnswer[point.answer.simplified()].append(
-                {static_cast<double>(point.slice), *point.score});
-        }
-    }
     QList<Group> groups;
-    for (const auto& [answer, points] : byAnswer.asKeyValueRange()) {
-        groups.append({answer, points});
-    }
-    std::ranges::stable_sort(groups, std::greater(),
-                             [](const Group& group) { return group.points.size(); });
-    while (groups.size() > most) {
-        const Group rare = groups.takeLast();
-        groups.back() = {ProfileChart::tr("Other answers"), groups.back().points + rare.points};
+    for (const Profile::Point& point : profile.points) {
+        if (!point.score) {
+            continue;
+        }
+        auto group = std::ranges::find(groups, point.answer.simplified(), &Group::answer);
+        if (group == groups.end() && groups.size() < most) {
+            group = groups.insert(group, {point.answer.simplified(), {}});
+        } else if (group == groups.end()) {
+            (--group)->answer = ProfileChart::tr("Other answers");
+        }
+        group->points.append({static_cast<double>(point.slice), *point.score});
     }
     return groups;
 }

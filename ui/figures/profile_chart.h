@@ -25,7 +25,7 @@ struct Profile {
     QList<Point> points; ///< In order; those still to be asked are left out.
 };
 
-/// CEBaG against the slice, with a marker for each of the commonest answers. A slice with no score
+/// CEBaG against the slice, with a marker for each of the first few answers. A slice with no score
 /// leaves a gap in the line.
 std::unique_ptr<QChart> profileChart(const Profile& profile, const QPalette& palette,
                                      const QFont& font);

@@ -69,6 +69,7 @@ AnswerPanel::AnswerPanel()
     connect(answer_->document()->documentLayout(),
             &QAbstractTextDocumentLayout::documentSizeChanged, this, fitLines);
     answer_->installEventFilter(this);
+    question_->installEventFilter(this);
     // A dropped file is for opening. These would paste its path, which exports would then carry.
     question_->setAcceptDrops(false);
     answer_->setAcceptDrops(false);
@@ -285,7 +286,13 @@ void AnswerPanel::updateControls() {
 }
 
 bool AnswerPanel::eventFilter(QObject* watched, QEvent* event) {
-    if (watched == chart_ && event->type() == QEvent::Resize) {
+    if (event->type() == QEvent::ShortcutOverride) {
+        // On X11 a text box takes these for itself, as editing keys that few people know.
+        const QKeyCombination keys = static_cast<QKeyEvent*>(event)->keyCombination();
+        if (keys == (Qt::CTRL | Qt::Key_E) || keys == (Qt::CTRL | Qt::Key_H)) {
+            return true;
+        }
+    } else if (watched == chart_ && event->type() == QEvent::Resize) {
         const auto* resize = static_cast<QResizeEvent*>(event);
         if (resize->size().width() != resize->oldSize().width()) {
             drawChart();

@@ -14,13 +14,12 @@ namespace cebag::ui {
 void Findings::record(const Result<Evidence>& outcome, const ModelInfo& by,
                       const Protocol& protocol) {
     if (!outcome.ok()) {
-        *this = {.failure = outcome.error()};
+        failure = outcome.error();
         return;
     }
     model = by.label;
     settings = std::string(nameOf(by.options.precision)) + ", protocol " + describe(protocol);
     failure.reset();
-    edited.reset();
     if (outcome.value().stop == StopReason::Given) {
         edited = outcome.value();
         return;

@@ -42,6 +42,9 @@ struct CaseEntry {
     QString collection; ///< A dataset's split, the samples, or ownCollection().
     Case source;
     Findings findings;
+    int turn = 0;                      ///< Higher if it was asked later; 0 if never.
+    bool pending = false;              ///< Its answer is being written.
+    std::vector<std::string> imageIds; ///< Of a typed case, once it has been answered.
 };
 
 using EntryPointer = std::shared_ptr<CaseEntry>;

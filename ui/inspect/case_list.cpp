@@ -79,7 +79,7 @@ CaseList::CaseList(CaseTable& table)
         view_->setFocus();
     });
     connect(table_, &CaseTable::modelReset, this, &CaseList::markCurrent);
-    connect(table_, &CaseTable::entriesAdded, this, &CaseList::listCollections);
+    connect(table_, &CaseTable::entriesChanged, this, &CaseList::listCollections);
     connect(view_->selectionModel(), &QItemSelectionModel::selectionChanged, this, [this] {
         if (const QModelIndexList rows = view_->selectionModel()->selectedRows(); !rows.isEmpty()) {
             setCurrent(table_->at(rows.front().row()));
@@ -151,6 +151,10 @@ void CaseList::markCurrent() {
 void CaseList::focusSearch() {
     search_->setFocus();
     search_->selectAll();
+}
+
+void CaseList::clearSearch() {
+    search_->clear();
 }
 
 QWidget* CaseList::rows() const {

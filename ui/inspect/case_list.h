@@ -30,6 +30,7 @@ public:
 
     void listCollections();
     void focusSearch();
+    void clearSearch();
     QWidget* rows() const;
 
 Q_SIGNALS:

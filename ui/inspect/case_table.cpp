@@ -1,6 +1,8 @@
 #include "ui/inspect/case_table.h"
 
+#include "core/identity/ids.h"
 #include "ui/figures/convert.h"
+#include "ui/session/background.h"
 
 #include <QSet>
 
@@ -28,7 +30,9 @@ void sortBy(std::vector<EntryPointer>& entries, bool descending, const KeyOf& ke
 
 } // namespace
 
-CaseTable::CaseTable() {
+CaseTable::CaseTable(std::shared_ptr<ImageCache> images,
+                     std::function<QString(const Case&)> distinction)
+    : images_(std::move(images)), distinction_(std::move(distinction)) {
     connect(&thumbnails_, &Thumbnails::ready, this, [this] {
         if (!rows_.empty()) {
             Q_EMIT dataChanged(index(0, Id), index(rowCount() - 1, Id), {Qt::DecorationRole});
@@ -48,7 +52,7 @@ void CaseTable::add(const std::vector<EntryPointer>& entries) {
     });
     entries_.insert(entries_.end(), entries.begin(), entries.end());
     rebuild();
-    Q_EMIT entriesAdded();
+    Q_EMIT entriesChanged();
 }
 
 EntryPointer CaseTable::findOrAdd(const QString& collection, const Sources& images,
@@ -75,13 +79,48 @@ EntryPointer CaseTable::findOrAdd(const QString& collection, const Sources& imag
     if (collection == filter_.collection) {
         rebuild();
     }
-    Q_EMIT entriesAdded();
+    Q_EMIT entriesChanged();
     return added;
 }
 
 void CaseTable::setIdentifiersHidden(bool hidden) {
     identifiersHidden_ = hidden;
     refilter();
+}
+
+void CaseTable::removeIf(const std::function<bool(const EntryPointer&)>& unwanted) {
+    std::erase_if(entries_, unwanted);
+    rebuild();
+    Q_EMIT entriesChanged();
+}
+
+void CaseTable::record(const EntryPointer& entry, const Result<Evidence>& outcome,
+                       const ModelInfo& model, const Protocol& protocol) {
+    entry->findings.record(outcome, model, protocol);
+    refresh(entry);
+    if (!outcome.ok() || !isTyped(entry->source) || !entry->imageIds.empty()) {
+        return;
+    }
+    // Now, while the images are in memory. By the time of saving, their disc may be out.
+    const auto identify = [cache = images_, sources = entry->source.images] {
+        std::vector<std::string> ids;
+        std::ranges::transform(sources, std::back_inserter(ids),
+                               [&](const Source& source) { return imageId(*cache->get(source)); });
+        return ids;
+    };
+    inBackground(this, identify, [entry](const Result<std::vector<std::string>>& ids) {
+        if (ids.ok()) {
+            entry->imageIds = ids.value();
+        }
+    });
+}
+
+int CaseTable::lastOwnAnswer() const {
+    int last = 0;
+    for (const EntryPointer& entry : entries_) {
+        last = entry->findings.own && isTyped(entry->source) ? std::max(last, entry->turn) : last;
+    }
+    return last;
 }
 
 void CaseTable::refresh(const EntryPointer& entry) {
@@ -183,13 +222,17 @@ EntryPointer CaseTable::find(const QString& collection, const Sources& images,
 }
 
 EntryPointer CaseTable::findAnswered(const Source& image, const std::string& question) const {
-    const auto found =
-        std::find_if(entries_.rbegin(), entries_.rend(), [&](const EntryPointer& entry) {
-            const Case& source = entry->source;
-            return entry->findings.shown() && isTyped(source) && source.question == question &&
-                   source.images.size() == 1 && sameFrame(source.images.front(), image);
-        });
-    return found == entries_.rend() ? nullptr : *found;
+    EntryPointer last;
+    for (const EntryPointer& entry : entries_) {
+        const Case& source = entry->source;
+        if (entry->turn > (last ? last->turn : 0) &&
+            (entry->pending || entry->findings.shown() || entry->findings.failure) &&
+            isTyped(source) && source.question == question && source.images.size() == 1 &&
+            sameFrame(source.images.front(), image)) {
+            last = entry;
+        }
+    }
+    return last;
 }
 
 Standing CaseTable::standingOf(const CaseEntry& entry, double score) const {
@@ -225,15 +268,15 @@ QString CaseTable::textOf(const CaseEntry& entry, int column) const {
     const Case& source = entry.source;
     const Findings& findings = entry.findings;
     if (column == Id) {
-        if (isTyped(source)) {
-            return source.images.size() > 1 ? QString("+%1").arg(source.images.size() - 1)
-                                            : QString();
+        if (isCaseId(source.ownId)) {
+            return qString(source.ownId).mid(5, 4);
         }
         return qString(identifiersHidden_ ? source.id : source.id + source.ownId).simplified();
     }
     if (column == Question) {
         if (!source.question.empty()) {
-            return qString(source.question);
+            const QString distinction = source.id.empty() ? distinction_(source) : QString();
+            return (distinction.isEmpty() ? "" : distinction + ": ") + qString(source.question);
         }
         return identifiersHidden_ || source.images.size() > 1
                    ? tr("(no question yet)")

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/imaging/image_cache.h"
 #include "ui/figures/breakdown.h"
 #include "ui/inspect/case_entry.h"
 #include "ui/widgets/thumbnails.h"
@@ -25,7 +26,8 @@ public:
         QString words; ///< Each must occur in the id, question, reference, answer or image name.
     };
 
-    CaseTable();
+    /// `distinction` gives the words that tell typed cases with one question apart.
+    CaseTable(std::shared_ptr<ImageCache> images, std::function<QString(const Case&)> distinction);
 
     struct Collection {
         QString key;
@@ -38,8 +40,13 @@ public:
     /// and else next to it.
     EntryPointer findOrAdd(const QString& collection, const Sources& images,
                            const std::string& question, const EntryPointer& near);
-    /// Tells the views that an entry has changed.
-    void refresh(const EntryPointer& entry);
+    void removeIf(const std::function<bool(const EntryPointer&)>& unwanted);
+    /// Makes it the one that was asked last.
+    void takeTurn(CaseEntry& entry) { entry.turn = ++turns_; }
+    void record(const EntryPointer& entry, const Result<Evidence>& outcome, const ModelInfo& model,
+                const Protocol& protocol);
+    /// The latest turn among the typed cases that have the model's answer; 0 if there is none.
+    int lastOwnAnswer() const;
     void forgetFindings();
 
     void setFilter(Filter filter);
@@ -49,7 +56,7 @@ public:
     /// Null if it has no such case.
     EntryPointer find(const QString& collection, const Sources& images,
                       const std::string& question) const;
-    /// The user's latest answered case with that question on that image alone; or null.
+    /// The case that the user asked last with that question on that image alone; or null.
     EntryPointer findAnswered(const Source& image, const std::string& question) const;
     Standing standingOf(const CaseEntry& entry, double score) const;
 
@@ -65,14 +72,18 @@ public:
     void sort(int column, Qt::SortOrder order) override;
 
 Q_SIGNALS:
-    void entriesAdded();
+    void entriesChanged();
 
 private:
     bool passes(const CaseEntry& entry, const QStringList& words) const;
+    void refresh(const EntryPointer& entry);
     void rebuild();
     void refilter();
     QString textOf(const CaseEntry& entry, int column) const;
 
+    std::shared_ptr<ImageCache> images_;
+    std::function<QString(const Case&)> distinction_;
+    int turns_ = 0;
     std::vector<EntryPointer> entries_;
     std::vector<EntryPointer> ordered_; ///< Those of the collection on show.
     std::vector<EntryPointer> rows_;

@@ -15,13 +15,13 @@ Conversation::Conversation(ModelService& service, CaseTable& table, AnswerPanel&
     settled_.setSingleShot(true);
     settled_.setInterval(600);
     connect(&settled_, &QTimer::timeout, this, [this] {
-        if (!busy_ && !hasAnswer()) {
+        if (!isBusy() && !hasAnswer()) {
             service_->prepare(imagesToAsk_(), protocol_);
         }
     });
-    connect(panel_, &AnswerPanel::askWanted, this, [this] { ask(std::nullopt); });
+    connect(panel_, &AnswerPanel::askWanted, this, [this] { ask(std::nullopt, true); });
     connect(panel_, &AnswerPanel::scoreWanted, this,
-            [this](const QString& text) { ask(text.toStdString()); });
+            [this](const QString& text) { ask(text.toStdString(), false); });
     connect(panel_, &AnswerPanel::cancelWanted, this, &Conversation::cancel);
     connect(panel_, &AnswerPanel::restoreWanted, this, &Conversation::discardEdit);
     connect(panel_, &AnswerPanel::withoutImageWanted, this, &Conversation::askWithoutImage);
@@ -29,20 +29,57 @@ Conversation::Conversation(ModelService& service, CaseTable& table, AnswerPanel&
     connect(service_, &ModelService::loaded, this, &Conversation::startOver);
     connect(service_, &ModelService::changed, this, [this] {
         if (!service_->model()) {
-            cancel();
+            cancelAll();
         }
-        setBusy(busy_);
+        showActivity();
+    });
+}
+
+Conversation::~Conversation() {
+    end([](const Request&) { return true; });
+}
+
+const Conversation::Request* Conversation::requestOf(const EntryPointer& entry) const {
+    const auto found = std::ranges::find(requests_, entry, &Request::entry);
+    return found == requests_.end() ? nullptr : &*found;
+}
+
+Conversation::Request& Conversation::begin(bool lasting) {
+    end([this](const Request& request) { return request.entry == current_; });
+    Request& request = requests_.emplace_back(current_, lasting);
+    request.clock.start();
+    current_->pending = true;
+    table_->takeTurn(*current_);
+    Q_EMIT statusChanged({});
+    showActivity();
+    return request;
+}
+
+void Conversation::end(const std::function<bool(const Request&)>& matches) {
+    requests_.remove_if([&](Request& request) {
+        if (!matches(request)) {
+            return false;
+        }
+        request.stop.request_stop();
+        request.entry->pending = false;
+        return true;
     });
 }
 
 void Conversation::switchTo(const EntryPointer& entry, Sources upcoming) {
-    service_->cancelRequest();
+    end([](const Request& request) { return !request.lasting; });
     settled_.stop();
     current_ = entry;
     upcoming_ = std::move(upcoming);
     Q_EMIT statusChanged({});
-    setBusy(false);
+    showActivity();
     showFindings();
+    if (const Request* request = requestOf(entry)) {
+        panel_->startAnswer();
+        for (const AnswerToken& token : request->streamed) {
+            panel_->addToken(token);
+        }
+    }
 }
 
 void Conversation::open(const EntryPointer& entry, Sources upcoming) {
@@ -67,13 +104,13 @@ void Conversation::setProtocol(const Protocol& protocol) {
 void Conversation::setIdentifiersHidden(bool hidden) {
     identifiersHidden_ = hidden;
     panel_->hideError();
-    if (current_ && current_->findings.failure && !busy_) {
+    if (current_ && current_->findings.failure && !isBusy()) {
         panel_->showError(forTheScreen(*current_->findings.failure));
     }
 }
 
 void Conversation::startOver() {
-    cancel();
+    cancelAll();
     table_->forgetFindings();
     Q_EMIT startedOver();
     if (current_) {
@@ -84,7 +121,7 @@ void Conversation::startOver() {
 
 /// Puts an idle model to the most useful work that the current case offers.
 void Conversation::takeUpCase() {
-    if (!service_->model()) {
+    if (!service_->model() || isBusy()) {
         return;
     }
     if (current_->findings.shown()) {
@@ -92,7 +129,7 @@ void Conversation::takeUpCase() {
     } else if (answerOnOpening_ && !current_->source.question.empty() &&
                !panel_->questionIsTouched() &&
                sameImages(imagesToAsk_(), current_->source.images)) {
-        ask(std::nullopt);
+        ask(std::nullopt, false);
     } else {
         service_->prepare(imagesToAsk_(), protocol_);
     }
@@ -130,6 +167,7 @@ bool Conversation::adoptQuestion(const std::optional<std::string>& answer) {
         }
         question = current_->source.question;
     }
+    end([](const Request& request) { return !request.lasting; });
     current_ = table_->findOrAdd(current_->collection, images, *question, current_);
     Q_EMIT adopted(current_);
     showFindings();
@@ -140,7 +178,7 @@ ModelService::Question Conversation::currentQuestion() const {
     return {current_->source.images, current_->source.question, std::nullopt, protocol_};
 }
 
-void Conversation::ask(const std::optional<std::string>& answer) {
+void Conversation::ask(const std::optional<std::string>& answer, bool lasting) {
     if (!adoptQuestion(answer)) {
         return;
     }
@@ -151,27 +189,41 @@ void Conversation::ask(const std::optional<std::string>& answer) {
     } else {
         panel_->startAnswer();
     }
-    setBusy(true);
-    service_->ask(
-        question, [this](const AnswerToken& token) { panel_->addToken(token); },
-        [this, entry = current_, edited = answer.has_value()](const Result<Evidence>& outcome) {
-            record(entry, edited, outcome);
-        });
+    // Neither is called once the request has been stopped, which end() does before forgetting it.
+    Request& request = begin(lasting);
+    const auto onDone = [this, &request, edited = answer.has_value()](
+                            const Result<Evidence>& outcome) { record(request, edited, outcome); };
+    const auto onToken = [this, &request](const AnswerToken& token) {
+        request.streamed.push_back(token);
+        if (request.entry == current_) {
+            panel_->addToken(token);
+        }
+    };
+    request.stop = service_->ask(question, onDone, onToken);
 }
 
-void Conversation::record(const EntryPointer& entry, bool edited, const Result<Evidence>& outcome) {
-    setBusy(false);
+void Conversation::record(const Request& request, bool edited, const Result<Evidence>& outcome) {
+    const EntryPointer entry = request.entry;
+    const double seconds = static_cast<double>(request.clock.elapsed()) / 1000;
+    end([&](const Request& other) { return other.entry == entry; });
     if (edited && !outcome.ok()) {
         // The user's words stay in the box, to be mended.
+        showActivity();
         panel_->showError(forTheScreen(outcome.error()));
         return;
     }
-    entry->findings.record(outcome, service_->model().value_or(ModelInfo()), protocol_);
     if (outcome.ok()) {
-        Q_EMIT statusChanged(
-            tr("Took %1 s").arg(formatNumber(static_cast<double>(clock_.elapsed()) / 1000, 2)));
+        entry->findings.edited.reset();
     }
-    table_->refresh(entry);
+    table_->takeTurn(*entry);
+    table_->record(entry, outcome, service_->model().value_or(ModelInfo()), protocol_);
+    if (entry != current_) {
+        return;
+    }
+    if (outcome.ok()) {
+        Q_EMIT statusChanged(tr("Took %1 s").arg(formatNumber(seconds, 2)));
+    }
+    showActivity();
     showFindings();
     service_->prepare(upcoming_, protocol_);
 }
@@ -180,17 +232,18 @@ void Conversation::askWithoutImage() {
     if (!adoptQuestion(std::nullopt)) {
         return;
     }
-    setBusy(true);
-    service_->askWithoutImage(currentQuestion(),
-                              [this, entry = current_](const Result<std::string>& outcome) {
-                                  setBusy(false);
-                                  if (outcome.ok()) {
-                                      entry->findings.withoutImage = outcome.value();
-                                      panel_->showWithoutImage(outcome.value());
-                                  } else {
-                                      panel_->showError(outcome.error());
-                                  }
-                              });
+    const auto onDone = [this, entry = current_](const Result<std::string>& outcome) {
+        end([&](const Request& request) { return request.entry == entry; });
+        showActivity();
+        if (outcome.ok()) {
+            entry->findings.withoutImage = outcome.value();
+            panel_->showWithoutImage(outcome.value());
+        } else {
+            panel_->showError(outcome.error());
+        }
+    };
+    Request& request = begin(false);
+    request.stop = service_->askWithoutImage(currentQuestion(), onDone);
 }
 
 void Conversation::discardEdit() {
@@ -200,10 +253,15 @@ void Conversation::discardEdit() {
     }
 }
 
+void Conversation::cancelAll() {
+    cancel();
+    end([](const Request&) { return true; });
+}
+
 void Conversation::cancel() {
-    if (busy_) {
-        service_->cancelRequest();
-        setBusy(false);
+    if (isBusy()) {
+        end([this](const Request& request) { return request.entry == current_; });
+        showActivity();
         if (!panel_->answerIsTouched()) {
             showFindings();
         }
@@ -234,15 +292,10 @@ void Conversation::showFindings() {
     Q_EMIT changed();
 }
 
-void Conversation::setBusy(bool busy) {
+void Conversation::showActivity() {
     using Activity = AnswerPanel::Activity;
-    if (busy && !busy_) {
-        clock_.start();
-        Q_EMIT statusChanged({});
-    }
-    busy_ = busy;
     if (service_->model()) {
-        panel_->setActivity(busy ? Activity::Busy : Activity::Idle);
+        panel_->setActivity(isBusy() ? Activity::Busy : Activity::Idle);
     } else {
         panel_->setActivity(service_->isLoading() ? Activity::LoadingModel : Activity::NoModel);
     }
@@ -250,7 +303,7 @@ void Conversation::setBusy(bool busy) {
 }
 
 bool Conversation::hasAnswer() const {
-    return !busy_ && current_ && current_->findings.shown();
+    return !isBusy() && current_ && current_->findings.shown();
 }
 
 } // namespace cebag::ui

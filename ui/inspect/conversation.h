@@ -7,6 +7,7 @@
 #include <QTimer>
 
 #include <functional>
+#include <list>
 #include <optional>
 
 namespace cebag::ui {
@@ -21,6 +22,8 @@ public:
     /// `imagesToAsk` gives what the model should get of what is on show.
     Conversation(ModelService& service, CaseTable& table, AnswerPanel& panel,
                  std::function<Sources()> imagesToAsk);
+
+    ~Conversation() override;
 
     /// Makes a case current, with its question. `upcoming` is prepared when there is time.
     void open(const EntryPointer& entry, Sources upcoming = {});
@@ -37,7 +40,9 @@ public:
     /// The typed question, if the model can be asked it now. Otherwise the user is told why not.
     std::optional<std::string> askableQuestion(const std::optional<std::string>& answer = {});
     void cancel();
-    bool isBusy() const { return busy_; }
+    /// Those of the other cases too.
+    void cancelAll();
+    bool isBusy() const { return requestOf(current_) != nullptr; }
     bool hasAnswer() const;
 
 Q_SIGNALS:
@@ -50,16 +55,29 @@ Q_SIGNALS:
     void modelWanted();
 
 private:
+    struct Request {
+        EntryPointer entry;
+        /// The user asked for this answer, so it is finished even if they look elsewhere.
+        bool lasting = false;
+        std::stop_source stop;
+        std::vector<AnswerToken> streamed;
+        QElapsedTimer clock;
+    };
+
+    const Request* requestOf(const EntryPointer& entry) const;
+    Request& begin(bool lasting);
+    /// Stops the requests that match, if they have not ended, and forgets them.
+    void end(const std::function<bool(const Request&)>& matches);
     void switchTo(const EntryPointer& entry, Sources upcoming);
     void startOver();
     void takeUpCase();
     bool adoptQuestion(const std::optional<std::string>& answer);
-    void ask(const std::optional<std::string>& answer);
-    void record(const EntryPointer& entry, bool edited, const Result<Evidence>& outcome);
+    void ask(const std::optional<std::string>& answer, bool lasting);
+    void record(const Request& request, bool edited, const Result<Evidence>& outcome);
     void askWithoutImage();
     void discardEdit();
     void showFindings();
-    void setBusy(bool busy);
+    void showActivity();
     Error forTheScreen(const Error& error) const;
     ModelService::Question currentQuestion() const;
 
@@ -72,8 +90,7 @@ private:
     Protocol protocol_ = protocols().front();
     bool answerOnOpening_ = true;
     bool identifiersHidden_ = false;
-    bool busy_ = false;
-    QElapsedTimer clock_;
+    std::list<Request> requests_; ///< At most one for each case.
     QTimer settled_; ///< Scrolling through a series should not start the model on every slice.
 };
 

@@ -3,9 +3,9 @@
 #include "ui/figures/convert.h"
 #include "ui/inspect/answer_panel.h"
 #include "ui/inspect/case_list.h"
+#include "ui/inspect/case_words.h"
 #include "ui/studies/study_browser.h"
 #include "ui/studies/sweep_panel.h"
-#include "ui/viewer/display.h"
 #include "ui/viewer/image_panel.h"
 #include "ui/viewer/image_tray.h"
 #include "ui/viewer/image_view.h"
@@ -23,6 +23,7 @@ namespace cebag::ui {
 
 InspectPage::InspectPage(ModelService& service, const std::shared_ptr<ImageCache>& images)
     : service_(&service),
+      table_(images, [this](const Case& source) { return distinctionOf(source, studies_); }),
       sweep_(service, table_),
       tabs_(new QTabWidget),
       list_(new CaseList(table_)),
@@ -46,7 +47,12 @@ InspectPage::InspectPage(ModelService& service, const std::shared_ptr<ImageCache
     auto* splitter = new QSplitter;
     splitter->setChildrenCollapsible(false);
     splitter->setHandleWidth(10);
-    splitter->addWidget(tabs_);
+    auto* lists = new QWidget;
+    auto* column = new QVBoxLayout(lists);
+    column->setContentsMargins({});
+    column->addWidget(tabs_, 1);
+    column->addWidget(tray_);
+    splitter->addWidget(lists);
     splitter->addWidget(makeViewer());
     splitter->addWidget(answer_);
     splitter->setSizes({310, 480, 550});
@@ -88,7 +94,6 @@ QWidget* InspectPage::makeViewer() {
     layout->setContentsMargins({});
     layout->addLayout(tools);
     layout->addWidget(image_, 1);
-    layout->addWidget(tray_);
     layout->addWidget(sweepPanel_);
     return viewer;
 }
@@ -160,23 +165,27 @@ void InspectPage::connectTools() {
     connect(sweepPanel_, &SweepPanel::startWanted, this, &InspectPage::startSweep);
     connect(sweepPanel_, &SweepPanel::sliceWanted, image_, &ImagePanel::setIndex);
     connect(&sweep_, &Sweep::progressed, this, [this] {
-        const EntryPointer answered = isBrowsing() ? answerForSlice() : nullptr;
-        if (answered && !conversation_.isBusy() && !answer_->answerIsTouched() &&
-            (answered != conversation_.current() || !answer_->showsEvidence())) {
+        // An answer that is on show is never replaced unasked.
+        const bool blank = isBrowsing() && !answer_->showsEvidence() && !conversation_.isBusy() &&
+                           !answer_->answerIsTouched();
+        if (const EntryPointer answered = blank ? answerForSlice() : nullptr) {
             conversation_.browse(answered);
         }
     });
 }
 
 void InspectPage::addEntries(const std::vector<EntryPointer>& entries, const EntryPointer& shown) {
-    if (entries.empty()) {
-        return;
+    if (!entries.empty()) {
+        table_.add(entries);
+        showEntry(shown ? shown : entries.front());
     }
-    table_.add(entries);
+}
+
+void InspectPage::showEntry(const EntryPointer& entry) {
     {
         const QScopedValueRollback steering(steering_, true);
         tabs_->setCurrentWidget(list_);
-        list_->select(shown ? shown : entries.front());
+        list_->select(EntryPointer(entry));
     }
     showCase();
 }
@@ -204,7 +213,15 @@ void InspectPage::addSeries(int opening, std::vector<Series> series) {
         series.empty() ? nullptr : series.front().slices[firstSliceOf(series.front())].image;
     studies_.update(opening, std::move(series));
     browser_->refresh();
-    if (first && opening > shownOpening_) {
+    // As more is read the first series' middle moves, and is followed until the user does anything.
+    const bool untouched = opening == shownOpening_ && isBrowsing() &&
+                           image_->current() == offered_ && answer_->question().isEmpty() &&
+                           image_->view().display() == Display();
+    if (first && untouched) {
+        place_ = studies_.placeOf(first);
+        showTab();
+        offered_ = image_->current();
+    } else if (first && opening > shownOpening_) {
         shownOpening_ = opening;
         place_ = studies_.placeOf(first);
         {
@@ -212,6 +229,7 @@ void InspectPage::addSeries(int opening, std::vector<Series> series) {
             tabs_->setCurrentWidget(browser_);
         }
         showTab();
+        offered_ = image_->current();
         image_->view().setFocus();
     } else if (place_) {
         // The slice on show stays, wherever it now comes in its series.
@@ -227,13 +245,23 @@ void InspectPage::addSeries(int opening, std::vector<Series> series) {
 }
 
 void InspectPage::closeStudies() {
+    const auto isOfAStudy = [this](const EntryPointer& entry) {
+        return isTyped(entry->source) &&
+               std::ranges::any_of(entry->source.images, [this](const Source& image) {
+                   return studies_.placeOf(image).has_value();
+               });
+    };
+    const bool leaveCase = isOfAStudy(list_->current());
+    conversation_.cancelAll();
     sweep_.clear();
+    tray_->clear();
+    table_.removeIf(isOfAStudy);
     studies_.clear();
     place_.reset();
     lastSlice_.clear();
     browser_->refresh();
-    tabs_->setCurrentWidget(list_);
-    showContext();
+    showEntry(leaveCase ? table_.entries().front() : list_->current());
+    studyQuestion_ = QString();
 }
 
 bool InspectPage::isBrowsing() const {
@@ -249,9 +277,8 @@ void InspectPage::showTab() {
         return;
     }
     if (place_ && isBrowsing()) {
-        // A dataset's question is not meant for a study.
-        if (conversation_.current() && !isTyped(conversation_.current()->source)) {
-            answer_->setQuestion({});
+        if (const std::optional<QString> draft = std::exchange(studyQuestion_, std::nullopt)) {
+            answer_->setQuestion(*draft);
         }
         showPlace(*place_);
     } else if (list_->current()) {
@@ -260,6 +287,9 @@ void InspectPage::showTab() {
 }
 
 void InspectPage::showCase() {
+    if (!studyQuestion_) {
+        studyQuestion_ = answer_->question();
+    }
     const EntryPointer next = list_->upcoming();
     image_->setStack(list_->current()->source.images, 0, next ? next->source.images : Sources());
     conversation_.open(list_->current(),
@@ -294,11 +324,9 @@ void InspectPage::showSlice() {
                                         ownCollection(), Case{.images = {image_->current()}}));
 }
 
-/// The slice's answer to the question in the box, through whichever window; or null.
+/// The slice's latest answer to the question in the box, through whichever window; or null.
 EntryPointer InspectPage::answerForSlice() const {
-    const std::string question = answer_->question().trimmed().toStdString();
-    const EntryPointer swept = sweep_.find(image_->current(), question);
-    return swept ? swept : table_.findAnswered(image_->current(), question);
+    return table_.findAnswered(image_->current(), answer_->question().trimmed().toStdString());
 }
 
 /// Everything around the image that depends on which it is, and on its answer.
@@ -331,7 +359,8 @@ void InspectPage::showContext() {
 
     const bool answered = entry->findings.shown() || conversation_.isBusy();
     image_->setModelImages(answered ? entry->source.images : imagesToAsk());
-    answer_->setScope(answered ? scopeOf(*entry) : QString());
+    answer_->setScope(answered ? scopeOf(entry->source, studies_, image_->view().display().window)
+                               : QString());
     tags_->setSource(image);
     showTools();
 }
@@ -342,22 +371,6 @@ void InspectPage::showTools() {
     }));
     sweepSlices_->setEnabled(isBrowsing() && image_->stack().size() > 1);
     sweepPanel_->setVisible(sweepSlices_->isEnabled() && sweepSlices_->isChecked());
-}
-
-QString InspectPage::scopeOf(const CaseEntry& entry) const {
-    const Sources& images = entry.source.images;
-    if (!entry.source.id.empty()) {
-        return {};
-    }
-    QStringList windows;
-    for (const Source& image : images) {
-        windows << (image->window ? describe(*image->window) : tr("its own"));
-    }
-    windows.removeDuplicates();
-    const bool chosen =
-        std::ranges::any_of(images, [](const Source& image) { return image->window.has_value(); });
-    return studies_.coverageOf(images) +
-           (chosen ? tr(" Window: %1.").arg(windows.join("; ")) : QString());
 }
 
 bool InspectPage::sweepIsOfThisSeries() const {
@@ -391,6 +404,9 @@ void InspectPage::setIdentifiersHidden(bool hidden) {
     identifiersHidden_ = hidden;
     table_.setIdentifiersHidden(hidden);
     list_->listCollections();
+    if (hidden) {
+        list_->clearSearch();
+    }
     browser_->setIdentifiersHidden(hidden);
     image_->setIdentifiersHidden(hidden);
     tags_->setIdentifiersHidden(hidden);
@@ -414,7 +430,7 @@ void InspectPage::focusSearch() {
 }
 
 void InspectPage::cancel() {
-    conversation_.cancel();
+    conversation_.cancelAll();
     sweep_.stop();
 }
 
@@ -424,19 +440,16 @@ std::optional<InspectPage::Sheet> InspectPage::sheet() const {
     }
     const CaseEntry& entry = *conversation_.current();
     const Findings& findings = entry.findings;
-    const bool published = !entry.source.id.empty();
-    const bool swept =
-        sweepPanel_->isVisible() &&
-        sweep_.find(image_->current(), entry.source.question) == conversation_.current();
+    const bool swept = sweepPanel_->isVisible() && sweep_.includes(conversation_.current());
     auto [draw, adjustment] = image_->picture(entry.source.images);
-    QStringList caption{published
-                            ? tr("%1, case %2.").arg(entry.collection, qString(entry.source.id))
-                            : scopeOf(entry),
-                        adjustment};
+    QStringList caption{scopeOf(entry.source, studies_, std::nullopt), adjustment};
+    if (!entry.source.id.empty()) {
+        caption.prepend(tr("%1, case %2.").arg(entry.collection, qString(entry.source.id)));
+    }
     if (isBrowsing() && image_->stack().size() > 1) {
         caption.prepend(tr("Slice %1 of %2.").arg(image_->index() + 1).arg(image_->stack().size()));
     }
-    return Sheet{{.imageCaption = caption.join(' ').trimmed(),
+    return Sheet{{.imageCaption = caption.join(' ').simplified(),
                   .question = qString(entry.source.question),
                   .reference = qString(entry.source.reference.value_or("")),
                   .answerWithoutImage = qString(findings.withoutImage.value_or("")),
@@ -444,25 +457,11 @@ std::optional<InspectPage::Sheet> InspectPage::sheet() const {
                   .settings = qString(findings.settings),
                   .evidence = *findings.shown(),
                   .profile = swept ? sweep_.profile() : Profile()},
-                 std::move(draw),
-                 published};
+                 std::move(draw)};
 }
 
 std::vector<AskedQuestion> InspectPage::ownQuestions() const {
-    std::vector<AskedQuestion> questions;
-    for (const EntryPointer& entry : table_.entries()) {
-        if (isTyped(entry->source) && !entry->source.question.empty()) {
-            const Findings& findings = entry->findings;
-            const auto place = entry->source.images.size() == 1
-                                   ? studies_.placeOf(entry->source.images.front())
-                                   : std::nullopt;
-            questions.push_back({entry->source,
-                                 place ? std::optional(place->slice + 1) : std::nullopt,
-                                 findings.own ? findings.model : "",
-                                 findings.own ? findings.own->answer : "", findings.score});
-        }
-    }
-    return questions;
+    return ownQuestionsIn(table_.entries(), studies_);
 }
 
 } // namespace cebag::ui

@@ -33,7 +33,6 @@ public:
     struct Sheet {
         CaseSheet content;            ///< Without its image, which is slow to draw.
         std::function<QImage()> draw; ///< For any thread.
-        bool published = false;       ///< The image is a public dataset's.
     };
 
     InspectPage(ModelService& service, const std::shared_ptr<ImageCache>& images);
@@ -44,6 +43,7 @@ public:
     void addImages(const Sources& images);
     /// Lists what an opening has found so far, and the first time shows its first series.
     void addSeries(int opening, std::vector<Series> series);
+    /// With the questions on them, so that nothing of those patients is left.
     void closeStudies();
 
     void setIdentifiersHidden(bool hidden);
@@ -65,6 +65,7 @@ public:
     std::optional<Sheet> sheet() const;
     /// Those that the user has typed, rather than opened.
     std::vector<AskedQuestion> ownQuestions() const;
+    int lastOwnAnswer() const { return table_.lastOwnAnswer(); }
 
 private:
     QWidget* makeViewer();
@@ -74,6 +75,7 @@ private:
     bool isBrowsing() const;
     Sources imagesToAsk() const;
     void showTab();
+    void showEntry(const EntryPointer& entry);
     void showCase();
     void showPlace(const Studies::Place& place);
     void showSeries(const std::shared_ptr<const Series>& series);
@@ -84,7 +86,6 @@ private:
     bool sweepIsOfThisSeries() const;
     void startSweep();
     void warnOfMixedPatients();
-    QString scopeOf(const CaseEntry& entry) const;
 
     ModelService* service_;
     CaseTable table_;
@@ -105,6 +106,9 @@ private:
     std::optional<Studies::Place> place_;  ///< Where the user is, or was last, in the studies.
     std::map<std::string, int> lastSlice_; ///< In each series, by the name of its first image.
     int shownOpening_ = -1;
+    Source offered_; ///< The slice that the page chose for that opening.
+    std::optional<QString> studyQuestion_{
+        QString()}; ///< What the box held, while the cases are on show.
     bool identifiersHidden_ = false;
     bool steering_ = false; ///< The page itself is changing the tab or the current case.
 };

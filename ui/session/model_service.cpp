@@ -58,7 +58,6 @@ void ModelService::load(const ModelChoice& choice) {
 }
 
 void ModelService::open(const ModelChoice& choice, const ModelSource& source) {
-    cancelRequest();
     interruptPreparing({});
     model_.reset();
     loading_ = worker_.post([=, this](std::unique_ptr<Model>& model, const std::stop_token& stop) {
@@ -123,13 +122,8 @@ std::stop_source ModelService::post(const Question& question, Work work,
     });
 }
 
-void ModelService::ask(const Question& question, OnAnswerToken onToken, OnEvidence onDone) {
-    cancelRequest();
-    request_ = askAside(question, std::move(onDone), std::move(onToken));
-}
-
-std::stop_source ModelService::askAside(const Question& question, OnEvidence onDone,
-                                        OnAnswerToken onToken) {
+std::stop_source ModelService::ask(const Question& question, OnEvidence onDone,
+                                   OnAnswerToken onToken) {
     const auto work = [this, question, onToken = std::move(onToken)](Model& model,
                                                                      const std::stop_token& stop) {
         const auto stream = [&](const AnswerToken& token) {
@@ -143,17 +137,13 @@ std::stop_source ModelService::askAside(const Question& question, OnEvidence onD
     return post(question, work, std::move(onDone));
 }
 
-void ModelService::askWithoutImage(const Question& question,
-                                   std::function<void(const Result<std::string>&)> onDone) {
-    cancelRequest();
+std::stop_source
+ModelService::askWithoutImage(const Question& question,
+                              std::function<void(const Result<std::string>&)> onDone) {
     const auto work = [question](Model& model, const std::stop_token& stop) {
         return model.answerWithoutImage(question.text, question.protocol, stop);
     };
-    request_ = post(question, work, std::move(onDone));
-}
-
-void ModelService::cancelRequest() {
-    request_.request_stop();
+    return post(question, work, std::move(onDone));
 }
 
 void ModelService::interruptPreparing(const Sources& wanted) {

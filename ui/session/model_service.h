@@ -14,8 +14,7 @@
 namespace cebag::ui {
 
 /// The window's model: fetches and loads it, and puts questions to it, all off the UI thread.
-/// Callbacks and signals come on the UI thread, and never after their request was cancelled or
-/// replaced, which is what keeps an answer from arriving beside the next image.
+/// Callbacks and signals come on the UI thread, and never after their request was stopped.
 class ModelService : public QObject {
     Q_OBJECT
 
@@ -40,15 +39,10 @@ public:
     void load(const ModelChoice& choice);
     void cancelLoad();
 
-    /// Each of these replaces the request before it.
-    void ask(const Question& question, OnAnswerToken onToken, OnEvidence onDone);
-    void askWithoutImage(const Question& question,
-                         std::function<void(const Result<std::string>&)> onDone);
-    void cancelRequest();
-
-    /// Takes its turn beside those requests, and is stopped only through what it returns.
-    std::stop_source askAside(const Question& question, OnEvidence onDone,
-                              OnAnswerToken onToken = {});
+    /// Requests take turns, and each is stopped through what it returns.
+    std::stop_source ask(const Question& question, OnEvidence onDone, OnAnswerToken onToken = {});
+    std::stop_source askWithoutImage(const Question& question,
+                                     std::function<void(const Result<std::string>&)> onDone);
 
     /// Readies images once the worker is free. A request about others interrupts it.
     void prepare(const Sources& images, const Protocol& protocol);
@@ -74,7 +68,6 @@ private:
     const std::shared_ptr<ImageCache> images_;
     std::optional<ModelInfo> model_;
     std::optional<std::stop_source> loading_;
-    std::stop_source request_;
     std::stop_source preparing_;
     Sources inPreparation_;
     // Last, so that their threads end before anything that those use.

@@ -7,7 +7,9 @@
 #include "ui/shell/mask_dialog.h"
 #include "ui/widgets/dialogs.h"
 
+#include <QAbstractButton>
 #include <QMap>
+#include <QMessageBox>
 
 namespace cebag::ui {
 
@@ -19,27 +21,24 @@ void Exporter::exportView() {
     if (!sheet) {
         return;
     }
-    const auto proceed = [this, content = sheet->content](const QImage& image) {
-        CaseSheet whole = content;
-        whole.image = image;
-        chooseViewFile(whole);
-    };
-    inBackground(
-        this, sheet->draw, [=, this, published = sheet->published](const Result<QImage>& image) {
-            if (!image.ok()) {
-                Q_EMIT failed(image.error(), true);
-            } else if (published) {
-                proceed(image.value());
-            } else {
-                auto* dialog = new MaskDialog(image.value(), window_);
-                connect(dialog, &QDialog::accepted, this, [=] { proceed(dialog->image()); });
-                present(dialog);
-            }
+    inBackground(this, sheet->draw, [this, content = sheet->content](const Result<QImage>& image) {
+        if (!image.ok()) {
+            Q_EMIT failed(image.error(), true);
+            return;
+        }
+        auto* dialog = new MaskDialog(image.value(), window_);
+        connect(dialog, &QDialog::accepted, this, [=, this] {
+            CaseSheet whole = content;
+            whole.image = dialog->image();
+            chooseViewFile(whole);
         });
+        present(dialog);
+    });
 }
 
 void Exporter::chooseViewFile(const CaseSheet& sheet) {
-    const auto bytesFor = [figure = caseFigure(sheet)](const QString& ending) {
+    const auto bytesFor = [figure = caseFigure(sheet)](const QFileInfo& file) {
+        const QString ending = file.suffix().toLower();
         const QMap<QString, FigureFormat> formats{
             {"png", FigureFormat::Png}, {"svg", FigureFormat::Svg}, {"pdf", FigureFormat::Pdf}};
         if (!formats.contains(ending)) {
@@ -56,29 +55,62 @@ void Exporter::chooseViewFile(const CaseSheet& sheet) {
 void Exporter::exportTokens() {
     if (const std::optional<InspectPage::Sheet> sheet = page_->sheet()) {
         chooseFile(tr("Export the tokens"), "tokens", {tr("CSV table (*.csv)")},
-                   [content = sheet->content](const QString&) {
+                   [content = sheet->content](const QFileInfo&) {
                        return tokenTable(content.evidence, content.model.toStdString(),
                                          content.question.toStdString());
                    });
     }
 }
 
-void Exporter::saveQuestions() {
-    std::vector<AskedQuestion> questions = page_->ownQuestions();
+void Exporter::saveQuestions(const std::function<void()>& then) {
+    const std::vector<AskedQuestion> questions = page_->ownQuestions();
     if (questions.empty()) {
         Q_EMIT failed({"You have not asked a question of your own yet.",
                        "Type one about an image, and press Ask."},
                       false);
         return;
     }
-    chooseFile(tr("Save your questions"), "questions", {tr("CSV table (*.csv)")},
-               [questions = std::move(questions), index = index_](const QString&) {
-                   return questionTable(questions, index);
+    const auto bytesFor = [questions, index = index_](const QFileInfo& file) {
+        return questionTable(questions, index, file.filesystemFilePath());
+    };
+    chooseFile(tr("Save your questions"), "questions", {tr("CSV table (*.csv)")}, bytesFor,
+               [this, then, answers = page_->lastOwnAnswer()] {
+                   savedUpTo_ = answers;
+                   if (then) {
+                       then();
+                   }
                });
 }
 
+bool Exporter::hasUnsavedAnswers() const {
+    return page_->lastOwnAnswer() > savedUpTo_;
+}
+
+void Exporter::beforeLosingAnswers(const std::function<void()>& proceed) {
+    if (!hasUnsavedAnswers()) {
+        proceed();
+        return;
+    }
+    auto* question = new QMessageBox(
+        QMessageBox::Question, tr("Save your questions?"),
+        tr("The answers to your own questions have not been saved, and will be lost."),
+        QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, window_);
+    question->button(QMessageBox::Save)->setText(tr("&Save…"));
+    question->button(QMessageBox::Discard)->setText(tr("&Don't save"));
+    connect(question, &QDialog::finished, this, [=, this](int choice) {
+        if (choice == QMessageBox::Save) {
+            saveQuestions(proceed);
+        } else if (choice == QMessageBox::Discard) {
+            savedUpTo_ = page_->lastOwnAnswer();
+            proceed();
+        }
+    });
+    present(question);
+}
+
 void Exporter::chooseFile(const QString& title, const QString& name, const QStringList& filters,
-                          const std::function<std::string(const QString&)>& bytesFor) {
+                          const std::function<std::string(const QFileInfo&)>& bytesFor,
+                          const std::function<void()>& then) {
     auto* dialog = new FileDialog(window_, title, QFileDialog::AnyFile);
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->setNameFilters(filters);
@@ -89,16 +121,19 @@ void Exporter::chooseFile(const QString& title, const QString& name, const QStri
     // Not the image's name, which may be a patient's.
     dialog->selectFile(name + '.' + dialog->defaultSuffix());
     connect(dialog, &QFileDialog::filterSelected, dialog, useEndingOf);
-    connect(dialog, &QFileDialog::fileSelected, this, [this, bytesFor](const QString& path) {
+    connect(dialog, &QFileDialog::fileSelected, this, [=, this](const QString& path) {
         Q_EMIT started();
         const auto write = [bytesFor, path] {
             const QFileInfo file(path);
-            saveFile(file.filesystemFilePath(), bytesFor(file.suffix().toLower()));
+            saveFile(file.filesystemFilePath(), bytesFor(file));
             return file.fileName();
         };
-        inBackground(this, write, [this](const Result<QString>& written) {
+        inBackground(this, write, [this, then](const Result<QString>& written) {
             if (written.ok()) {
                 Q_EMIT saved(written.value());
+                if (then) {
+                    then();
+                }
             } else {
                 Q_EMIT failed(written.error(), true);
             }

@@ -7,6 +7,7 @@
 
 #include <functional>
 
+class QFileInfo;
 class QWidget;
 
 namespace cebag::ui {
@@ -14,7 +15,7 @@ namespace cebag::ui {
 class InspectPage;
 
 /// Takes the user from an export command to a saved file. No file that it writes holds an image's
-/// name or tags, and none holds a user's pixels that the user has not looked at.
+/// name or tags, and none holds pixels that the user has not looked at.
 class Exporter : public QObject {
     Q_OBJECT
 
@@ -23,7 +24,12 @@ public:
 
     void exportView();
     void exportTokens();
-    void saveQuestions();
+    /// `then` is called once they are saved.
+    void saveQuestions(const std::function<void()>& then = {});
+
+    bool hasUnsavedAnswers() const;
+    /// Calls `proceed` at once, or else once the user has saved those answers or given them up.
+    void beforeLosingAnswers(const std::function<void()>& proceed);
 
 Q_SIGNALS:
     void started();
@@ -32,13 +38,15 @@ Q_SIGNALS:
 
 private:
     void chooseViewFile(const CaseSheet& sheet);
-    /// `bytesFor` is given the file's ending, on another thread.
+    /// `bytesFor` is called on another thread.
     void chooseFile(const QString& title, const QString& name, const QStringList& filters,
-                    const std::function<std::string(const QString&)>& bytesFor);
+                    const std::function<std::string(const QFileInfo&)>& bytesFor,
+                    const std::function<void()>& then = {});
 
     const InspectPage* page_;
     ImageIndex index_;
     QWidget* window_;
+    int savedUpTo_ = 0;
 };
 
 } // namespace cebag::ui

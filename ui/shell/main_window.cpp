@@ -154,8 +154,10 @@ void MainWindow::addFileMenu() {
         }
     }
     menu->addAction(tr("&Close the studies"), this, [this] {
-        opener_->stop();
-        page_->closeStudies();
+        exporter_->beforeLosingAnswers([this] {
+            opener_->stop();
+            page_->closeStudies();
+        });
     });
     menu->addSeparator();
     QAction* view =
@@ -163,7 +165,7 @@ void MainWindow::addFileMenu() {
     QAction* tokens = menu->addAction(tr("Export &tokens…"), tr("Ctrl+Shift+E"), exporter_,
                                       &Exporter::exportTokens);
     menu->addAction(tr("&Save your questions…"), QKeySequence::Save, exporter_,
-                    &Exporter::saveQuestions);
+                    [this] { exporter_->saveQuestions(); });
     connect(&page_->conversation(), &Conversation::changed, this, [=, this] {
         view->setEnabled(page_->hasAnswer());
         tokens->setEnabled(page_->hasAnswer());
@@ -202,12 +204,14 @@ void MainWindow::addViewMenu() {
 
     hideIdentifiers_->setCheckable(true);
     hideIdentifiers_->setShortcut(tr("Ctrl+H"));
+    hideIdentifiers_->setShortcutContext(Qt::ApplicationShortcut);
     hideIdentifiers_->setToolTip(tr(
         "Hide names, ids, dates and file names on this screen. Text burned into an image stays."));
     menu->addAction(hideIdentifiers_);
     connect(hideIdentifiers_, &QAction::toggled, this, [this](bool hidden) {
         preferences_.hideIdentifiers = hidden;
         banner_->hide();
+        status_->clear();
         page_->setIdentifiersHidden(hidden);
         opener_->setIdentifiersHidden(hidden);
         savePreferences();
@@ -335,6 +339,14 @@ void MainWindow::open(const QStringList& paths) {
     opener_->open(paths);
 }
 
+void MainWindow::closeEvent(QCloseEvent* event) {
+    if (exporter_->hasUnsavedAnswers()) {
+        event->ignore();
+        page_->cancel();
+        exporter_->beforeLosingAnswers([this] { close(); });
+    }
+}
+
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
     if (!localFilesIn(*event->mimeData()).isEmpty()) {
         // Never a move, after which a file manager would delete the original.
@@ -354,7 +366,14 @@ void MainWindow::chooseModel() {
     connect(dialog, &QDialog::accepted, this, [this, dialog] {
         banner_->hide();
         lastChoice_ = dialog->choice();
-        service_.load(lastChoice_);
+        const bool inUse = service_.model() &&
+                           lastChoice_.folderOrId == preferences_.model.folderOrId &&
+                           lastChoice_.options == preferences_.model.options;
+        if (inUse) {
+            service_.cancelLoad();
+        } else {
+            exporter_->beforeLosingAnswers([this] { service_.load(lastChoice_); });
+        }
     });
     present(dialog);
 }
@@ -362,10 +381,15 @@ void MainWindow::chooseModel() {
 void MainWindow::editProtocol() {
     auto* dialog = new ProtocolDialog(preferences_.protocol, this);
     connect(dialog, &QDialog::accepted, this, [this, dialog] {
-        preferences_.protocol = dialog->protocol();
-        savePreferences();
-        showModelState();
-        page_->conversation().setProtocol(preferences_.protocol);
+        if (dialog->protocol() == preferences_.protocol) {
+            return;
+        }
+        exporter_->beforeLosingAnswers([this, protocol = dialog->protocol()] {
+            preferences_.protocol = protocol;
+            savePreferences();
+            showModelState();
+            page_->conversation().setProtocol(protocol);
+        });
     });
     present(dialog);
 }

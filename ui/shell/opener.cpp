@@ -133,8 +133,13 @@ void Opener::readDataset(const fs::path& path, const DatasetOptions& options) {
     });
 }
 
-void Opener::showDataset(const Dataset& dataset, const fs::path& path,
-                         const DatasetOptions& options) {
+void Opener::showDataset(Dataset dataset, const fs::path& path, const DatasetOptions& options) {
+    // Opening a dataset again replaces it, and another of the same name must not.
+    const std::string name = dataset.name;
+    for (int number = 2; datasets_.try_emplace(dataset.name, path).first->second != path;
+         ++number) {
+        dataset.name = std::format("{} ({})", name, number);
+    }
     page_->addDataset(dataset);
     if (dataset.skipped.empty()) {
         if (dataset.cases.empty()) {

@@ -9,6 +9,8 @@
 #include <QObject>
 #include <QThreadPool>
 
+#include <map>
+
 namespace cebag::ui {
 
 class InspectPage;
@@ -50,7 +52,7 @@ private:
     template <typename Work, typename Done>
     void run(Work work, Done done);
     void readDataset(const std::filesystem::path& path, const DatasetOptions& options);
-    void showDataset(const Dataset& dataset, const std::filesystem::path& path,
+    void showDataset(Dataset dataset, const std::filesystem::path& path,
                      const DatasetOptions& options);
     void readStudies(const Paths& roots);
     void showStudies(const StudyIndex& index, const Paths& roots);
@@ -62,6 +64,8 @@ private:
     InspectPage* page_;
     QWidget* window_;
     bool identifiersHidden_ = false;
+    std::map<std::string, std::filesystem::path>
+        datasets_; ///< By the names that they are shown under.
     int openings_ = 0;
     int running_ = 0;
     std::stop_source stop_;

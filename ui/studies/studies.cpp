@@ -12,12 +12,13 @@ bool includes(const Series& whole, const Series& part) {
     if (whole.uid != part.uid || whole.slices.size() < part.slices.size()) {
         return false;
     }
-    std::set<std::string_view> files;
+    std::set<std::pair<std::string_view, std::string_view>> files;
     for (const Slice& slice : whole.slices) {
-        files.insert(slice.image->name);
+        files.emplace(slice.image->name, slice.image->stamp);
     }
-    return std::ranges::all_of(
-        part.slices, [&](const Slice& slice) { return files.contains(slice.image->name); });
+    return std::ranges::all_of(part.slices, [&](const Slice& slice) {
+        return files.contains({slice.image->name, slice.image->stamp});
+    });
 }
 
 } // namespace

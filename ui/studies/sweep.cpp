@@ -41,16 +41,17 @@ void Sweep::askNext() {
         const Sources images{steps_[done_.size()].image};
         const EntryPointer known = table_->find(ownCollection(), images, question_);
         if (known && known->findings.own) {
+            table_->takeTurn(*known);
             done_.push_back(known);
             continue;
         }
-        running_ = service_->askAside(
+        running_ = service_->ask(
             {images, question_, std::nullopt, protocol_},
             [this, images](const Result<Evidence>& outcome) {
                 done_.push_back(table_->findOrAdd(ownCollection(), images, question_, nullptr));
-                done_.back()->findings.record(outcome, service_->model().value_or(ModelInfo()),
-                                              protocol_);
-                table_->refresh(done_.back());
+                table_->takeTurn(*done_.back());
+                table_->record(done_.back(), outcome, service_->model().value_or(ModelInfo()),
+                               protocol_);
                 askNext();
             });
     }
@@ -70,11 +71,8 @@ Profile Sweep::profile() const {
     return profile;
 }
 
-EntryPointer Sweep::find(const Source& image, const std::string& question) const {
-    const auto found = std::ranges::find_if(done_, [&](const EntryPointer& entry) {
-        return sameFrame(entry->source.images.front(), image);
-    });
-    return found != done_.end() && question == question_ ? *found : nullptr;
+bool Sweep::includes(const EntryPointer& entry) const {
+    return std::ranges::count(done_, entry) > 0;
 }
 
 } // namespace cebag::ui

@@ -31,8 +31,7 @@ public:
     /// Null if there has been no sweep.
     Source firstImage() const { return steps_.empty() ? nullptr : steps_.front().image; }
     Profile profile() const;
-    /// Null unless the sweep has answered that question on that image.
-    EntryPointer find(const Source& image, const std::string& question) const;
+    bool includes(const EntryPointer& entry) const;
 
 Q_SIGNALS:
     void progressed();

@@ -1,6 +1,7 @@
 #include "ui/studies/sweep_panel.h"
 
 #include "ui/figures/convert.h"
+#include "ui/viewer/display.h"
 #include "ui/widgets/chart_view.h"
 #include "ui/widgets/labels.h"
 
@@ -126,10 +127,12 @@ void SweepPanel::showProgress() {
     QFont small = font();
     small.setPointSizeF(small.pointSizeF() * 0.85);
     plot_->replaceChart(profileChart(profile, palette(), small));
+    const std::optional<WindowSetting> window = sweep_->firstImage()->window;
     const auto unscored = std::ranges::count_if(
         profile.points, [](const Profile::Point& point) { return !point.score; });
     status_->setText(tr("%1 of %2 slices").arg(profile.points.size()).arg(sweep_->size()) +
-                     (unscored > 0 ? tr(", %1 with no score").arg(unscored) : QString()) + ": " +
+                     (unscored > 0 ? tr(", %1 with no score").arg(unscored) : QString()) +
+                     (window ? ", " + describe(*window) : QString()) + ": " +
                      qString(sweep_->question()));
 }
 

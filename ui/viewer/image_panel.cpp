@@ -74,11 +74,7 @@ ImagePanel::ImagePanel(std::shared_ptr<ImageCache> images)
 
     connect(showModelView_, &QCheckBox::toggled, this, &ImagePanel::showModelView);
     connect(giveWindow_, &QCheckBox::toggled, this, &ImagePanel::windowChanged);
-    connect(view_, &ImageView::displayChanged, this, [this] {
-        if (giveWindow_->isChecked()) {
-            Q_EMIT windowChanged();
-        }
-    });
+    connect(view_, &ImageView::displayChanged, this, &ImagePanel::windowChanged);
     for (ImageView* view : {view_, modelView_}) {
         connect(view, &ImageView::stepWanted, this, &ImagePanel::step);
         view->addActions(keys());

@@ -59,7 +59,7 @@ public:
 Q_SIGNALS:
     /// The user has moved along the stack.
     void indexChanged();
-    /// forModel() may give something else.
+    /// The display has changed, or forModel() may give something else.
     void windowChanged();
 
 private:

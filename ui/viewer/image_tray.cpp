@@ -24,19 +24,19 @@ ImageTray::ImageTray() : hint_(plainLabel()), ask_(new QPushButton(tr("Ask about
         pictures->addWidget(slot);
     }
     pictures->addStretch();
-    auto* clear = new QPushButton(tr("Clear"));
+    auto* empty = new QPushButton(tr("Clear"));
     auto* row = new QHBoxLayout;
-    row->addWidget(hint_, 1);
-    row->addWidget(ask_);
-    row->addWidget(clear);
+    row->addWidget(ask_, 1);
+    row->addWidget(empty);
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(2);
     layout->addLayout(pictures);
+    layout->addWidget(hint_);
     layout->addLayout(row);
 
     connect(&thumbnails_, &Thumbnails::ready, this, &ImageTray::showThumbnails);
-    connect(clear, &QPushButton::clicked, this, [this] { setImages({}); });
+    connect(empty, &QPushButton::clicked, this, &ImageTray::clear);
     connect(ask_, &QPushButton::clicked, this, [this] {
         const Sources gathered = images_;
         setImages({});

@@ -14,12 +14,13 @@ class ImageTray : public QWidget {
     Q_OBJECT
 
 public:
-    static constexpr std::size_t capacity = 8;
+    static constexpr std::size_t capacity = 6;
 
     ImageTray();
 
     /// Adds the image, or takes it out if it is there.
     void toggle(const Source& image);
+    void clear() { setImages({}); }
     /// Said beside the images; empty for nothing.
     void setWarning(const QString& warning);
     const Sources& images() const { return images_; }

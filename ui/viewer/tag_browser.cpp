@@ -71,7 +71,8 @@ TagBrowser::TagBrowser(QWidget* parent)
 }
 
 void TagBrowser::setSource(Source source) {
-    const bool sameFile = source && source_ && source->name == source_->name;
+    const bool sameFile =
+        source && source_ && source->name == source_->name && source->stamp == source_->stamp;
     source_ = std::move(source);
     if (isVisible() && !sameFile) {
         load();
@@ -80,6 +81,9 @@ void TagBrowser::setSource(Source source) {
 
 void TagBrowser::setIdentifiersHidden(bool hidden) {
     identifiersHidden_ = hidden;
+    if (hidden) {
+        search_->clear();
+    }
     fill();
 }
 
