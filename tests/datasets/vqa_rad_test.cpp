@@ -6,13 +6,13 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr const char* listName = "VQA_RAD Dataset Public.json";
-constexpr const char* oneRow = R"([{"qid": 7, "image_name": "a.jpg", "question": "Where?",
+constexpr const char* oneRow = R"([{"qid": 7, "image_name": "synpic1.jpg", "question": "Where?",
                                     "answer": "Left", "phrase_type": "test_para"}])";
 
 struct Folder : test::Scratch {
     explicit Folder(const std::string& rows) {
         test::writeFile(path() / listName, rows);
-        test::writeFile(path() / "VQA_RAD Image Folder/a.jpg", "pixels");
+        test::writeFile(path() / "VQA_RAD Image Folder/synpic1.jpg", "pixels");
     }
 
     Dataset read() const { return datasets::vqaRad()->read(path(), {}); }
@@ -27,13 +27,13 @@ class VqaRadTest : public QObject {
 private Q_SLOTS:
     void readsFieldsOfAnyType() {
         const Folder folder(R"([
-            {"qid": "0", "image_name": "a.jpg", "question": " Is it 5 µm? ", "answer": "YES\t",
+            {"qid": "0", "image_name": "synpic1.jpg", "question": " Is it 5 µm? ", "answer": "YES\t",
              "phrase_type": "test_freeform"},
-            {"qid": 1, "image_name": "a.jpg", "question": "How many?", "answer": 4,
+            {"qid": 1, "image_name": "synpic1.jpg", "question": "How many?", "answer": 4,
              "phrase_type": "para"},
-            {"qid": 2, "image_name": "a.jpg", "question": "Which?", "answer": "None",
+            {"qid": 2, "image_name": "synpic1.jpg", "question": "Which?", "answer": "None",
              "answer_type": "CLOSED ", "phrase_type": "Test_Para"},
-            {"qid": 3, "image_name": "a.jpg", "question": "Why?", "answer": null}])");
+            {"qid": 3, "image_name": "synpic1.jpg", "question": "Why?", "answer": null}])");
         const std::vector<Case> cases = folder.read().cases;
         QCOMPARE(cases.size(), 4U);
         QCOMPARE(cases[0].id, "0");
@@ -55,7 +55,7 @@ private Q_SLOTS:
         const fs::path folder = scratch / "Röntgen 胸片";
         const fs::path list = folder / "vqa-rad_dataset_public.JSON";
         test::writeFile(list, std::string("\xEF\xBB\xBF") + oneRow + "\r\n");
-        test::writeFile(folder / "vqa_rad_image_folder/A.JPG", "pixels");
+        test::writeFile(folder / "vqa_rad_image_folder/SYNPIC1.JPG", "pixels");
         for (const fs::path& path : {folder, folder / "", list, fs::relative(list)}) {
             QVERIFY2(datasets::vqaRad()->recognises(path), path.c_str());
             QCOMPARE(datasets::vqaRad()->read(path, {}).cases.at(0).images.at(0)->read(), "pixels");
@@ -65,8 +65,8 @@ private Q_SLOTS:
     void skipsBadRowsWithTheirReasons() {
         const Dataset dataset = Folder(R"([
             {"qid": 1, "image_name": "gone.jpg", "question": "Where?", "answer": 1, "phrase_type": ""},
-            {"image_name": "a.jpg", "question": " "},
-            {"image_name": "a.jpg", "question": "Where?"},
+            {"image_name": "synpic1.jpg", "question": " "},
+            {"image_name": "synpic1.jpg", "question": "Where?"},
             null,
             {"question": "Where?"}])")
                                     .read();
@@ -92,7 +92,8 @@ private Q_SLOTS:
     void namesWhatIsMissing() {
         const Folder folder(oneRow);
         fs::remove_all(folder / "VQA_RAD Image Folder");
-        QCOMPARE(test::skippedIn(folder.read()), QStringList("1 Its image 'a.jpg' is missing."));
+        QCOMPARE(test::skippedIn(folder.read()),
+                 QStringList("1 Its image 'synpic1.jpg' is missing."));
         fs::remove(folder / listName);
         QVERIFY(!datasets::vqaRad()->recognises(folder.path()));
         QVERIFY(!datasets::vqaRad()->recognises(folder / "absent"));

@@ -130,10 +130,10 @@ void Exporter::chooseFile(const QString& title, const QString& name, const QStri
         };
         inBackground(this, write, [this, then](const Result<QString>& written) {
             if (written.ok()) {
-                Q_EMIT saved(written.value());
                 if (then) {
                     then();
                 }
+                Q_EMIT saved(written.value());
             } else {
                 Q_EMIT failed(written.error(), true);
             }
