@@ -3,5 +3,6 @@ cebag_library(test_workbench SOURCES workbench.cpp
 
 foreach(name inspect study privacy export failures)
   cebag_test(${name} LIBRARIES cebag_test_workbench FIXTURES model patient_references)
-  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT QT_QPA_PLATFORM=offscreen)
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT QT_QPA_PLATFORM=offscreen
+    XDG_CONFIG_HOME=${CMAKE_CURRENT_BINARY_DIR}/config)
 endforeach()

@@ -5,6 +5,8 @@
 #include <QComboBox>
 #include <QDirIterator>
 #include <QRegularExpression>
+#include <QScopeGuard>
+#include <QSettings>
 
 using namespace cebag;
 using test::Workbench;
@@ -107,6 +109,8 @@ private Q_SLOTS:
                                      "XDG_CACHE_HOME", "XDG_STATE_HOME"}) {
             qputenv(variable, home().toUtf8());
         }
+        // Qt has read this one's variable already.
+        QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, home());
     }
 
     void theSearchItselfFindsAnIdentifier() {
@@ -119,6 +123,7 @@ private Q_SLOTS:
         const QtMessageHandler usual =
             qInstallMessageHandler([](QtMsgType, const QMessageLogContext&,
                                       const QString& message) { logged() += message.toUtf8(); });
+        const auto restore = qScopeGuard([usual] { qInstallMessageHandler(usual); });
         // Its own folder, with the exports, is under the temporary one.
         const Workbench bench(preferences_);
         QVERIFY(bench.waitForModel());
@@ -126,6 +131,7 @@ private Q_SLOTS:
         bench.chooseFile(patient("QUIXLE/QUIXLE-other"));
         QVERIFY(bench.waitFor("Studies"));
         QTest::qWait(1); // The dialog saves its settings as it is deleted.
+        QVERIFY(QFile::exists(home() + "/QtProject.conf"));
         QCOMPARE(filesWithAnIdentifier({home()}), QStringList());
 
         bench.open({patient("QUIXLE.zip")});
@@ -161,7 +167,6 @@ private Q_SLOTS:
         QCOMPARE(bench.exported("questions.csv", Qt::Key_S).count("img-"), 7);
         QTest::qWait(1);
 
-        qInstallMessageHandler(usual);
         QVERIFY(!holdsAnIdentifier(logged()));
         QCOMPARE(filesWithAnIdentifier({home()}), QStringList("index"));
     }

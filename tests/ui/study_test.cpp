@@ -291,6 +291,25 @@ private Q_SLOTS:
         QCOMPARE(middleValue(bench), 240);
     }
 
+    void aHubDatasetIsFetchedOnlyOnceTheUserAgrees() {
+        Workbench bench(noModel());
+        bench.hub().addModel(
+            "datasets/BoKelvin/SLAKE",
+            {{"test.json", R"([{"qid": 7, "img_name": "xmlab1/source.jpg", "question": "Why?",
+                                                   "answer": "No", "q_lang": "en", "answer_type": "CLOSED"}])"}});
+        bench.trigger("SLAKE");
+        bench.click("No");
+        QCOMPARE(bench.hub().requestCount(), 0);
+        bench.trigger("SLAKE");
+        bench.click("Yes");
+        // The mock has the list, but not its image.
+        QTRY_VERIFY(bench.messages().contains("Rows left out: 1 of 1."));
+        const int requests = bench.hub().requestCount();
+        bench.trigger("SLAKE");
+        QTRY_VERIFY(bench.messages().contains("Rows left out: 1 of 1."));
+        QCOMPARE(bench.hub().requestCount(), requests);
+    }
+
     void whatCannotBeOpenedIsExplained() {
         const Workbench bench(noModel());
         bench.waitForMessage();

@@ -31,7 +31,6 @@ QTableView* viewOver(CaseTable& table) {
     QHeaderView* header = view->horizontalHeader();
     header->setHighlightSections(false);
     header->setSectionResizeMode(CaseTable::Question, QHeaderView::Stretch);
-    header->resizeSection(CaseTable::Id, Thumbnails::side + metrics.horizontalAdvance("0000") + 16);
     header->resizeSection(CaseTable::Score, metrics.horizontalAdvance("CEBaG") + 24);
     view->sortByColumn(CaseTable::Id, Qt::AscendingOrder);
     view->setSortingEnabled(true);
@@ -85,7 +84,19 @@ CaseList::CaseList(CaseTable& table)
             setCurrent(table_->at(rows.front().row()));
         }
     });
+    connect(table_, &CaseTable::modelReset, this, &CaseList::fitIds);
     markCurrent();
+}
+
+void CaseList::fitIds() {
+    int widest = 0;
+    for (const int row : {0, table_->rowCount() / 2, table_->rowCount() - 1}) {
+        widest = std::max(widest, fontMetrics().horizontalAdvance(
+                                      table_->index(row, CaseTable::Id).data().toString()));
+    }
+    view_->setColumnWidth(CaseTable::Id,
+                          Thumbnails::side + 22 +
+                              std::min(widest, fontMetrics().horizontalAdvance("000000000")));
 }
 
 void CaseList::applyFilter() {

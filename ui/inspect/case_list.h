@@ -37,6 +37,7 @@ Q_SIGNALS:
     void currentChanged();
 
 private:
+    void fitIds();
     void applyFilter();
     void setCurrent(const EntryPointer& entry);
     void markCurrent();

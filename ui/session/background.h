@@ -12,13 +12,18 @@
 namespace cebag::ui {
 
 /// Runs `work` on a pool, then `done` with its Result on the thread of `context`, unless that has
-/// been destroyed. `work` may outlive the context, so it must own what it uses.
+/// been destroyed. `work` may outlive the context, so it must own what it uses. `done` is
+/// never called before this returns, nor before anything that `work` has delivered.
 template <typename Work, typename Done>
 void inBackground(QObject* context, Work work, Done done,
                   QThreadPool* pool = QThreadPool::globalInstance()) {
     QtConcurrent::run(pool, [work = std::move(work)] {
         return attempt(work);
-    }).then(context, std::move(done));
+    }).then(context, [context, done = std::move(done)](Result<decltype(work())> result) {
+        // Qt would call it here and now if the work had already finished.
+        QMetaObject::invokeMethod(
+            context, [done, result = std::move(result)] { done(result); }, Qt::QueuedConnection);
+    });
 }
 
 /// From any thread: calls `action` on the thread of `context`, unless `stop` is requested by then.
