@@ -39,8 +39,8 @@ class Column {
 public:
     using Paint = std::function<void(QPainter&)>;
 
-    Column(double left, double width, QFont font, QPalette palette)
-        : left_(left), width_(width), font_(std::move(font)), palette_(std::move(palette)) {}
+    Column(double left, double width, const QFont& font, QPalette palette)
+        : left_(left), width_(width), font_(font), palette_(std::move(palette)) {}
 
     double bottom() const { return bottom_; }
 
