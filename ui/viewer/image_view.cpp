@@ -142,11 +142,14 @@ QString ImageView::probe() const {
 }
 
 void ImageView::paintOverlay(QPainter& painter) const {
+    // The middle of each edge is kept for the orientation, and the other half for its caption.
+    const bool alone =
+        rightCaption_.isEmpty() && (!image() || (image()->edges[1].empty() && !image()->morePages));
     const auto write = [&](Qt::Alignment where, const QString& text) {
+        const int room = alone && where.testFlag(Qt::AlignTop) ? width() - 16 : width() / 2 - 28;
         QStringList lines = text.split('\n', Qt::SkipEmptyParts);
         for (QString& line : lines) {
-            // The middle of each edge is kept for the orientation.
-            line = painter.fontMetrics().elidedText(line, Qt::ElideMiddle, width() / 2 - 28);
+            line = painter.fontMetrics().elidedText(line, Qt::ElideMiddle, room);
         }
         paintOverImage(painter, rect(), where, lines.join('\n'));
     };
