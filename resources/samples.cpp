@@ -21,12 +21,20 @@ Dataset sampleCases() {
     const auto colon = embedded("ihc.png", "Immunohistochemistry (CMMI, no known copyright)");
     const auto phantom = embedded("phantom.png", "Shepp-Logan phantom (scikit-image)");
     return {"Samples",
-            {{"1", {retina}, "Where is the optic disc?",
-              "At the left of the image, nasal to the macula", "", false},
+            {{"1",
+              {retina},
+              "Where is the optic disc?",
+              "At the left of the image, nasal to the macula",
+              "",
+              false},
              {"2", {retina}, "Is there a retinal haemorrhage?", "No", "", true},
              {"3", {colon}, "What tissue is shown?", "Colonic glands", "", false},
-             {"4", {colon}, "Which stain was used?",
-              "Immunohistochemistry with DAB and a haematoxylin counterstain", "", false},
+             {"4",
+              {colon},
+              "Which stain was used?",
+              "Immunohistochemistry with DAB and a haematoxylin counterstain",
+              "",
+              false},
              {"5", {phantom}, "Is this a scan of a real patient?", "No", "", true}}};
 }
 

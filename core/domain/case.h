@@ -26,7 +26,7 @@ struct Case {
 struct SkippedRow {
     std::size_t row = 0; ///< Counted from 1; in a spreadsheet, as the spreadsheet counts.
     std::string reason;
-    std::string file; ///< Set if the dataset has several lists.
+    std::string file;     ///< Set if the dataset has several lists.
     std::string split;    ///< As in a Case, where it is known.
     std::string language; ///< Likewise.
 };

@@ -20,7 +20,8 @@ struct DatasetOptions {
     std::map<std::string, std::string> columns;
     /// Where to look for images, before the table's own folder. Empty for nowhere else.
     std::filesystem::path images;
-    /// Asked first about each image that a table names. Null unless that is the id of a known image.
+    /// Asked first about each image that a table names. Null unless that is the id of a known
+    /// image.
     std::function<Source(const std::string&)> findById;
     std::stop_token stop;
     /// Of a workbook with questions in several. Empty for the only one that has them.
@@ -57,7 +58,8 @@ public:
     virtual bool recognises(const std::filesystem::path& path) const = 0;
     /// Lists the cases of every split and language without reading an image. A bad row is skipped,
     /// with its reason.
-    virtual Dataset read(const std::filesystem::path& path, const DatasetOptions& options) const = 0;
+    virtual Dataset read(const std::filesystem::path& path,
+                         const DatasetOptions& options) const = 0;
 };
 
 } // namespace cebag
