@@ -13,7 +13,8 @@ void saveFile(const std::filesystem::path& path, std::string_view bytes, Readers
     QSaveFile file(QString::fromStdString(path.string()));
     if (!file.open(QIODevice::WriteOnly) ||
         (readers == Readers::Owner && !file.setPermissions(QFile::ReadOwner | QFile::WriteOwner)) ||
-        file.write(bytes.data(), std::ssize(bytes)) != std::ssize(bytes) || !file.commit()) {
+        file.write(bytes.data(), static_cast<qint64>(bytes.size())) != std::ssize(bytes) ||
+        !file.commit()) {
         throw Error(std::format("{} could not be written: {}.", path.string(),
                                 file.errorString().toStdString()),
                     "Choose another folder, or free some space.");

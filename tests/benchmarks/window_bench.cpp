@@ -103,7 +103,7 @@ void timeCases(ui::MainWindow& window, const QString& table) {
 
 } // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
     const Application<QApplication> application(argc, argv);
     const QStringList arguments = QApplication::arguments();
     if (arguments.size() != 3) {
@@ -119,4 +119,7 @@ int main(int argc, char** argv) {
     timeViewer(window, arguments[1]);
     reportMemory();
     timeCases(window, arguments[2]);
+} catch (...) {
+    std::cerr << currentError().what() << '\n';
+    return 1;
 }

@@ -131,8 +131,8 @@ void Workbench::drag(const QString& name, const QPoint& from, const QPoint& to) 
 }
 
 void Workbench::chooseFile(const QString& file) const {
-    QFileDialog* dialog = nullptr;
-    QTRY_VERIFY((dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget())));
+    QTRY_VERIFY(qobject_cast<QFileDialog*>(QApplication::activeModalWidget()));
+    auto* dialog = qobject_cast<QFileDialog*>(QApplication::activeModalWidget());
     dialog->setDirectory(QFileInfo(file).dir());
     dialog->findChild<QLineEdit*>("fileNameEdit")->setText(QFileInfo(file).fileName());
     static_cast<QDialog*>(dialog)->accept();

@@ -136,7 +136,7 @@ void Conversation::takeUpCase() {
 }
 
 std::optional<std::string> Conversation::askableQuestion(const std::optional<std::string>& answer) {
-    const std::string question = panel_->question().trimmed().toStdString();
+    std::string question = panel_->question().trimmed().toStdString();
     try {
         checkWording(question, answer);
     } catch (const Error& error) {
