@@ -165,10 +165,15 @@ void InspectPage::connectTools() {
     connect(sweepPanel_, &SweepPanel::startWanted, this, &InspectPage::startSweep);
     connect(sweepPanel_, &SweepPanel::sliceWanted, image_, &ImagePanel::setIndex);
     connect(&sweep_, &Sweep::progressed, this, [this] {
-        // An answer that is on show is never replaced unasked.
-        const bool blank = isBrowsing() && !answer_->showsEvidence() && !conversation_.isBusy() &&
-                           !answer_->answerIsTouched();
-        if (const EntryPointer answered = blank ? answerForSlice() : nullptr) {
+        if (!isBrowsing() || conversation_.isBusy() || answer_->answerIsTouched()) {
+            return;
+        }
+        // An answer that is on show is never replaced unasked, but at the end its rank has moved.
+        if (answer_->showsEvidence()) {
+            if (!sweep_.isRunning()) {
+                conversation_.browse(conversation_.current());
+            }
+        } else if (const EntryPointer answered = answerForSlice()) {
             conversation_.browse(answered);
         }
     });
