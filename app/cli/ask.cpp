@@ -1,12 +1,11 @@
 #include "app/cli/image_options.h"
+#include "app/cli/json.h"
 #include "app/cli/model_options.h"
 #include "app/cli/terminal.h"
 #include "core/imaging/raster.h"
 #include "core/stats/cebag.h"
 #include "core/text/unicode.h"
 #include "resources/samples.h"
-
-#include <nlohmann/json.hpp>
 
 #include <cmath>
 #include <format>
@@ -15,8 +14,6 @@
 namespace cebag::cli {
 
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 struct Arguments {
     ModelOptions model;

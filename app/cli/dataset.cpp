@@ -1,8 +1,8 @@
 #include "app/cli/dataset_options.h"
+#include "app/cli/json.h"
 #include "app/cli/terminal.h"
+#include "core/tables/table.h"
 #include "core/text/unicode.h"
-
-#include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <format>
@@ -12,8 +12,6 @@ namespace cebag::cli {
 
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 const std::string& idOf(const Case& item) {
     return item.id.empty() ? item.ownId : item.id;
 }
@@ -21,14 +19,9 @@ const std::string& idOf(const Case& item) {
 std::string imagesOf(const Case& item, std::string (*nameOf)(const ImageSource&)) {
     std::string names;
     for (const Source& image : item.images) {
-        names += (names.empty() ? "" : " | ") + nameOf(*image);
+        names.append(names.empty() ? "" : itemSeparator).append(nameOf(*image));
     }
     return names;
-}
-
-template <typename T>
-Json orNull(const std::optional<T>& value) {
-    return value ? Json(*value) : Json();
 }
 
 Json jsonOf(const Dataset& dataset) {

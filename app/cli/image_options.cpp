@@ -10,7 +10,7 @@ namespace cebag::cli {
 namespace {
 
 ImageOptions::Chosen sliceOf(const std::filesystem::path& root, std::optional<int> number) {
-    const StudyIndex index = indexStudies({&root, 1}, [](const StudyIndex&) {}, {});
+    const StudyIndex index = indexStudies({&root, 1}, {}, {});
     if (index.series.size() != 1) {
         throw Error(std::format("{} holds {} series, not one.", root.string(), index.series.size()),
                     "Give one image's file; 'cebag study --json' lists them.");

@@ -1,10 +1,9 @@
 #include "core/imaging/study.h"
 
 #include "app/cli/command.h"
+#include "app/cli/json.h"
 #include "app/cli/terminal.h"
 #include "core/text/unicode.h"
-
-#include <nlohmann/json.hpp>
 
 #include <format>
 #include <iostream>
@@ -12,13 +11,6 @@
 namespace cebag::cli {
 
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-template <typename T>
-Json orNull(const std::optional<T>& value) {
-    return value ? Json(*value) : Json();
-}
 
 Json jsonOf(const Series& series) {
     Json slices = Json::array();

@@ -13,15 +13,11 @@ namespace cebag {
 
 namespace fs = std::filesystem;
 
-namespace {
-
-bool isLitter(const fs::path& name) {
-    const std::string text = name.string();
-    return text.starts_with("._") || text == "__MACOSX" || text == ".DS_Store" ||
-           text == "Thumbs.db" || text == "desktop.ini";
+bool isLitter(std::string_view name) {
+    return name.starts_with("._") || name == "__MACOSX" || name == ".DS_Store" ||
+           name == "Thumbs.db" || name == "desktop.ini";
 }
 
-/// The innermost zip that a path passes through.
 std::optional<fs::path> zipAbove(const fs::path& path) {
     std::error_code absent;
     for (fs::path above = path.parent_path(); above.has_relative_path();
@@ -32,6 +28,8 @@ std::optional<fs::path> zipAbove(const fs::path& path) {
     }
     return std::nullopt;
 }
+
+namespace {
 
 /// Empty unless `folder` is one within a zip.
 std::vector<File> filesBelow(const fs::path& folder) {
@@ -69,7 +67,7 @@ public:
 
     void visitMembers(const std::vector<File>& members) {
         for (const File& member : members) {
-            if (!isLitter(member.path().filename())) {
+            if (!isLitter(member.path().filename().string())) {
                 visitFile(member);
             }
         }
@@ -94,7 +92,7 @@ public:
             return entry.path().native();
         });
         for (const fs::directory_entry& entry : entries) {
-            if (isLitter(entry.path().filename())) {
+            if (isLitter(entry.path().filename().string())) {
                 continue;
             }
             if (entry.is_directory(failure)) {

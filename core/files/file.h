@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -49,6 +50,12 @@ File fileAt(const std::filesystem::path& path);
 /// Whether its name ends in .zip, in any letter case.
 bool isNamedZip(const std::filesystem::path& path);
 
+/// The innermost zip that a path passes through.
+std::optional<std::filesystem::path> zipAbove(const std::filesystem::path& path);
+
+/// Whether it is a name that file managers leave behind, such as __MACOSX or Thumbs.db.
+bool isLitter(std::string_view name);
+
 /// Lists a zip's files, in its order, from its directory alone. It refuses a zip that names a path
 /// outside itself, expands to over 1 GB and 100 times its size, has over a million entries, or
 /// lies within two others.
@@ -59,7 +66,7 @@ using OnUnreadable = std::function<void(const std::filesystem::path&, const Erro
 
 /// Visits a file, or all those in a zip or a folder's tree, with the zips among them opened. Each
 /// folder's entries come in order of name, links are followed, and no folder is visited twice.
-/// What file managers leave behind, such as __MACOSX and Thumbs.db, is passed over.
+/// Litter is passed over.
 void forEachFile(const std::filesystem::path& root, const std::function<void(const File&)>& onFile,
                  const OnUnreadable& onUnreadable, const std::stop_token& stop);
 

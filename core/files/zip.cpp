@@ -163,13 +163,7 @@ std::shared_ptr<const Archive> archiveOf(const File& zip) {
     if (!zip.isInZip()) {
         return std::make_shared<const Archive>(zip.path());
     }
-    std::error_code absent;
-    int depth = 0;
-    for (auto above = zip.path().parent_path(); above.has_relative_path();
-         above = above.parent_path()) {
-        depth += isNamedZip(above) && !is_directory(above, absent) ? 1 : 0;
-    }
-    if (depth > 1) {
+    if (const auto outer = zipAbove(zip.path()); outer && zipAbove(*outer)) {
         throw Error(std::format("{} lies within two other zips.", zip.path().string()),
                     "Unpack the outer ones.");
     }

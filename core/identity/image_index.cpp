@@ -25,10 +25,8 @@ constexpr int formatVersion = 1;
 
 /// The stamp of the file, or of the zip that holds it. Empty if there is neither.
 std::string outerStampOf(fs::path path) {
-    while (path.has_relative_path() && stampOf(path).empty()) {
-        do {
-            path = path.parent_path();
-        } while (path.has_relative_path() && !isNamedZip(path));
+    while (const std::optional<fs::path> zip = zipAbove(path)) {
+        path = *zip;
     }
     return stampOf(path);
 }
@@ -58,7 +56,7 @@ std::map<std::string, Source> imagesUnder(const fs::path& root, const std::stop_
             images.emplace(id.value(), source);
         }
     };
-    const StudyIndex index = indexStudies({&root, 1}, [](const StudyIndex&) {}, stop);
+    const StudyIndex index = indexStudies({&root, 1}, {}, stop);
     for (const Series& series : index.series) {
         for (const Slice& slice : series.slices) {
             look(slice.image);

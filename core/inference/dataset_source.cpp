@@ -2,10 +2,9 @@
 
 #include "core/domain/error.h"
 #include "core/inference/model_source.h"
+#include "core/tables/table.h"
 #include "core/text/unicode.h"
 
-#include <algorithm>
-#include <array>
 #include <format>
 
 namespace cebag {
@@ -26,10 +25,9 @@ bool isPath(const fs::path& path) {
 }
 
 bool couldBeDatasetId(const std::string& text) {
-    constexpr std::array ofFiles{".csv",  ".tsv",  ".txt", ".json", ".jsonl",  ".ndjson",
-                                 ".xlsx", ".xlsm", ".xls", ".zip",  ".parquet"};
-    return couldBeOnHub(text) &&
-           std::ranges::count(ofFiles, caseFolded(fs::path(text).extension().string())) == 0;
+    const bool isFileName = isNamedTable(text) || isNamedZip(text) ||
+                            caseFolded(fs::path(text).extension().string()) == ".xls";
+    return couldBeOnHub(text) && !isFileName;
 }
 
 Error noSuchPath(const std::string& text) {

@@ -18,8 +18,7 @@ namespace {
 constexpr std::size_t namesAskedSingly = 16;
 
 bool isHidden(const std::string& name) {
-    return name.starts_with('.') || name.starts_with("~$") || name == "__MACOSX" ||
-           name == "Thumbs.db" || name == "desktop.ini";
+    return name.starts_with('.') || name.starts_with("~$") || isLitter(name);
 }
 
 bool mayBeLeftOut(std::string_view extension) {
@@ -31,10 +30,8 @@ bool mayBeLeftOut(std::string_view extension) {
 /// Every reader in turn looks at a zip that is opened, so the last one's list is kept.
 std::shared_ptr<const std::vector<File>> membersOf(const File& zip) {
     using Members = std::shared_ptr<const std::vector<File>>;
-    using Version = std::tuple<fs::path, std::uintmax_t, fs::file_time_type>;
-    std::error_code notOnDisk;
-    const Version version{zip.path(), fs::file_size(zip.path(), notOnDisk),
-                          fs::last_write_time(zip.path(), notOnDisk)};
+    using Version = std::pair<fs::path, std::string>;
+    const Version version{zip.path(), stampOf(zip.path())};
     static std::mutex mutex;
     static Recent<Version, Members> last(0);
     const std::scoped_lock lock(mutex);
@@ -42,7 +39,7 @@ std::shared_ptr<const std::vector<File>> membersOf(const File& zip) {
         return *known;
     }
     Members members = std::make_shared<const std::vector<File>>(filesInZip(zip));
-    if (!notOnDisk) {
+    if (!version.second.empty()) {
         last.add(version, members, 1);
     }
     return members;

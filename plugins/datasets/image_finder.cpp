@@ -1,5 +1,6 @@
 #include "plugins/datasets/image_finder.h"
 
+#include "core/identity/ids.h"
 #include "plugins/datasets/names.h"
 
 #include <algorithm>
@@ -46,11 +47,6 @@ Entries walk(Entries entries, Parts parts) {
         entries = std::move(next);
     }
     return entries;
-}
-
-bool isImageId(std::string_view name) {
-    return name.size() == 28 && name.starts_with("img-") &&
-           name.find_first_not_of("0123456789abcdef", 4) == std::string_view::npos;
 }
 
 } // namespace

@@ -1,5 +1,4 @@
-#include "tests/app/program.h"
-#include "tests/support/mock_hub.h"
+#include "tests/app/with_hub.h"
 #include "tests/support/models.h"
 #include "tests/support/support.h"
 
@@ -8,27 +7,13 @@ using test::Finished;
 
 namespace {
 
-/// A hub and an empty cache.
-struct Setting {
-    test::MockHub hub;
-    test::Scratch cache;
-
-    Finished run(const QStringList& arguments, const QStringList& variables = {}) const {
-        return test::runProgram(
-            arguments,
-            variables +
-                QStringList{QString::fromStdString("HF_ENDPOINT=" + hub.endpoint()),
-                            QString::fromStdString("HF_HUB_CACHE=" + cache.path().string())});
-    }
-};
-
 /// When the command line uses the network, and when it does not.
 class NetworkTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
     void aMistypedModelSendsNoRequest() {
-        const Setting setting;
+        const test::WithHub setting;
         for (const char* name : {"patients/Doe_Jane", "Doe_Jane", "./models/smol",
                                  "/no/such/folder", "huggingfacetb/smolvlm-500m-instruct"}) {
             const Finished run = setting.run({"ask", "--sample", "--model", name});
@@ -48,12 +33,12 @@ private Q_SLOTS:
 
     void aNearMissIsAnsweredWithTheLikelyName() {
         VERIFY_CONTAINS(
-            Setting().run({"ask", "--sample", "--model", "smolvlm-500m-instruct"}).errors,
+            test::WithHub().run({"ask", "--sample", "--model", "smolvlm-500m-instruct"}).errors,
             "Did you mean HuggingFaceTB/SmolVLM-500M-Instruct?");
     }
 
     void anUnsupportedModelIsRefusedBeforeItsWeights() {
-        Setting setting;
+        test::WithHub setting;
         setting.hub.addModel("lab/other", {{"config.json", R"({"architectures": ["Odd"]})"},
                                            {"tokenizer.json", "{}"},
                                            {"model.safetensors", "weights"}});
@@ -64,7 +49,7 @@ private Q_SLOTS:
     }
 
     void aDownloadCutHalfWayResumesAndThenWorksOffline() {
-        Setting setting;
+        test::WithHub setting;
         const std::filesystem::path folder = test::smallModelSource().folder;
         const std::uintmax_t half = file_size(folder / "model.safetensors") / 2;
         setting.hub.addFolder("lab/small", folder);

@@ -1,5 +1,4 @@
-#include "tests/app/program.h"
-#include "tests/support/mock_hub.h"
+#include "tests/app/with_hub.h"
 #include "tests/support/support.h"
 
 using namespace cebag;
@@ -8,9 +7,7 @@ using test::Finished;
 namespace {
 
 /// A hub, an empty cache and a table with two splits.
-struct Setting {
-    test::MockHub hub;
-    test::Scratch cache;
+struct Setting : test::WithHub {
     test::Scratch folder;
     QString table = (folder / "q.csv").c_str();
 
@@ -19,12 +16,6 @@ struct Setting {
         test::writeFile(folder / "q.csv", "image,\"Q, long\",answer,split\n"
                                           "a.png,Any?,yes,test\na.png | a.png,Where?,left,test\n"
                                           "a.png,Why?,,train\ngone.png,How?,no,train\n");
-    }
-
-    Finished run(const QStringList& arguments) const {
-        return test::runProgram(arguments,
-                                {QString::fromStdString("HF_ENDPOINT=" + hub.endpoint()),
-                                 QString::fromStdString("HF_HUB_CACHE=" + cache.path().string())});
     }
 
     Finished list(const QStringList& options) const {

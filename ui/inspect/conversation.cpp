@@ -45,7 +45,7 @@ const Conversation::Request* Conversation::requestOf(const EntryPointer& entry) 
 }
 
 Conversation::Request& Conversation::begin(bool lasting) {
-    end([this](const Request& request) { return request.entry == current_; });
+    endFor(current_);
     Request& request = requests_.emplace_back(current_, lasting);
     request.clock.start();
     current_->pending = true;
@@ -64,6 +64,10 @@ void Conversation::end(const std::function<bool(const Request&)>& matches) {
         request.entry->pending = false;
         return true;
     });
+}
+
+void Conversation::endFor(const EntryPointer& entry) {
+    end([&](const Request& request) { return request.entry == entry; });
 }
 
 void Conversation::switchTo(const EntryPointer& entry, Sources upcoming) {
@@ -205,7 +209,7 @@ void Conversation::ask(const std::optional<std::string>& answer, bool lasting) {
 void Conversation::record(const Request& request, bool edited, const Result<Evidence>& outcome) {
     const EntryPointer entry = request.entry;
     const double seconds = static_cast<double>(request.clock.elapsed()) / 1000;
-    end([&](const Request& other) { return other.entry == entry; });
+    endFor(entry);
     if (edited && !outcome.ok()) {
         // The user's words stay in the box, to be mended.
         showActivity();
@@ -233,7 +237,7 @@ void Conversation::askWithoutImage() {
         return;
     }
     const auto onDone = [this, entry = current_](const Result<std::string>& outcome) {
-        end([&](const Request& request) { return request.entry == entry; });
+        endFor(entry);
         showActivity();
         if (outcome.ok()) {
             entry->findings.withoutImage = outcome.value();
@@ -260,7 +264,7 @@ void Conversation::cancelAll() {
 
 void Conversation::cancel() {
     if (isBusy()) {
-        end([this](const Request& request) { return request.entry == current_; });
+        endFor(current_);
         showActivity();
         if (!panel_->answerIsTouched()) {
             showFindings();

@@ -68,6 +68,7 @@ private:
     Request& begin(bool lasting);
     /// Stops the requests that match, if they have not ended, and forgets them.
     void end(const std::function<bool(const Request&)>& matches);
+    void endFor(const EntryPointer& entry);
     void switchTo(const EntryPointer& entry, Sources upcoming);
     void startOver();
     void takeUpCase();
