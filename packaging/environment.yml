@@ -20,6 +20,7 @@ dependencies:
   - openjpeg=2.5
   - quazip=1.7.2
   - libparquet=25
+  - libsqlite=3.54
   - nlohmann_json=3.12
   - icu=78
   - cli11=2.7

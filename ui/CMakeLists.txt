@@ -1,9 +1,4 @@
-# Figures need no window, so the headless program can draw them too.
-cebag_library(figures
-  SOURCES figures/breakdown.cpp figures/case_figure.cpp figures/chart_style.cpp figures/convert.cpp
-          figures/figure.cpp figures/profile_chart.cpp figures/scales.cpp figures/theme.cpp
-          figures/token_cells.cpp figures/token_chart.cpp figures/token_heatmap.cpp
-  PUBLIC cebag_stats Qt6::Charts PRIVATE cebag_text Qt6::Svg)
+add_subdirectory(figures)
 
 cebag_library(ui
   SOURCES session/model_service.cpp session/preferences.cpp

@@ -1,1 +1,1 @@
-cebag_library(domain SOURCES bytes.cpp decoding.cpp error.cpp image_source.cpp)
+cebag_library(domain SOURCES bytes.cpp decoding.cpp error.cpp image_source.cpp run.cpp)

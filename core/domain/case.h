@@ -21,6 +21,11 @@ struct Case {
     /// What a user's table calls the case, or else its row. It may identify a patient, so it is
     /// only for the screen and the terminal.
     std::string ownId;
+    /// Equal for the cases of one patient, where a user's table says so. As private as ownId.
+    std::string patient;
+    std::string type;      ///< The kind of question, as the dataset calls it; may be empty.
+    std::string imageName; ///< What a public dataset calls the image; else empty.
+    std::optional<std::string> answer; ///< Given by a user's table, to be scored.
 };
 
 struct SkippedRow {

@@ -2,6 +2,7 @@
 
 #include "core/domain/decoding.h"
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,7 @@ struct AnswerToken {
     TokenId id = 0;
     /// The characters that this token completes. Empty if it ends half way through one.
     std::string text;
+    /// In work done elsewhere, any of these three may be unknown, and is then not a number.
     float logp = 0;     ///< With the image.
     float logpText = 0; ///< Without it.
     float entropy = 0;  ///< With the image.
@@ -25,6 +27,22 @@ struct Evidence {
     Ids promptIds;
     Ids textPromptIds;
     std::vector<AnswerToken> tokens;
+};
+
+/// A further answer to the same question, sampled at random.
+struct Draw {
+    std::string text;
+    std::optional<double> meanLogp; ///< Over its scored tokens.
+};
+
+/// All that a detector may know of a case, which is never its reference or its label.
+struct Observation {
+    Evidence evidence; ///< Without the prompts. It has no tokens if only the text is known.
+    std::vector<Draw> draws;
+    std::vector<Draw> perturbedDraws; ///< Each on its own perturbed copy of the image.
+    /// Which mean the same: a number from 0 for the answer, each draw and each perturbed draw, in
+    /// that order, and -1 for an empty text. Empty until they have been compared.
+    std::vector<int> clusters;
 };
 
 } // namespace cebag

@@ -15,8 +15,9 @@ namespace cebag {
 
 /// What a user's table leaves open.
 struct DatasetOptions {
-    /// From a role ("image", "question", "reference", "id", "frame", "window", "split") to its
-    /// column's header, or to "" for none. Roles left out are found by their usual names.
+    /// From a role ("image", "question", "reference", "id", "frame", "window", "split", "patient",
+    /// "type", "answer") to its column's header, or to "" for none. Roles left out are found by
+    /// their usual names, except "answer".
     std::map<std::string, std::string> columns;
     /// Where to look for images, before the table's own folder. Empty for nowhere else.
     std::filesystem::path images;

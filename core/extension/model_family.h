@@ -26,6 +26,8 @@ public:
     virtual std::vector<std::string> architectures() const = 0;
     /// What must be said wherever one of its models is named; empty if nothing.
     virtual std::string caveat() const = 0;
+    /// Whether its models take images. One that does not can still be a judge.
+    virtual bool sees() const { return true; }
     virtual ModelDescription describe(const std::filesystem::path& folder) const = 0;
 };
 

@@ -67,6 +67,41 @@ bool Registry::knowsDataset(const std::string& hubId) const {
     });
 }
 
+std::vector<DetectorInfo> Registry::detectorInfos() const {
+    std::vector<DetectorInfo> infos;
+    infos.reserve(detectors.size() + learntDetectors.size());
+    for (const auto& detector : detectors) {
+        infos.push_back(detector->info());
+    }
+    // Each comes just after the last of its inputs.
+    for (const auto& learnt : learntDetectors) {
+        const std::vector<std::string> inputs = learnt->inputs();
+        const auto last = std::find_if(infos.rbegin(), infos.rend(), [&](const DetectorInfo& info) {
+            return std::ranges::count(inputs, info.name) > 0;
+        });
+        infos.insert(last.base(), learnt->info());
+    }
+    return infos;
+}
+
+std::optional<DetectorInfo> Registry::findDetector(const std::string& name) const {
+    const std::vector<DetectorInfo> infos = detectorInfos();
+    const auto found = std::ranges::find(infos, name, &DetectorInfo::name);
+    return found == infos.end() ? std::nullopt : std::optional(*found);
+}
+
+const Labeller& Registry::labeller(const std::string& name) const {
+    std::string names;
+    for (const auto& known : labellers) {
+        if (known->info().name == name) {
+            return *known;
+        }
+        names += known->info().name + ", ";
+    }
+    throw Error(std::format("There is no labeller '{}'.", name),
+                std::format("Choose {}or none.", names));
+}
+
 std::string Registry::familyNames() const {
     return namesOf(families);
 }

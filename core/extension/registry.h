@@ -1,9 +1,12 @@
 #pragma once
 
 #include "core/extension/dataset_reader.h"
+#include "core/extension/detector.h"
+#include "core/extension/labeller.h"
 #include "core/extension/model_family.h"
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 namespace cebag {
@@ -12,6 +15,9 @@ namespace cebag {
 struct Registry {
     std::vector<std::shared_ptr<const ModelFamily>> families;
     std::vector<std::shared_ptr<const DatasetReader>> datasets;
+    std::vector<std::shared_ptr<const Detector>> detectors;
+    std::vector<std::shared_ptr<const LearntDetector>> learntDetectors;
+    std::vector<std::shared_ptr<const Labeller>> labellers;
 
     /// Null if no family takes it.
     const ModelFamily* findFamily(const std::string& architecture) const;
@@ -28,6 +34,13 @@ struct Registry {
     Dataset readDataset(const std::filesystem::path& path, const DatasetOptions& options) const;
     /// Whether a reader has this hub id, in any letter case.
     bool knowsDataset(const std::string& hubId) const;
+
+    /// Of both kinds, in the order in which tables list them.
+    std::vector<DetectorInfo> detectorInfos() const;
+    /// Empty if there is none of that name.
+    std::optional<DetectorInfo> findDetector(const std::string& name) const;
+    /// Throws an Error that lists the labellers if there is none of that name.
+    const Labeller& labeller(const std::string& name) const;
 
     std::string familyNames() const;
     std::string datasetNames() const;

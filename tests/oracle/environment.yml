@@ -19,5 +19,6 @@ dependencies:
       - pyarrow
       - openpyxl==3.*
       - numpy==2.*
+      - scikit-learn==1.*
       - mypy==2.3.*
       - ruff==0.16.*

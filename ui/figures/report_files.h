@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/identity/own_ids.h"
+#include "core/report/report.h"
+#include "ui/figures/figure.h"
+
+#include <QSizeF>
+
+#include <filesystem>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+/// What a report exports, from the window and from the command line alike.
+namespace cebag::ui {
+
+struct ExportOptions {
+    QSizeF millimetres{140, 100};
+    int dotsPerInch = 300;
+    std::vector<FigureFormat> formats{FigureFormat::Svg, FigureFormat::Pdf, FigureFormat::Png};
+    /// For each report, if the user has asked for their own ids in cases.csv; else empty.
+    std::vector<OwnIds> ownIds;
+};
+
+struct ExportFile {
+    std::string name; ///< Relative, with '/' between folders.
+    /// Call it on the UI thread, where it takes a few milliseconds. What it returns gives the bytes
+    /// and may be called on any thread.
+    std::function<std::function<std::string()>()> prepare;
+};
+
+/// Every table and figure of the reports, their evidence, and a paragraph of methods.
+std::vector<ExportFile> exportFilesOf(const std::vector<std::shared_ptr<const Report>>& reports,
+                                      const ExportOptions& options);
+
+struct PreparedFile {
+    std::string name;
+    std::function<std::string()> bytes;
+};
+
+/// Into a folder, or into one zip if the path ends in .zip. For any thread.
+void saveExport(const std::filesystem::path& path, std::span<const PreparedFile> files,
+                const std::stop_token& stop);
+
+} // namespace cebag::ui
