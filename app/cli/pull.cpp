@@ -1,6 +1,7 @@
 #include "app/cli/dataset_options.h"
 #include "app/cli/model_options.h"
 #include "app/cli/terminal.h"
+#include "core/inference/nli.h"
 
 #include <nlohmann/json.hpp>
 
@@ -8,13 +9,15 @@ namespace cebag::cli {
 
 namespace {
 
-void printModel(const ModelSource& source, const ModelFamily& family, bool json) {
+void printModel(const ModelSource& source, const Registry& registry, bool json) {
+    const ModelFamily* family =
+        hasNliArchitecture(source.folder) ? nullptr : &registry.familyOf(source.folder);
     if (json) {
         printJson({{"model", source.name},
-                   {"caveat", family.caveat()},
+                   {"caveat", family ? family->caveat() : ""},
                    {"folder", source.folder.string()}});
     } else {
-        printField("Model", labelOf(source.name, family));
+        printField("Model", family ? labelOf(source.name, *family) : source.name);
         printField("Folder", source.folder.string());
     }
 }
@@ -48,8 +51,7 @@ Command pullCommand() {
                 if (dataset || registry.knowsDataset(id)) {
                     printDataset(id, pullDataset(id), json);
                 } else {
-                    const ModelSource source = pull(id, registry);
-                    printModel(source, registry.familyOf(source.folder), json);
+                    printModel(pull(id, registry), registry, json);
                 }
             }};
 }

@@ -6,8 +6,8 @@ find_library(TORCH_C10_LIBRARY c10 REQUIRED)
 find_package(dnnl 3.5 CONFIG QUIET)
 
 cebag_library(engine
-  SOURCES batch_decoder.cpp checkpoint.cpp engine.cpp kernels.cpp layers.cpp sampler.cpp
-          text_model.cpp vision_tower.cpp
+  SOURCES batch_decoder.cpp checkpoint.cpp deberta.cpp encoder.cpp engine.cpp kernels.cpp
+          layers.cpp sampler.cpp text_model.cpp vision_tower.cpp
   PUBLIC cebag_domain
   PRIVATE cebag_json ${TORCH_CPU_LIBRARY} ${TORCH_C10_LIBRARY})
 target_include_directories(cebag_engine SYSTEM PRIVATE

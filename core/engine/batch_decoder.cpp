@@ -99,12 +99,9 @@ void BatchDecoder::check(const Sequence& sequence) const {
                                 prompt.ids.size() + given->size(), context),
                     "Shorten the answer or the question.");
     }
-    const auto unknown = [&](TokenId id) { return id < 0 || id >= text_.spec().vocabulary; };
-    if (std::ranges::any_of(prompt.ids, unknown) ||
-        (given && std::ranges::any_of(*given, unknown))) {
-        throw Error(std::format("The tokenizer gave a token beyond the model's {}.",
-                                text_.spec().vocabulary),
-                    "Check that its tokenizer.json and its weights belong together.");
+    requireKnown(prompt.ids, text_.spec().vocabulary);
+    if (given) {
+        requireKnown(*given, text_.spec().vocabulary);
     }
 }
 

@@ -68,14 +68,17 @@ Options resolve(Options options) {
     return options;
 }
 
+Placement adopt(const Options& options) {
+    const Options resolved = resolve(options);
+    at::set_num_threads(resolved.threads);
+    return {deviceNamed(resolved.device),
+            resolved.precision == Precision::Bfloat16 ? at::kBFloat16 : at::kFloat};
+}
+
 std::unique_ptr<Decoder> loadDecoder(const ModelSpec& spec, const std::filesystem::path& folder,
                                      const Options& options, const OnLoadProgress& onProgress,
                                      std::stop_token stop) {
-    const Options resolved = resolve(options);
-    at::set_num_threads(resolved.threads);
-    const Placement placement{deviceNamed(resolved.device),
-                              resolved.precision == Precision::Bfloat16 ? at::kBFloat16
-                                                                        : at::kFloat};
+    const Placement placement = adopt(options);
     const c10::InferenceMode inference;
     Checkpoint checkpoint(folder, onProgress, std::move(stop));
     auto decoder = std::make_unique<BatchDecoder>(spec, checkpoint, placement);

@@ -54,6 +54,11 @@ public:
             .contiguous();
     }
 
+    at::Tensor multiply(const at::Tensor& left, const at::Tensor& right,
+                        at::ScalarType outputType) const override {
+        return left.bmm(right).to(outputType).contiguous();
+    }
+
 private:
     bool native_;
 };

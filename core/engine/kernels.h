@@ -32,7 +32,7 @@ struct Weights {
     bool shared = false; ///< The matrix has another user, so a repacked copy would cost memory.
 };
 
-/// The two operations in which nearly all of the time goes.
+/// The operations in which nearly all of the time goes.
 class Kernels {
 public:
     virtual ~Kernels() = default;
@@ -42,7 +42,15 @@ public:
     virtual std::unique_ptr<Product> product(const Weights& weights) const = 0;
     /// Attention of every token to every token: [tokens, 3, heads, size] to [tokens, heads x size].
     virtual at::Tensor fullAttention(const at::Tensor& queryKeyValue) const = 0;
+    /// [count, rows, in] x [count, in, out], as a new contiguous tensor. Both are contiguous, but
+    /// for `right` its transpose may be instead.
+    virtual at::Tensor multiply(const at::Tensor& left, const at::Tensor& right,
+                                at::ScalarType outputType) const = 0;
 };
+
+struct Options;
+/// Sets this thread's number of workers, and gives the place for a model with these options.
+Placement adopt(const Options& options);
 
 /// oneDNN's where it can run this placement, and libtorch's elsewhere.
 const Kernels& kernelsFor(const Placement& placement);

@@ -4,6 +4,9 @@
 #include <ATen/ops/layer_norm.h>
 #include <ATen/ops/rms_norm.h>
 
+#include <algorithm>
+#include <format>
+
 namespace cebag::engine {
 
 Linear::Linear(Weights weights, const Placement& placement) : inputType_(placement.type) {
@@ -25,6 +28,13 @@ at::Tensor RmsNorm::operator()(const at::Tensor& input) const {
 
 at::Tensor LayerNorm::operator()(const at::Tensor& input) const {
     return at::layer_norm(input, weight.sizes(), weight, bias, epsilon);
+}
+
+void requireKnown(const Ids& ids, int vocabulary) {
+    if (std::ranges::any_of(ids, [&](TokenId id) { return id < 0 || id >= vocabulary; })) {
+        throw Error(std::format("The tokenizer gave a token beyond the model's {}.", vocabulary),
+                    "Check that its tokenizer.json and its weights belong together.");
+    }
 }
 
 LayerReader::LayerReader(Checkpoint& checkpoint, const Placement& placement, std::string prefix)

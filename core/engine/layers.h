@@ -7,7 +7,7 @@
 #include <memory>
 #include <string>
 
-/// The layers that the decoder and the vision tower share. Each takes and gives [rows, features];
+/// The layers that all the networks share. Each takes and gives [rows, features];
 /// the stream between them stays in float32 whatever the weights are.
 namespace cebag::engine {
 
@@ -38,6 +38,9 @@ struct LayerNorm {
 
     at::Tensor operator()(const at::Tensor& input) const;
 };
+
+/// Throws an Error if an id has no row in an embedding table of this size.
+void requireKnown(const Ids& ids, int vocabulary);
 
 /// Makes layers from the tensors whose names start with a prefix.
 class LayerReader {

@@ -237,6 +237,23 @@ public:
         return output.transpose(0, 1).flatten(1).contiguous();
     }
 
+    at::Tensor multiply(const at::Tensor& left, const at::Tensor& right,
+                        at::ScalarType outputType) const override {
+        at::Tensor output = at::empty({left.size(0), left.size(1), right.size(2)}, outputType);
+        // By name, since an axis of one has any stride, and an odd one would rule out fast kernels.
+        const auto dense = [](const at::Tensor& tensor) {
+            return wrap({tensor.sizes().vec(), typeOf(tensor.scalar_type()),
+                         tensor.is_contiguous() ? Layout::abc : Layout::acb},
+                        tensor);
+        };
+        const memory from = dense(left);
+        const memory by = dense(right);
+        const memory to = dense(output);
+        execute(dnnl::matmul({processor(), from.get_desc(), by.get_desc(), to.get_desc()}),
+                {{DNNL_ARG_SRC, from}, {DNNL_ARG_WEIGHTS, by}, {DNNL_ARG_DST, to}});
+        return output;
+    }
+
 private:
     at::ScalarType type_;
 };

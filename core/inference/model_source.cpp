@@ -1,6 +1,7 @@
 #include "core/inference/model_source.h"
 
 #include "core/inference/catalogue.h"
+#include "core/inference/nli.h"
 #include "core/text/unicode.h"
 
 #include <algorithm>
@@ -91,8 +92,14 @@ ModelSource fetchModel(const std::string& id, const hub::Settings& settings,
         // Known without asking, which spares the user getting a token first.
         registry.familyFor(entry->architecture, id);
     }
-    const auto requireFamily = [&](const fs::path& folder) { registry.familyOf(folder); };
-    return {id, hub::download(settings, id, {onProgress, requireFamily}, std::move(stop))};
+    const auto requireRunnable = [&](const fs::path& folder) {
+        if (hasNliArchitecture(folder)) {
+            describeNli(folder);
+        } else {
+            registry.familyOf(folder);
+        }
+    };
+    return {id, hub::download(settings, id, {onProgress, requireRunnable}, std::move(stop))};
 }
 
 std::vector<UsableModel> usableCachedModels(const Registry& registry,
@@ -101,7 +108,7 @@ std::vector<UsableModel> usableCachedModels(const Registry& registry,
     for (const std::string& id : hub::cachedModels(settings)) {
         const auto family =
             attempt([&] { return &registry.familyOf(locateModel(id, settings).folder); });
-        if (family.ok()) {
+        if (family.ok() && family.value()->sees()) {
             usable.push_back({id, family.value()});
         }
     }

@@ -20,7 +20,8 @@ struct ModelSource {
 /// folder looks like a hub id and may hold a patient's name.
 ModelSource locateModel(const std::string& folderOrId, const hub::Settings& settings);
 
-/// Downloads or updates a hub model. One that no family takes is refused before its weights.
+/// Downloads or updates a hub model. One that no family takes, and that is no NLI model, is
+/// refused before its weights.
 ModelSource fetchModel(const std::string& id, const hub::Settings& settings,
                        const Registry& registry,
                        const std::function<void(const hub::Progress&)>& onProgress,
@@ -37,7 +38,7 @@ struct UsableModel {
     const ModelFamily* family = nullptr;
 };
 
-/// The cached models that a family takes. Other programs share the cache, so it may hold more.
+/// The cached models that can answer about an image. The cache may hold others too.
 std::vector<UsableModel> usableCachedModels(const Registry& registry,
                                             const hub::Settings& settings);
 

@@ -8,6 +8,8 @@ namespace {
 
 using Piece = Tokenizer::Piece;
 
+constexpr TokenId noToken = -1;
+
 Piece markup(std::string text) {
     return {std::move(text), true};
 }
@@ -18,7 +20,7 @@ Prompts::Prompts(const Tokenizer& tokenizer, TurnFormat format, std::size_t toke
     : tokenizer_(&tokenizer),
       format_(std::move(format)),
       tokensPerView_(tokensPerView),
-      viewId_(tokenizer.controlId(format_.viewToken)),
+      viewId_(format_.viewToken.empty() ? noToken : tokenizer.controlId(format_.viewToken)),
       stopIds_(format_.stopIds) {
     stopIds_.push_back(tokenizer.controlId(format_.endOfAnswer));
 }

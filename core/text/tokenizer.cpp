@@ -1,6 +1,6 @@
 #include "core/text/tokenizer.h"
 
-#include "core/json/json_file.h"
+#include "core/text/tokenizer_faults.h"
 
 #include <nlohmann/json.hpp>
 #include <unicode/unistr.h>
@@ -48,10 +48,6 @@ bool isSet(const json& object, const char* key) {
            *value != json("");
 }
 
-Error incomplete(const std::filesystem::path& file) {
-    return {std::format("{} does not describe a whole tokenizer.", file.string()), fetchModelAgain};
-}
-
 } // namespace
 
 Tokenizer::Tokenizer(std::filesystem::path file) : file_(std::move(file)) {
@@ -67,9 +63,7 @@ Tokenizer::Tokenizer(std::filesystem::path file) : file_(std::move(file)) {
 
 void Tokenizer::require(bool supported, const std::string& feature) const {
     if (!supported) {
-        throw Error(std::format("{} uses {}, which this version does not support.", file_.string(),
-                                feature),
-                    "Choose another model.");
+        throw unsupported(file_, feature);
     }
 }
 
@@ -205,9 +199,7 @@ TokenId Tokenizer::controlId(const std::string& token) const {
     const auto found =
         std::ranges::find_if(controls_, [&](const auto& entry) { return entry.first == token; });
     if (found == controls_.end()) {
-        throw Error(std::format("{} lacks the token {}, which this model's prompts need.",
-                                file_.string(), token),
-                    "Check that the tokenizer belongs to this model.");
+        throw lacking(file_, token);
     }
     return found->second;
 }

@@ -1,1 +1,2 @@
-cebag_library(models SOURCES common.cpp smolvlm.cpp PUBLIC cebag_extension PRIVATE cebag_json)
+cebag_library(models SOURCES common.cpp llama.cpp smolvlm.cpp
+  PUBLIC cebag_extension PRIVATE cebag_json)

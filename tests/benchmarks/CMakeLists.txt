@@ -5,6 +5,9 @@ if(NOT CEBAG_ENGINE_ONLY)
   add_executable(cebag-ask-bench ask_bench.cpp)
   target_link_libraries(cebag-ask-bench PRIVATE cebag_app cebag_inference cebag_stats)
 
+  add_executable(cebag-nli-bench nli_bench.cpp)
+  target_link_libraries(cebag-nli-bench PRIVATE cebag_inference)
+
   find_package(Qt6 REQUIRED COMPONENTS Test)
   add_executable(cebag-window-bench window_bench.cpp)
   target_link_libraries(cebag-window-bench PRIVATE cebag_app cebag_resources cebag_ui Qt6::Test)

@@ -15,7 +15,7 @@ std::string safetensors(const std::string& header, const std::string& weights) {
 }
 
 ModelCopy::ModelCopy(const std::string& name) {
-    std::filesystem::copy(tinyFolder(name), path());
+    std::filesystem::copy(tinyFolder("") / name, path());
 }
 
 std::string ModelCopy::read(const std::string& file) const {

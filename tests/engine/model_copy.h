@@ -25,6 +25,7 @@ std::string safetensors(const std::string& header, const std::string& weights);
 /// A tiny model in a folder of its own, to be edited or damaged.
 class ModelCopy : public Scratch {
 public:
+    /// Takes the name of one of the engine's tiny models, or the whole path of another.
     explicit ModelCopy(const std::string& name = "smolvlm");
 
     std::string read(const std::string& file) const;

@@ -55,6 +55,7 @@ ModelDialog::ModelDialog(Registry registry, hub::Settings hub, const ModelChoice
       explanation_(plainLabel()),
       go_(new QPushButton) {
     setWindowTitle(tr("Choose a model"));
+    std::erase_if(registry_.families, [](const auto& family) { return !family->sees(); });
     listModels();
     explanation_->setAlignment(Qt::AlignTop);
     explanation_->setMinimumHeight(3 * fontMetrics().lineSpacing());

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "core/domain/encoding.h"
+#include "core/engine/layers.h"
+
+#include <optional>
+
+namespace cebag::engine {
+
+/// DeBERTa's layers and classification head. The tokens of all sequences go through each matrix
+/// product together, and are padded only for attention.
+class Deberta {
+public:
+    Deberta(const EncoderSpec& spec, const LayerReader& model);
+
+    const EncoderSpec& spec() const { return spec_; }
+
+    /// [sequences, classes], in float32. The first sequence must be the longest.
+    at::Tensor logits(std::span<const Ids> batch, const std::stop_token& stop) const;
+
+private:
+    struct Block {
+        Linear queryKeyValue;
+        Linear attentionOut;
+        LayerNorm attentionNorm;
+        Linear up;
+        Linear down;
+        LayerNorm feedForwardNorm;
+        /// What the layer makes of each distance, whatever the text: [heads, buckets, head size].
+        at::Tensor distanceQueries;
+        at::Tensor distanceKeys;
+    };
+    struct Convolution {
+        Linear kernel;
+        LayerNorm norm;
+    };
+    struct Layout;
+
+    Block readBlock(const LayerReader& layer, const at::Tensor& distances) const;
+    Layout layOut(std::span<const Ids> batch) const;
+    at::Tensor attend(const Block& block, const at::Tensor& rows, const Layout& layout,
+                      std::int64_t asking) const;
+
+    EncoderSpec spec_;
+    Placement placement_;
+    at::Tensor embeddings_;
+    LayerNorm embeddingNorm_;
+    std::vector<Block> blocks_;
+    std::optional<Convolution> convolution_;
+    Linear pooler_;
+    Linear classifier_;
+};
+
+} // namespace cebag::engine

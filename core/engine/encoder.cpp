@@ -1,0 +1,97 @@
+#include "core/engine/encoder.h"
+
+#include "core/engine/deberta.h"
+
+#include <c10/core/InferenceMode.h>
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+#include <map>
+#include <stdexcept>
+
+namespace cebag::engine {
+
+namespace {
+
+/// Enough for matrix products at full speed, and few enough for the activations to stay in cache.
+constexpr std::size_t batchRows = 1024;
+
+struct LongestFirst {
+    bool operator()(const Ids& left, const Ids& right) const {
+        return left.size() == right.size() ? left < right : left.size() > right.size();
+    }
+};
+
+/// Runs each distinct input once, in batches of like length.
+class BatchEncoder : public Encoder {
+public:
+    BatchEncoder(const EncoderSpec& spec, const LayerReader& model) : network_(spec, model) {}
+
+    std::vector<Result<Logits>> run(std::span<const Ids> inputs,
+                                    const std::stop_token& stop) override {
+        const c10::InferenceMode inference;
+        std::vector<Result<Logits>> results(inputs.size(), Logits());
+        std::map<Ids, std::vector<std::size_t>, LongestFirst> askers;
+        for (std::size_t index = 0; index < inputs.size(); ++index) {
+            try {
+                check(inputs[index]);
+                askers[inputs[index]].push_back(index);
+            } catch (const Error& error) {
+                results[index] = error;
+            }
+        }
+        for (auto next = askers.begin(); next != askers.end();) {
+            const std::size_t room = std::max<std::size_t>(1, batchRows / next->first.size());
+            std::vector<Ids> batch;
+            for (auto entry = next; entry != askers.end() && batch.size() < room; ++entry) {
+                batch.push_back(entry->first);
+            }
+            for (const at::Tensor& row : network_.logits(batch, stop).cpu().unbind()) {
+                const auto* values = row.const_data_ptr<float>();
+                for (const std::size_t index : (next++)->second) {
+                    results[index] = ifFinite({values, values + row.numel()});
+                }
+            }
+        }
+        return results;
+    }
+
+private:
+    void check(const Ids& ids) const {
+        const EncoderSpec& spec = network_.spec();
+        if (ids.empty()) {
+            throw std::invalid_argument("An encoder's input has no token.");
+        }
+        if (std::ssize(ids) > spec.context) {
+            throw Error(std::format("The texts have {} tokens, but the model's context holds {}.",
+                                    ids.size(), spec.context),
+                        "Shorten them.");
+        }
+        requireKnown(ids, spec.vocabulary);
+    }
+
+    static Result<Logits> ifFinite(const Logits& logits) {
+        if (std::ranges::all_of(logits, [](float logit) { return std::isfinite(logit); })) {
+            return logits;
+        }
+        return Error("The model gave a value that is not a finite number, so there is no class.",
+                     "Try float32; if that fails too, the weights are damaged.");
+    }
+
+    Deberta network_;
+};
+
+} // namespace
+
+std::unique_ptr<Encoder> loadEncoder(const EncoderSpec& spec, const std::filesystem::path& folder,
+                                     const Options& options, std::stop_token stop) {
+    const Placement placement = adopt(options);
+    const c10::InferenceMode inference;
+    Checkpoint checkpoint(folder, {}, std::move(stop));
+    auto encoder = std::make_unique<BatchEncoder>(spec, LayerReader(checkpoint, placement));
+    checkpoint.requireAllTaken(spec.unusedTensors);
+    return encoder;
+}
+
+} // namespace cebag::engine

@@ -1,0 +1,73 @@
+#include "core/inference/helpers.h"
+
+#include "core/inference/chat_model.h"
+#include "core/inference/nli.h"
+
+#include <format>
+#include <stdexcept>
+
+namespace cebag {
+
+namespace {
+
+const ModelFamily& judgeFamily(const Registry& registry, const ModelSource& judge) {
+    if (hasNliArchitecture(judge.folder)) {
+        throw Error(
+            std::format("{} is a classifier, and a judge must be a chat model.", judge.name),
+            std::format("Choose a model of one of these families: {}.", registry.familyNames()));
+    }
+    return registry.familyOf(judge.folder);
+}
+
+class Helpers : public Services {
+public:
+    Helpers(const Registry& registry, const HelperSources& sources, const engine::Options& options,
+            const std::stop_token& stop) {
+        if (sources.nli) {
+            nli_.emplace(sources.nli->folder, options, stop);
+        }
+        if (sources.judge) {
+            judge_.emplace(judgeFamily(registry, *sources.judge), sources.judge->folder, options,
+                           stop);
+        }
+    }
+
+    std::vector<Result<Entailment>> entail(std::span<const TextPair> pairs,
+                                           const std::stop_token& stop) override {
+        if (!nli_) {
+            throw std::logic_error("No NLI model was loaded.");
+        }
+        return nli_->entail(pairs, stop);
+    }
+
+    std::vector<Result<Reply>> chat(std::span<const Chat> chats,
+                                    const std::stop_token& stop) override {
+        if (!judge_) {
+            throw std::logic_error("No judge was loaded.");
+        }
+        return judge_->chat(chats, stop);
+    }
+
+private:
+    std::optional<NliModel> nli_;
+    std::optional<ChatModel> judge_;
+};
+
+} // namespace
+
+void checkHelpers(const Registry& registry, const HelperSources& sources) {
+    if (sources.nli) {
+        checkNli(sources.nli->folder);
+    }
+    if (sources.judge) {
+        judgeFamily(registry, *sources.judge).describe(sources.judge->folder);
+    }
+}
+
+std::unique_ptr<Services> loadHelpers(const Registry& registry, const HelperSources& sources,
+                                      const engine::Options& options, const std::stop_token& stop) {
+    checkHelpers(registry, sources);
+    return std::make_unique<Helpers>(registry, sources, options, stop);
+}
+
+} // namespace cebag

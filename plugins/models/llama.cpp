@@ -1,0 +1,95 @@
+#include "core/extension/text_family.h"
+#include "plugins/models/common.h"
+#include "plugins/models/families.h"
+
+#include <format>
+
+namespace cebag::models {
+
+namespace {
+
+constexpr std::string_view systemOpening = "<|im_start|>system\n";
+constexpr std::string_view turnEnd = "<|im_end|>";
+
+/// Jinja's spaces and its two kinds of quotes say nothing, so templates are compared without them.
+std::string skeletonOf(std::string text) {
+    std::erase_if(text, [](char c) { return c == ' ' || c == '\'' || c == '"'; });
+    return text;
+}
+
+/// The default system text of a ChatML template. With no Jinja to run it, a template is taken only
+/// if it is, word for word, one whose effect we know: in any other format a model still answers,
+/// but badly.
+std::string readChatMl(const std::filesystem::path& folder) {
+    std::string text = chatTemplateOf(folder);
+    for (std::size_t at = 0; (at = text.find("\\n", at)) != std::string::npos;) {
+        text.replace(at, 2, "\n");
+    }
+    text.erase(text.find_last_not_of(" \r\n") + 1);
+
+    std::string system;
+    std::string expected = "{% for message in messages %}";
+    if (const std::size_t opening = text.find(systemOpening); opening != std::string::npos) {
+        const std::size_t start = opening + systemOpening.size();
+        // An escape or a quote would end it early, and the comparison below then fails.
+        system = text.substr(
+            start, std::min(text.find(turnEnd, start), text.find_first_of("\\'\"", start)) - start);
+        expected += "{% if loop.first and messages[0]['role'] != 'system' %}"
+                    "{{ '<|im_start|>system\n" +
+                    system + "<|im_end|>\n' }}{% endif %}";
+    }
+    expected += "{{ '<|im_start|>' + message['role'] + '\n' + message['content'] + '<|im_end|>' + "
+                "'\n' }}{% endfor %}"
+                "{% if add_generation_prompt %}{{ '<|im_start|>assistant\n' }}{% endif %}";
+    if (skeletonOf(text) != skeletonOf(expected)) {
+        throw Error(std::format("The model in {} has Llama's architecture but {}.", folder.string(),
+                                text.empty() ? "no chat template"
+                                             : "a chat template other than plain ChatML"),
+                    "Choose an instruction-tuned model whose turns are plain ChatML, such as "
+                    "HuggingFaceTB/SmolLM2-1.7B-Instruct.");
+    }
+    return system;
+}
+
+ModelSpec networkOf(const Config& config) {
+    for (const char* key : {"attention_bias", "mlp_bias"}) {
+        if (config.flag(key, false)) {
+            throw config.unsupported(key);
+        }
+    }
+    ModelSpec spec{llamaSpec(config)};
+    spec.text.prefix = "model.";
+    spec.text.head = "lm_head.weight";
+    spec.text.tied = config.flag("tie_word_embeddings", false);
+    return spec;
+}
+
+class Llama : public TextFamily {
+public:
+    std::string name() const override { return "Llama"; }
+    std::vector<std::string> architectures() const override { return {"LlamaForCausalLM"}; }
+    std::string caveat() const override { return {}; }
+
+    std::string defaultSystem(const std::filesystem::path& folder) const override {
+        return readChatMl(folder);
+    }
+
+    ModelDescription describe(const std::filesystem::path& folder) const override {
+        readChatMl(folder);
+        return {.network = networkOf(Config::read(folder / "config.json")),
+                .turn = {.beforeSystem = std::string(systemOpening),
+                         .afterSystem = "<|im_end|>\n",
+                         .beforeUserText = "<|im_start|>user\n",
+                         .afterUser = "<|im_end|>\n<|im_start|>assistant\n",
+                         .endOfAnswer = std::string(turnEnd),
+                         .stopIds = stopIdsOf(folder)}};
+    }
+};
+
+} // namespace
+
+std::shared_ptr<const ModelFamily> llama() {
+    return std::make_shared<Llama>();
+}
+
+} // namespace cebag::models
