@@ -1,1 +1,2 @@
-cebag_library(stats SOURCES cebag.cpp PUBLIC cebag_domain)
+cebag_library(stats SOURCES bootstrap.cpp cebag.cpp lambda.cpp ranking.cpp
+  PUBLIC cebag_domain PRIVATE Threads::Threads)
