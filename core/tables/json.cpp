@@ -19,8 +19,21 @@ using nlohmann::json;
 constexpr const char* expectedShape =
     R"(Write a list with one object for each row: [{"column": "value"}, ...].)";
 
-/// Applies the limits before the parser, which has none, spends memory.
-void measure(std::string_view text, Tally& tally) {
+/// Python writes these, although JSON has none. 0 if the text starts with something else.
+std::size_t lengthOfNonFinite(std::string_view text) {
+    for (const std::string_view word : {"NaN", "Infinity", "-Infinity"}) {
+        if (text.starts_with(word)) {
+            return word.size();
+        }
+    }
+    return 0;
+}
+
+/// The text with null for numbers that are not finite. It applies the limits before the parser,
+/// which has none, spends memory.
+std::string checked(std::string_view text, Tally& tally) {
+    std::string valid;
+    std::size_t copied = 0;
     std::size_t depth = 0;
     bool inString = false;
     for (std::size_t at = 0; at < text.size(); ++at) {
@@ -35,8 +48,14 @@ void measure(std::string_view text, Tally& tally) {
             --depth;
         } else if (character == ',') {
             tally.addCells(1);
+        } else if (const std::size_t length = lengthOfNonFinite(text.substr(at)); length > 0) {
+            valid.append(text.substr(copied, at - copied)).append("null");
+            copied = at + length;
+            at = copied - 1;
         }
     }
+    valid.append(text.substr(copied));
+    return valid;
 }
 
 /// Anything deeper than a list of plain values stays JSON.
@@ -60,7 +79,7 @@ std::string cellOf(const json& value) {
 /// Makes a column of every key that any record has.
 class Records {
 public:
-    explicit Records(Tally tally) : tally_(std::move(tally)) {}
+    Records(Tally tally, bool listsAsJson) : tally_(std::move(tally)), listsAsJson_(listsAsJson) {}
 
     void add(std::size_t number, const json& record) {
         Row row{number};
@@ -69,7 +88,7 @@ public:
             for (const auto& [key, value] : record.get_ref<const json::object_t&>()) {
                 const std::size_t column = columnOf(key);
                 row.cells.resize(std::max(row.cells.size(), column + 1));
-                row.cells[column] = cellOf(value);
+                row.cells[column] = listsAsJson_ && value.is_array() ? value.dump() : cellOf(value);
             }
         } else {
             row.fault = record.is_discarded() ? "It is not valid JSON." : "It is not an object.";
@@ -102,6 +121,7 @@ private:
     }
 
     Tally tally_;
+    bool listsAsJson_;
     std::unordered_map<std::string, std::size_t> columns_;
     Table table_;
 };
@@ -125,13 +145,12 @@ std::string keyOfList(const json& document, const File& file) {
 
 Table tableOfLines(std::string_view text, const File& file, const TableOptions& options) {
     Tally tally(file, options.stop);
-    Records records(tally);
+    Records records(tally, options.listsAsJson);
     for (std::size_t number = 1; !text.empty(); ++number) {
         const std::string_view line = text.substr(0, text.find('\n'));
         text.remove_prefix(std::min(text.size(), line.size() + 1));
         if (line.find_first_not_of(" \t\r") != std::string_view::npos) {
-            measure(line, tally);
-            records.add(number, json::parse(line, nullptr, false));
+            records.add(number, json::parse(checked(line, tally), nullptr, false));
         }
     }
     return std::move(records).finish(file);
@@ -139,9 +158,9 @@ Table tableOfLines(std::string_view text, const File& file, const TableOptions& 
 
 Table tableOfDocument(std::string_view text, const File& file, const TableOptions& options) {
     Tally tally(file, options.stop);
-    Records records(tally);
-    measure(text, tally);
-    const json document = parseJson(text, file.path(), "Mend it, or export it again.");
+    Records records(tally, options.listsAsJson);
+    const json document =
+        parseJson(checked(text, tally), file.path(), "Mend it, or export it again.");
     const json& list = document.is_array() ? document : document.at(keyOfList(document, file));
     for (std::size_t number = 0; const json& record : list) {
         records.add(++number, record);

@@ -5,6 +5,8 @@
 
 #include <QUtf8StringView>
 
+#include <arrow/util/key_value_metadata.h>
+#include <nlohmann/json.hpp>
 #include <parquet/column_reader.h>
 #include <parquet/exception.h>
 #include <parquet/file_reader.h>
@@ -50,8 +52,12 @@ std::string headerOf(const parquet::ColumnDescriptor& leaf) {
 
 /// Calls `onValue(row, index, value, repeated)` for the values that are not null, where `repeated`
 /// says for certain that it is the same as the last. Rows and indices count within the group.
+/// `onGap(row)` is called for each null among the items of a list.
 template <typename Type, typename OnValue>
-void forEachValue(parquet::ColumnReader& column, std::int64_t rows, const OnValue& onValue) {
+void forEachValue(parquet::ColumnReader& column, std::int64_t rows, const OnValue& onValue,
+                  const std::function<void(std::int64_t)>& onGap = {}) {
+    const parquet::ColumnDescriptor& leaf = *column.descr();
+    const bool gaps = onGap && leaf.max_repetition_level() > 0 && leaf.schema_node()->is_optional();
     constexpr std::size_t batch = 1024;
     auto& reader = static_cast<parquet::TypedColumnReader<Type>&>(column);
     std::array<std::int16_t, batch> definitions{};
@@ -67,24 +73,48 @@ void forEachValue(parquet::ColumnReader& column, std::int64_t rows, const OnValu
             if (row < 0 || row >= rows) {
                 throw parquet::ParquetException("A column has more rows than its group");
             }
-            if (definitions[level] == column.descr()->max_definition_level()) {
+            if (definitions[level] == leaf.max_definition_level()) {
                 onValue(row, index, values[next], next > 0 && values[next] == values[next - 1]);
                 ++next;
+            } else if (gaps && definitions[level] + 1 == leaf.max_definition_level()) {
+                onGap(row);
             }
         }
     }
 }
 
+/// Lengthens a JSON list, or starts one in an empty cell.
+void addItem(std::string& list, std::string_view item, bool isText) {
+    if (list.empty()) {
+        list = "[";
+    } else {
+        list.back() = ',';
+    }
+    if (isText) {
+        list += nlohmann::json(item).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+    } else {
+        list += item.empty() || item.ends_with("inf") ? "null" : item;
+    }
+    list += ']';
+}
+
 class Reader {
 public:
     Reader(const File& file, const TableOptions& options)
-        : file_(std::make_shared<ParquetFile>(file)), tally_(file, options.stop) {}
+        : file_(std::make_shared<ParquetFile>(file)),
+          tally_(file, options.stop),
+          listsAsJson_(options.listsAsJson) {}
 
     Table read(bool glance) && {
         try {
             const auto reader = file_->open();
             const auto footer = reader->metadata();
             findColumns(*footer);
+            if (const auto& metadata = footer->key_value_metadata()) {
+                for (std::int64_t index = 0; index < metadata->size(); ++index) {
+                    table_.metadata[metadata->key(index)] = metadata->value(index);
+                }
+            }
             for (group_ = 0; !glance && group_ < footer->num_row_groups(); ++group_) {
                 readGroup(*reader->RowGroup(group_));
             }
@@ -139,16 +169,29 @@ private:
     Row& rowAt(std::int64_t row) { return table_.rows[firstRow_ + static_cast<std::size_t>(row)]; }
 
     void readCells(parquet::ColumnReader& reader, std::size_t column) {
-        const auto readAs = [&]<typename Type>(Type /*type*/, const auto& textOf) {
-            forEachValue<Type>(reader, rows_, [&](std::int64_t row, auto, const auto& value, bool) {
-                const auto text = textOf(value);
-                tally_.addCells(0, text.size() + itemSeparator.size());
-                std::string& cell = rowAt(row).cells[column];
+        const bool asJson = listsAsJson_ && reader.descr()->max_repetition_level() > 0;
+        const auto add = [&](std::int64_t row, std::string_view text, bool isText) {
+            tally_.addCells(0, text.size() + itemSeparator.size());
+            std::string& cell = rowAt(row).cells[column];
+            if (asJson) {
+                addItem(cell, text, isText);
+            } else {
                 cell.append(cell.empty() ? "" : itemSeparator).append(text);
-                if (!QUtf8StringView(text).isValidUtf8()) {
-                    rowAt(row).fault = "Its text is not valid UTF-8.";
-                }
-            });
+            }
+            if (!QUtf8StringView(text).isValidUtf8()) {
+                rowAt(row).fault = "Its text is not valid UTF-8.";
+            }
+        };
+        const auto onGap = [&](std::int64_t row) {
+            if (asJson) {
+                add(row, "", false);
+            }
+        };
+        const auto readAs = [&]<typename Type>(Type /*type*/, const auto& textOf) {
+            const auto onValue = [&](std::int64_t row, auto, const auto& value, bool) {
+                add(row, textOf(value), std::is_same_v<Type, parquet::ByteArrayType>);
+            };
+            forEachValue<Type>(reader, rows_, onValue, onGap);
         };
         const auto plain = [](auto value) { return std::format("{}", value); };
         switch (reader.type()) {
@@ -215,6 +258,7 @@ private:
 
     std::shared_ptr<ParquetFile> file_;
     Tally tally_;
+    bool listsAsJson_;
     Table table_;
     std::map<int, std::size_t> columnOfLeaf_;
     std::int64_t imageBytes_ = 0;

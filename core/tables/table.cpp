@@ -68,6 +68,11 @@ bool isNamedTable(const std::filesystem::path& path) {
     return formatOf(path) != nullptr;
 }
 
+bool looksLikeOurTable(const File& file) {
+    const Result<std::string> start = attempt([&] { return tables::readText(file, true); });
+    return start.ok() && start.value().find(formatHeader) != std::string::npos;
+}
+
 std::vector<Table> readTables(const File& file, const TableOptions& options) {
     const Format format = formatOf(file.path());
     if (format == nullptr) {

@@ -3,6 +3,7 @@
 #include "core/files/file.h"
 
 #include <functional>
+#include <map>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -38,9 +39,10 @@ struct Row {
 };
 
 struct Table {
-    std::string sheet;                ///< Empty unless it is one of a workbook's.
-    std::vector<std::string> headers; ///< Trimmed, and never empty. Two may be the same.
-    std::vector<Row> rows;            ///< Without the empty ones.
+    std::string sheet;                           ///< Empty unless it is one of a workbook's.
+    std::vector<std::string> headers;            ///< Trimmed, and never empty. Two may be the same.
+    std::vector<Row> rows;                       ///< Without the empty ones.
+    std::map<std::string, std::string> metadata; ///< Of a parquet file.
 };
 
 struct TableOptions {
@@ -49,10 +51,16 @@ struct TableOptions {
     /// Reads only as far as it takes to find the headers, where the format allows.
     bool glance = false;
     std::stop_token stop;
+    /// Gives a list in JSON or parquet as JSON, which keeps its gaps, spaces and bars.
+    bool listsAsJson = false;
 };
 
 /// Whether readTables() takes files with this extension, in any letter case.
 bool isNamedTable(const std::filesystem::path& path);
+
+/// Whether the start of a text file, in any encoding, has the header that marks our tables. It
+/// answers for a file that readTables() refuses.
+bool looksLikeOurTable(const File& file);
 
 /// The file's table, or one for each sheet that is visible and not empty. There is at least one, or
 /// else an Error that names the file.

@@ -1,5 +1,6 @@
 #include "plugins/datasets/draft.h"
 
+#include "core/tables/names.h"
 #include "core/text/unicode.h"
 
 namespace cebag::datasets {
@@ -33,9 +34,7 @@ std::string complete(Draft& draft, ImageFinder& finder) {
 Draft::Draft(const Row& source, std::string_view question, std::string_view reference)
     : row(source.number), fault(source.fault), item{.question = trimmed(question)} {
     if (std::string answer = trimmed(reference); !answer.empty()) {
-        // The paper's rule. VQA-RAD's own answer_type also calls either-or questions closed.
-        const std::string word = caseFolded(answer.substr(0, answer.find_last_not_of('.') + 1));
-        item.closed = word == "yes" || word == "no";
+        item.closed = isYesOrNo(answer);
         item.reference = std::move(answer);
     }
 }

@@ -1,5 +1,6 @@
 #include "plugins/datasets/own_rows.h"
 
+#include "core/tables/cells.h"
 #include "core/text/unicode.h"
 #include "plugins/datasets/columns.h"
 #include "plugins/datasets/names.h"
@@ -86,13 +87,19 @@ std::vector<Draft> readOwnRows(const Entry& file, const DatasetOptions& options)
     std::vector<Draft> drafts;
     drafts.reserve(table.rows.size());
     for (const Row& row : table.rows) {
-        Draft& draft = drafts.emplace_back(row, row[columns.question], row[columns.reference]);
-        draft.item.ownId = trimmed(row[columns.id]);
-        draft.item.split = splitNamed(trimmed(row[columns.split]));
-        draft.images = imagesIn(row, columns.image);
-        distribute(draft, row[columns.frame], &ImageChoice::frame, parseFrame, "frame",
+        Draft& draft =
+            drafts.emplace_back(row, row[columns["question"]], row[columns["reference"]]);
+        draft.item.ownId = trimmed(row[columns["id"]]);
+        draft.item.split = splitNamed(trimmed(row[columns["split"]]));
+        draft.item.patient = keyIn(row[columns["patient"]]);
+        draft.item.type = trimmed(row[columns["type"]]);
+        if (columns.has("answer")) {
+            draft.item.answer = trimmed(row[columns["answer"]]);
+        }
+        draft.images = imagesIn(row, columns["image"]);
+        distribute(draft, row[columns["frame"]], &ImageChoice::frame, parseFrame, "frame",
                    "a whole number from 1");
-        distribute(draft, row[columns.window], &ImageChoice::window, parseWindow, "window",
+        distribute(draft, row[columns["window"]], &ImageChoice::window, parseWindow, "window",
                    "a width and a level, such as '80, 40'");
     }
     return drafts;

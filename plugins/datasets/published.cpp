@@ -1,5 +1,6 @@
 #include "plugins/datasets/published.h"
 
+#include "core/tables/column_finder.h"
 #include "plugins/datasets/names.h"
 
 #include <QRegularExpression>
@@ -45,13 +46,21 @@ std::string nameOnCard(Entry& home) {
 
 } // namespace
 
-std::size_t PublishedDataset::column(const Table& list, const Entry& file,
-                                     std::initializer_list<std::string_view> headers) const {
+std::size_t PublishedDataset::columnIfAny(const Table& list,
+                                          std::initializer_list<std::string_view> headers) {
     for (const std::string_view header : headers) {
         if (const auto found = std::ranges::find(list.headers, plain(header), plain);
             found != list.headers.end()) {
             return static_cast<std::size_t>(found - list.headers.begin());
         }
+    }
+    return Columns::none;
+}
+
+std::size_t PublishedDataset::column(const Table& list, const Entry& file,
+                                     std::initializer_list<std::string_view> headers) const {
+    if (const std::size_t found = columnIfAny(list, headers); found != Columns::none) {
+        return found;
     }
     throw Error(std::format("{} has no '{}', so it is not as {} was published.",
                             file.path().string(), *headers.begin(), name()),
@@ -132,6 +141,8 @@ Dataset PublishedDataset::read(const std::filesystem::path& path,
                 draft.item.ownId =
                     draft.item.id.empty() ? std::to_string(draft.row) : draft.item.id;
                 draft.item.id.clear();
+            } else {
+                draft.item.imageName = imageNameOf(draft.images.front().name);
             }
             drafts.push_back(std::move(draft));
         }

@@ -23,9 +23,16 @@ protected:
     virtual std::vector<Draft> draftsOf(const Table& list, const Entry& file) const = 0;
     /// A regular expression that the id, a space and the image's name match in every published row.
     virtual std::string publishedForm() const = 0;
+    /// What an export may call the image that a published row names so.
+    virtual std::string imageNameOf(const std::string& name) const {
+        return name.substr(name.rfind('/') + 1);
+    }
     virtual bool isParquetOnHub() const { return true; }
 
-    /// The first of these headers that the list has. Throws if it has none.
+    /// The first of these headers that the list has, or else a column that is empty in every row.
+    static std::size_t columnIfAny(const Table& list,
+                                   std::initializer_list<std::string_view> headers);
+    /// The same, but throws if it has none.
     std::size_t column(const Table& list, const Entry& file,
                        std::initializer_list<std::string_view> headers) const;
 

@@ -15,6 +15,8 @@ public:
 protected:
     std::string publishedForm() const override { return R"(\d{1,5} xmlab\d{1,3}/source\.jpg)"; }
 
+    std::string imageNameOf(const std::string& name) const override { return name; }
+
     bool isParquetOnHub() const override { return false; }
 
     std::optional<ListKind> kindOf(const Entry& file) const override {
@@ -39,6 +41,7 @@ protected:
         const std::size_t answer = column(list, file, {"answer"});
         const std::size_t language = column(list, file, {"q_lang"});
         const std::size_t type = column(list, file, {"answer_type"});
+        const std::size_t content = columnIfAny(list, {"content_type"});
         const std::string split = splitWithin(file.name());
         std::vector<Draft> drafts;
         for (const Row& row : list.rows) {
@@ -48,6 +51,7 @@ protected:
             draft.item.split = split;
             draft.item.language = plain(row[language]);
             draft.item.closed = plain(row[type]) == "closed";
+            draft.item.type = row[content] == "KG" ? "Knowledge" : trimmed(row[content]);
         }
         return drafts;
     }

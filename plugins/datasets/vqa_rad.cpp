@@ -7,6 +7,20 @@ namespace cebag::datasets {
 
 namespace {
 
+/// A question with several codes, such as "POS, PRES", counts under its first.
+std::string typeOf(std::string_view codes) {
+    // Two are the dataset's own slips.
+    static const std::map<std::string, std::string> words{
+        {"abn", "Abnormality"}, {"atrib", "Attribute"}, {"attrib", "Attribute"},
+        {"color", "Colour"},    {"count", "Count"},     {"modality", "Modality"},
+        {"organ", "Organ"},     {"other", "Other"},     {"plane", "Plane"},
+        {"pos", "Position"},    {"pres", "Presence"},   {"prse", "Presence"},
+        {"size", "Size"}};
+    const std::string_view first = codes.substr(0, codes.find(','));
+    const auto found = words.find(plain(first));
+    return found == words.end() ? trimmed(first) : found->second;
+}
+
 class VqaRad : public PublishedDataset {
 public:
     std::string name() const override { return "VQA-RAD"; }
@@ -33,10 +47,12 @@ protected:
         const std::size_t image = column(list, file, {"image_name", "IMAGEID"});
         const std::size_t question = column(list, file, {"question"});
         const std::size_t answer = column(list, file, {"answer"});
+        const std::size_t type = columnIfAny(list, {"question_type", "Q_TYPE"});
         std::vector<Draft> drafts;
         for (const Row& row : list.rows) {
             Draft& draft = drafts.emplace_back(row, row[question], row[answer]);
             draft.item.id = trimmed(row[id]);
+            draft.item.type = typeOf(row[type]);
             draft.images = imagesIn(row, image);
             if (const std::string phrase = plain(row[phrasing]); !phrase.empty()) {
                 draft.item.split = phrase.starts_with("test") ? "test" : "train";

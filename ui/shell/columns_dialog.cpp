@@ -61,7 +61,8 @@ ColumnsDialog::ColumnsDialog(const UnclearColumns& unclear, QWidget* parent) : Q
          {std::pair("image", tr("&Image")), std::pair("question", tr("&Question")),
           std::pair("reference", tr("&Reference answer")), std::pair("id", tr("Case i&d")),
           std::pair("frame", tr("&Frame")), std::pair("window", tr("&Window")),
-          std::pair("split", tr("&Split"))}) {
+          std::pair("split", tr("&Split")), std::pair("patient", tr("&Patient")),
+          std::pair("type", tr("Question &type"))}) {
         auto* choice = choices_[role] = new QComboBox;
         choice->setAccessibleName(QString(name).remove('&'));
         choice->addItem(choices_.size() <= 2 ? tr("Choose a column") : tr("None"));
@@ -81,7 +82,7 @@ ColumnsDialog::ColumnsDialog(const UnclearColumns& unclear, QWidget* parent) : Q
     layout->addLayout(form);
     layout->addWidget(buttons);
     check();
-    resize(720, 560);
+    resize(720, 620);
 }
 
 std::map<std::string, std::string> ColumnsDialog::columns() const {
