@@ -11,10 +11,18 @@ namespace {
 constexpr std::string_view systemOpening = "<|im_start|>system\n";
 constexpr std::string_view turnEnd = "<|im_end|>";
 
-/// Jinja's spaces and its two kinds of quotes say nothing, so templates are compared without them.
-std::string skeletonOf(std::string text) {
-    std::erase_if(text, [](char c) { return c == ' ' || c == '\'' || c == '"'; });
-    return text;
+/// Without the spaces between Jinja's words, which say nothing, and with one kind of quote.
+std::string skeletonOf(const std::string& text) {
+    std::string skeleton;
+    bool quoted = false;
+    for (const char c : text) {
+        const bool quote = c == '\'' || c == '"';
+        quoted = quoted != quote;
+        if (quoted || c != ' ') {
+            skeleton += quote ? '\'' : c;
+        }
+    }
+    return skeleton;
 }
 
 /// The default system text of a ChatML template. With no Jinja to run it, a template is taken only

@@ -112,6 +112,8 @@ private Q_SLOTS:
 
     void otherTemplatesAndNetworksAreRefused() {
         QCOMPARE(refusalWith("named SmolLM", "named Ada"), "");
+        QCOMPARE(refusalWith("{% endfor %}", "{%endfor%}"), "");
+        VERIFY_CONTAINS(refusalWith("'<|im_end|>'", "' <|im_end|>'"), "other than plain ChatML");
         VERIFY_CONTAINS(refusalWith("{% for", "{{ bos_token }}{% for"), "other than plain ChatML");
         VERIFY_CONTAINS(refusalWith("assistant\\n'", "assistant\\n<think>'"), "other than plain");
         VERIFY_CONTAINS(refusalWith("SmolLM,", "' + name + ',"), "other than plain ChatML");
