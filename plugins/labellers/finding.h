@@ -1,0 +1,40 @@
+#pragma once
+
+#include "plugins/labellers/question.h"
+
+namespace cebag::labellers {
+
+/// What an answer does with one term of the reference.
+struct Finding {
+    enum class Kind { Found, Missing, Vaguer, Hedged, Replaced, Contradicted };
+
+    Kind kind = Kind::Missing;
+    std::string note;
+};
+
+/// Looks for the terms of one reference in one answer. All three must outlive it.
+class Finder {
+public:
+    Finder(const Question& question, const Reading& reference, const Reading& answer);
+
+    /// `term` is one of `clause`, which is one of the reference's.
+    Finding find(const Term& term, Clause clause) const;
+    /// Whether neither the reference nor the question accounts for this term of the answer.
+    bool isForeign(const Term& term) const;
+
+private:
+    bool states(const Term& said, const Term& term) const;
+    bool isSetAside(Clause clause) const;
+    bool meansBoth(const Term& term) const;
+    Finding findDenial(const Term& term, Clause clause) const;
+    Finding explainAbsence(const Term& term) const;
+    const Term* listedWith(const Term& term, std::size_t clause) const;
+    const Term* preferredTo(const Term& term, Clause clause) const;
+
+    const Question& question_;
+    const Reading& reference_;
+    const Reading& answer_;
+    std::vector<Clause> clauses_; ///< The answer's.
+};
+
+} // namespace cebag::labellers

@@ -1,0 +1,180 @@
+#include "plugins/labellers/question.h"
+
+#include <QRegularExpression>
+
+#include <algorithm>
+
+namespace cebag::labellers {
+
+namespace {
+
+using namespace Qt::StringLiterals;
+using std::ranges::any_of;
+
+const QRegularExpression& opening() {
+    static const QRegularExpression pattern(
+        uR"(^\s*(is|are|was|were|do|does|did|has|have|can|could|will|would|should)\s+(there\b|this\b|it\b)?)"_s,
+        QRegularExpression::CaseInsensitiveOption);
+    return pattern;
+}
+
+/// The last term before each "or" and the first after it, and likewise for the commas of its list.
+std::vector<Term> optionsOf(const Reading& question) {
+    std::vector<Term> firm;
+    Link link = Link::None;
+    for (const Term& term : question.terms) {
+        link = std::max(link, term.link);
+        if (!term.optional) {
+            firm.push_back(term);
+            firm.back().link = std::exchange(link, Link::None);
+        }
+    }
+    std::vector<Term> options;
+    bool listing = false;
+    for (std::size_t i = firm.size(); i-- > 1;) {
+        if (firm[i].link == Link::Or) {
+            listing = true;
+            options.push_back(firm[i - 1]);
+        }
+        if (listing && (firm[i].link == Link::Or || firm[i].link == Link::Comma)) {
+            options.push_back(firm[i]);
+            if (firm[i].rivals(firm[i - 1])) {
+                options.push_back(firm[i - 1]);
+            }
+        }
+    }
+    return options;
+}
+
+/// What a clause says of one term of the question.
+enum class Echo { Agrees, Differs, Absent };
+
+Echo echoOf(const Term& asked, Clause clause, const Question& question) {
+    Echo echo = Echo::Absent;
+    for (const Term& term : clause) {
+        // "No lesion" denies a cyst, and "a cyst" affirms a lesion, but not the other way round.
+        if (term.negated ? asked.implies(term) : term.implies(asked)) {
+            return term.negated == asked.negated ? Echo::Agrees : Echo::Differs;
+        }
+        if (!term.negated && !asked.negated && term.opposes(asked) &&
+            !question.reading.mentions(term)) {
+            echo = Echo::Differs;
+        }
+    }
+    return echo;
+}
+
+/// What one clause says, if it takes up the whole question or adds nothing to it.
+Stance restated(Clause clause, const Question& question) {
+    int absent = 0;
+    int agreeing = 0;
+    int differing = 0;
+    Echo last = Echo::Absent;
+    bool findingDiffers = false;
+    for (const Term& asked : question.reading.terms) {
+        if (!asked.optional) {
+            last = echoOf(asked, clause, question);
+            ++(last == Echo::Absent ? absent : (last == Echo::Agrees ? agreeing : differing));
+            findingDiffers |= last == Echo::Differs && asked.meaning->broader.contains("abnormal");
+        }
+    }
+    if (agreeing + differing == 0) {
+        return Stance::Silent;
+    }
+    const bool adds = any_of(clause, [&](const Term& term) {
+        return !term.optional && !any_of(question.reading.terms, [&](const Term& asked) {
+            return term.implies(asked) || asked.implies(term) || term.opposes(asked);
+        });
+    });
+    if (differing > 0) {
+        // "No abnormality" to "Are the lungs normal?" denies the lungs only in passing.
+        const bool sameDenial = any_of(question.reading.terms, [&](const Term& asked) {
+            return asked.negated && echoOf(asked, clause, question) == Echo::Agrees;
+        });
+        if (absent == 0 || (!adds && (findingDiffers || last != Echo::Absent || agreeing == 0))) {
+            return sameDenial ? Stance::Yes : Stance::No;
+        }
+        return Stance::Unclear;
+    }
+    const bool deniesMore = adds && any_of(clause, &Term::negated);
+    return !deniesMore && (absent == 0 || (!adds && last == Echo::Agrees)) ? Stance::Yes
+                                                                           : Stance::Unclear;
+}
+
+/// A clause that affirms the matter outweighs those that deny it, which may speak of other places.
+Stance restated(const Reading& text, const Question& question) {
+    Stance stance = Stance::Silent;
+    for (const Clause clause : text.clauses()) {
+        stance = std::min(stance, restated(clause, question));
+    }
+    return stance;
+}
+
+/// Whether it is the question again, no more and no less.
+bool onlyRestates(const Reading& text, const Reading& question) {
+    const auto within = [](const Reading& part, const Reading& whole) {
+        return std::ranges::all_of(part.terms,
+                                   [&](const Term& term) { return term.optional || whole.mentions(term); });
+    };
+    return !question.denies && within(text, question) && within(question, text);
+}
+
+} // namespace
+
+Question::Question(std::string_view text) : reading(readingOf(text)), options(optionsOf(reading)) {
+    const auto hasAny = [&](std::initializer_list<std::string_view> phrases) {
+        return any_of(phrases, [&](std::string_view stems) { return reading.has(stems); });
+    };
+    closed = opening().match(QString::fromUtf8(text)).hasMatch() || hasAny({"吗", "是 否"});
+    counts = hasAny({"how many", "number of", "几", "多 少"});
+    dates = hasAny({"when", "year", "date"});
+    names = hasAny({"who", "whom", "whos"});
+    imaging = hasAny({"modality", "type of imag", "kind of imag", "type of scan", "kind of scan"});
+    numbered = any_of(wordsOf(text), takesNumeral);
+}
+
+bool Question::offers(const Term& term) const {
+    return any_of(options, [&](const Term& option) { return term.implies(option); });
+}
+
+bool Question::supplies(const Term& term) const {
+    if (imaging && term.meaning->broader.contains("anatomy")) {
+        return true;
+    }
+    return !offers(term) && !term.negated &&
+           any_of(reading.terms,
+                  [&](const Term& own) { return !own.negated && own.implies(term); }) &&
+           (term.quantity || !any_of(reading.terms, [&](const Term& own) { return own.opposes(term); }));
+}
+
+Stance stanceOf(const Reading& text, const Question& question) {
+    const Stance said = restated(text, question);
+    if (text.yes || text.no) {
+        const Stance opposite = text.yes ? Stance::No : Stance::Yes;
+        if ((text.yes && text.no) || (said == opposite && onlyRestates(text, question.reading))) {
+            return Stance::Both;
+        }
+        return text.yes ? Stance::Yes : Stance::No;
+    }
+    const auto firm = std::ranges::find(text.terms, false, &Term::optional);
+    if (firm == text.terms.end() && (text.denies || text.affirms)) {
+        return text.denies ? Stance::No : Stance::Yes;
+    }
+    if (firm != text.terms.end() && firm->quantity && question.counts) {
+        return firm->quantity->high == 0 || firm->negated ? Stance::No : Stance::Yes;
+    }
+    return said;
+}
+
+std::string statementOf(std::string_view question) {
+    QString text = QString::fromUtf8(question).trimmed().remove(u'?');
+    const QRegularExpressionMatch match = opening().match(text);
+    text = text.mid(std::max<qsizetype>(match.capturedEnd(), 0)).trimmed();
+    if (match.hasCaptured(2)) {
+        const bool helps = match.captured(1).startsWith(u'd', Qt::CaseInsensitive);
+        text.prepend(match.captured(2) + u' ' + (helps ? QString() : match.captured(1).toLower() + u' '));
+    }
+    return (text.left(1).toUpper() + text.mid(1) + u'.').toStdString();
+}
+
+} // namespace cebag::labellers

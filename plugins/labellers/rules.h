@@ -1,0 +1,25 @@
+#pragma once
+
+#include "plugins/labellers/question.h"
+
+namespace cebag::labellers {
+
+/// What the rules make of an answer, against one reference.
+struct Ruling {
+    /// What an NLI model could still change.
+    enum class Open {
+        Nothing,
+        Wording, ///< The answer may say the reference in other words.
+        Yes,     ///< The reference is yes, and the answer may imply it.
+        No
+    };
+
+    double score = 0;
+    std::string note;
+    Open open = Open::Nothing;
+};
+
+/// Takes time in proportion to the answer's length.
+Ruling rulingOf(const Question& question, const Reading& reference, const Reading& answer);
+
+} // namespace cebag::labellers
