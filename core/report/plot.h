@@ -24,8 +24,10 @@ struct PlotPoint {
 struct PlotSeries {
     enum class Kind { Line, Guide, Points, Histogram };
 
-    std::string detector; ///< Decides its colour; empty if it belongs to none.
-    std::string title;    ///< Empty to leave it out of the legend.
+    /// Decides its colour, except that a histogram has that of its points' label. Empty if it
+    /// belongs to none.
+    std::string detector;
+    std::string title; ///< Empty to leave it out of the legend.
     Kind kind = Kind::Line;
     std::vector<PlotPoint> points; ///< A curve has a few hundred at most.
 };
@@ -49,11 +51,17 @@ struct Plot {
 
 enum class PlotKind { Roc, ThresholdSensitivity, PrecisionRecall, Aug, Distribution, Lambda, Cost };
 
+/// The label thresholds of the threshold sensitivity: 0.1, 0.2 and so on to 1.
+std::vector<double> labelThresholds();
+
 std::vector<PlotKind> plotKinds();
 std::string titleOf(PlotKind kind);
 
 /// With the named detectors, or all if there are none. The distribution is that of the first.
 Plot plotOf(const Report& report, PlotKind kind, const std::vector<std::string>& detectors = {});
+
+/// A round distance between ticks or bins, such as 0.02, 0.5 or 100, that is not below `least`.
+double roundInterval(double least);
 
 /// The trials that a point stands for, the highest score first; there may be none.
 std::vector<std::size_t> trialsAt(const Report& report, const PlotSeries& series,

@@ -2,6 +2,7 @@
 
 #include "core/domain/run.h"
 #include "core/extension/registry.h"
+#include "core/stats/bootstrap.h"
 
 #include <memory>
 #include <optional>
@@ -11,16 +12,6 @@
 
 /// All the figures of a run. None depends on the order of its cases.
 namespace cebag {
-
-struct Interval {
-    double low = 0;
-    double high = 0;
-};
-
-struct Estimate {
-    double value = 0;
-    std::optional<Interval> interval; ///< 95%, from a bootstrap over groups.
-};
 
 struct DetectorReport {
     std::string name;
@@ -37,6 +28,9 @@ struct DetectorReport {
     std::optional<Estimate> augDifference;
     std::optional<double> secondsPerCase; ///< With those of the answer itself.
     std::optional<Published> published;
+    std::optional<Needs> needs; ///< Empty for an outside column.
+    bool fitted = false;        ///< Its scores were learnt here, out of fold.
+    Ranking ranking;            ///< Of the compared trials; empty if it is missing.
 };
 
 /// Each case is in exactly one of pending, failed, unlabelled, unscored and compared.
@@ -73,12 +67,14 @@ struct LambdaOracle {
     double lambda = 0;
     double auc = 0;
     double aug = 0;
+    std::vector<double> aucs; ///< At each lambda of lambdaGrid().
 };
 
 struct Report {
     std::shared_ptr<const Run> run;
     /// What every figure says of its labels: "auto (nli-deberta-v3-base), 12 reviewed".
     std::string labeller;
+    std::string labellerSummary;              ///< Its plugin's sentence, if it has one.
     std::vector<std::optional<Label>> labels; ///< Those that count, for each trial.
     std::vector<std::size_t> compared;        ///< The trials on which all detectors are compared.
     CaseCounts counts;

@@ -20,6 +20,7 @@ struct TextTable {
     std::vector<std::string> headers;
     std::size_t textColumns = 1; ///< The first so many hold words, and the rest numbers.
     std::vector<std::vector<TextCell>> rows;
+    std::vector<std::string> notes; ///< Sentences to show below it, such as why a row is empty.
 };
 
 /// A row for each of the report's detectors, in their order.
@@ -30,5 +31,7 @@ TextTable stratumTable(const Report& report);
 
 /// The paper's table: a row for each report, in their order, then the means and the wins.
 TextTable settingsTable(std::span<const Report> reports);
+/// The same of the AUC or the AUG.
+TextTable settingsTable(std::span<const std::shared_ptr<const Report>> reports, Metric metric);
 
 } // namespace cebag

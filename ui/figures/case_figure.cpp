@@ -1,6 +1,7 @@
 #include "ui/figures/case_figure.h"
 
 #include "ui/figures/breakdown.h"
+#include "ui/figures/chart_style.h"
 #include "ui/figures/convert.h"
 #include "ui/figures/scales.h"
 #include "ui/figures/theme.h"
@@ -9,11 +10,8 @@
 
 #include <QAbstractTextDocumentLayout>
 #include <QChart>
-#include <QGraphicsLayout>
-#include <QGraphicsScene>
 #include <QGuiApplication>
 #include <QPainter>
-#include <QPicture>
 #include <QTextDocument>
 
 #include <algorithm>
@@ -89,29 +87,8 @@ private:
     std::vector<std::pair<QPointF, Paint>> parts_;
 };
 
-QPicture recorded(std::unique_ptr<QChart> chart, const QRectF& area) {
-    QGraphicsScene scene;
-    chart->setGeometry(area);
-    QChart* placed = chart.release();
-    scene.addItem(placed);
-    placed->layout()->activate();
-    QPicture picture;
-    QPainter painter(&picture);
-    painter.setRenderHint(QPainter::Antialiasing);
-    scene.render(&painter, area, area);
-    painter.end();
-    return picture;
-}
-
 void addChart(Column& column, std::unique_ptr<QChart> chart, double width) {
-    column.add(chartHeight, [picture = recorded(std::move(chart), {0, 0, width, chartHeight})](
-                                QPainter& painter) {
-        // A picture scales itself by the ratio of the two resolutions.
-        const double undo =
-            static_cast<double>(picture.logicalDpiX()) / painter.device()->logicalDpiX();
-        painter.scale(undo, undo);
-        painter.drawPicture(0, 0, picture);
-    });
+    column.add(chartHeight, recorded(std::move(chart), {width, chartHeight}));
 }
 
 void addImage(Column& column, const QImage& image) {

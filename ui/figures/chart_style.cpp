@@ -1,8 +1,13 @@
 #include "ui/figures/chart_style.h"
 
+#include "core/report/plot.h"
+
 #include <QAbstractAxis>
 #include <QChart>
 #include <QGraphicsLayout>
+#include <QGraphicsScene>
+#include <QPainter>
+#include <QPicture>
 
 namespace cebag::ui {
 
@@ -30,14 +35,31 @@ void styleAxis(QAbstractAxis& axis, const QPalette& palette, const QFont& font) 
     axis.setTruncateLabels(false);
 }
 
+std::function<void(QPainter&)> recorded(std::unique_ptr<QChart> chart, const QSizeF& size) {
+    const QRectF area({}, size);
+    QGraphicsScene scene;
+    chart->setGeometry(area);
+    QChart* placed = chart.release();
+    scene.addItem(placed);
+    placed->layout()->activate();
+    QPicture picture;
+    QPainter recorder(&picture);
+    recorder.setRenderHint(QPainter::Antialiasing);
+    scene.render(&recorder, area, area);
+    recorder.end();
+    return [picture](QPainter& painter) {
+        // A picture scales itself by the ratio of the two resolutions.
+        const double undo =
+            static_cast<double>(picture.logicalDpiX()) / painter.device()->logicalDpiX();
+        painter.save();
+        painter.scale(undo, undo);
+        painter.drawPicture(0, 0, picture);
+        painter.restore();
+    };
+}
+
 int roundStep(double least) {
-    for (int decade = 1;; decade *= 10) {
-        for (const int step : {decade, 2 * decade, 5 * decade}) {
-            if (step >= least) {
-                return step;
-            }
-        }
-    }
+    return qRound(roundInterval(std::max(least, 1.0)));
 }
 
 } // namespace cebag::ui

@@ -1,5 +1,7 @@
 #include "ui/figures/convert.h"
 
+#include "core/report/wording.h"
+
 #include <cmath>
 
 namespace cebag::ui {
@@ -20,14 +22,7 @@ QString literally(const QString& text) {
 }
 
 QString formatNumber(double value, int decimals, bool plus) {
-    QString digits = QString::number(std::abs(value), 'f', decimals);
-    if (digits.toDouble() == 0) {
-        return digits;
-    }
-    if (value < 0) {
-        return u'−' + digits;
-    }
-    return plus ? u'+' + digits : digits;
+    return qString(decimal(value, decimals, plus));
 }
 
 QString formatProbability(double logp) {

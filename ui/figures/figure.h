@@ -1,7 +1,7 @@
 #pragma once
 
 #include <QByteArray>
-#include <QSize>
+#include <QSizeF>
 #include <QString>
 
 #include <functional>
@@ -10,16 +10,19 @@ class QPainter;
 
 namespace cebag::ui {
 
+inline constexpr int pixelsPerInch = 96;
+
 /// A drawing that can be painted on any device, from any thread.
 struct Figure {
     QString title;
-    QSize size; ///< In pixels at 96 to the inch.
+    QSizeF size; ///< In pixels, at pixelsPerInch.
     std::function<void(QPainter&)> paint;
 };
 
 enum class FigureFormat { Png, Svg, Pdf };
 
-/// A PNG has twice the figure's size in pixels. The other two keep text and lines as such.
-QByteArray encode(const Figure& figure, FigureFormat format);
+/// The resolution is that of a PNG; the other two keep text and lines as such. Throws an Error if
+/// the PNG would have no pixels, or too many.
+QByteArray encode(const Figure& figure, FigureFormat format, int dotsPerInch = 2 * pixelsPerInch);
 
 } // namespace cebag::ui

@@ -15,6 +15,12 @@
 /// What a report exports, from the window and from the command line alike.
 namespace cebag::ui {
 
+/// The range of a figure's sides in millimetres, and of its resolution.
+inline constexpr double leastMillimetres = 40;
+inline constexpr double mostMillimetres = 600;
+inline constexpr int leastDotsPerInch = 50;
+inline constexpr int mostDotsPerInch = 1200;
+
 struct ExportOptions {
     QSizeF millimetres{140, 100};
     int dotsPerInch = 300;
@@ -30,7 +36,8 @@ struct ExportFile {
     std::function<std::function<std::string()>()> prepare;
 };
 
-/// Every table and figure of the reports, their evidence, and a paragraph of methods.
+/// Every table and figure of the reports, their evidence, and a paragraph of methods. For any
+/// thread. Throws an Error if the size or the resolution is out of range.
 std::vector<ExportFile> exportFilesOf(const std::vector<std::shared_ptr<const Report>>& reports,
                                       const ExportOptions& options);
 
@@ -39,7 +46,11 @@ struct PreparedFile {
     std::function<std::string()> bytes;
 };
 
-/// Into a folder, or into one zip if the path ends in .zip. For any thread.
+/// All at once, for a program with no window to keep alive. Call it on the UI thread.
+std::vector<PreparedFile> prepared(std::span<const ExportFile> files);
+
+/// Into a folder, or into one zip if the path ends in .zip. For any thread. It writes nothing until
+/// it has all the bytes, replaces only files of these names, and each only by a whole one.
 void saveExport(const std::filesystem::path& path, std::span<const PreparedFile> files,
                 const std::stop_token& stop);
 
