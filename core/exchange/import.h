@@ -47,4 +47,11 @@ std::vector<std::string> joinScores(Run& run, const OwnIds& ownIds,
                                     const ImportOptions& options,
                                     const std::vector<std::string>& reservedNames);
 
+/// A quick look: whether a file, folder or zip is the authors', our export or OpenAI-style lines,
+/// rather than a dataset or a study. Any other table could be either, and gives false.
+bool looksLikeResults(const std::filesystem::path& path);
+
+/// Whether it is a table of ids and scores with no answers, as joinScores() takes.
+bool holdsOnlyScores(const std::filesystem::path& path);
+
 } // namespace cebag
