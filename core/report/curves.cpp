@@ -66,7 +66,7 @@ Interval bulkOf(std::span<const RankedCase> cases) {
 } // namespace
 
 void roc(Plot& plot, const Report& report, Shown shown) {
-    plot.x = {"False alarm rate (1 − specificity)"};
+    plot.x = {"1 − specificity"};
     plot.y = {"Sensitivity"};
     const std::size_t wrong = report.counts.hallucinated;
     const auto place = [&](const Flagged& step) {
@@ -107,8 +107,8 @@ void precisionRecall(Plot& plot, const Report& report, Shown shown) {
 }
 
 void aug(Plot& plot, const Report& /*report*/, Shown shown) {
-    plot.x = {"Share of answers kept, least suspect first"};
-    plot.y = {"Mean label score of those kept"};
+    plot.x = {"Share kept, least suspect first"};
+    plot.y = {"Mean label score"};
     for (const DetectorReport* detector : shown) {
         const double lowest = detector->ranking.cases().front().score;
         Points points;
@@ -146,7 +146,7 @@ void distribution(Plot& plot, const Report& report, Shown shown) {
     const bool clipped = cases.front().score < start || cases.back().score > start + bins * width;
     plot.x = {detector.title + (clipped ? " (outliers in the end bins)" : ""), start,
               start + bins * width};
-    plot.y = {"Share of each kind of answer", 0, 0.05};
+    plot.y = {"Share of its kind", 0, 0.05};
 
     for (const bool hallucinated : {false, true}) {
         const std::size_t total = hallucinated

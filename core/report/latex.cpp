@@ -3,6 +3,7 @@
 #include <QList>
 #include <QString>
 
+#include <algorithm>
 #include <format>
 #include <map>
 
@@ -75,6 +76,17 @@ std::string rowOf(const std::vector<TextCell>& cells) {
     return row + " \\\\\n";
 }
 
+/// Long words wrap, or the whole table would shrink to make room for them.
+std::string columnsOf(const TextTable& table) {
+    std::string columns;
+    for (std::size_t i = 0; i < table.textColumns; ++i) {
+        const bool wide = std::ranges::any_of(
+            table.rows, [&](const auto& row) { return row[i].text.size() > 30; });
+        columns += wide ? "p{5cm}" : "l";
+    }
+    return columns + std::string(table.headers.size() - table.textColumns, 'r');
+}
+
 std::string latexOf(const TextTable& table) {
     std::vector<TextCell> headers;
     headers.reserve(table.headers.size());
@@ -93,9 +105,9 @@ std::string latexOf(const TextTable& table) {
 \begin{{table*}}[htp]
 \centering
 \caption{{{}}}
-\smallskip
+\smallskip\setlength{{\tabcolsep}}{{3pt}}\hbadness=10000
 \resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
-\begin{{tabular}}{{{}{}}}
+\begin{{tabular}}{{{}}}
 \toprule
 {}\midrule
 {}\bottomrule
@@ -105,9 +117,7 @@ std::string latexOf(const TextTable& table) {
 {}The best figures are in bold. For research use only.}}
 \end{{table*}}
 )",
-                       latexText(table.caption), std::string(table.textColumns, 'l'),
-                       std::string(headers.size() - table.textColumns, 'r'), rowOf(headers), rows,
-                       notes);
+                       latexText(table.caption), columnsOf(table), rowOf(headers), rows, notes);
 }
 
 } // namespace

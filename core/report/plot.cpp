@@ -71,7 +71,7 @@ void lambda(Plot& plot, const Report& report, Shown /*shown*/) {
         return;
     }
     const LambdaOracle& oracle = *report.oracle;
-    PlotSeries curve{"", "On these cases"};
+    PlotSeries curve;
     PlotSeries plain{.kind = Points};
     for (std::size_t i = 0; i < grid.size(); ++i) {
         curve.points.push_back({grid[i], oracle.aucs[i]});
@@ -91,7 +91,7 @@ void lambda(Plot& plot, const Report& report, Shown /*shown*/) {
         const double auc = tuned->auc.value_or(Estimate()).value;
         plot.series.push_back(
             plots::level(plot, auc,
-                         std::format("Tuned {} ({})", tuned->fitted ? "out of fold" : "elsewhere",
+                         std::format("{} ({})", tuned->fitted ? "Out of fold" : "Tuned elsewhere",
                                      decimal(auc))));
     }
     plots::fitShares(plot);
@@ -112,7 +112,7 @@ void cost(Plot& plot, const Report& /*report*/, Shown shown) {
         return;
     }
     const auto [least, most] = std::ranges::minmax(costs);
-    plot.x = {"Seconds a case, with the answer", 0, 1.15 * most};
+    plot.x = {"Total seconds a case", 0, 1.15 * most};
     if (most > 10 * least) {
         plot.x = {plot.x.title, least / 1.5, most * 1.5, true};
     }

@@ -71,7 +71,7 @@ std::vector<std::string> notesOn(const Report& report) {
     if (report.oracle && report.find("cebag_tuned") != nullptr) {
         notes.push_back(std::format(
             "Oracle: with λ = {} chosen on these very cases, the AUC would be {} and the AUG {}. "
-            "Like the paper's tuned figure, that is an upper bound.",
+            "Like the paper's tuned figure, that is optimistic.",
             decimal(report.oracle->lambda, 2), decimal(report.oracle->auc),
             decimal(report.oracle->aug)));
     }
@@ -195,6 +195,13 @@ TextTable settingsTableOf(std::span<const Report* const> reports, Metric metric)
         table.rows.push_back(std::move(row));
     }
     addMeansAndWins(table, std::move(settings), names.size());
+    if (labellers.size() == 1) { // The caption says it.
+        table.textColumns = 1;
+        table.headers.erase(table.headers.begin() + 1);
+        for (std::vector<TextCell>& row : table.rows) {
+            row.erase(row.begin() + 1);
+        }
+    }
     return table;
 }
 
@@ -216,9 +223,12 @@ TextTable detectorTable(const Report& report) {
 }
 
 TextTable stratumTable(const Report& report) {
-    TextTable table{.caption = "AUC by kind of case. " + captionOf(report),
-                    .headers = {"By", "Kind", "Cases", "Hallucinated"},
-                    .textColumns = 2};
+    TextTable table{
+        .caption = "AUC by kind of case. " + captionOf(report),
+        .headers = {"By", "Kind", "Cases", "Hallucinated"},
+        .textColumns = 2,
+        .notes = {
+            "With few cases an AUC is very uncertain. The export's strata.csv has the intervals."}};
     std::vector<std::size_t> shown;
     for (std::size_t i = 0; i < report.detectors.size(); ++i) {
         if (report.detectors[i].missing.empty()) {

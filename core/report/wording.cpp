@@ -1,5 +1,6 @@
 #include "core/report/wording.h"
 
+#include <algorithm>
 #include <cmath>
 #include <format>
 
@@ -19,10 +20,14 @@ std::string counted(std::size_t count, const std::string& noun) {
 }
 
 std::string listed(std::span<const std::string> items) {
+    const bool commas = std::ranges::any_of(
+        items, [](const std::string& item) { return item.find(", ") != std::string::npos; });
+    const char* between = commas ? "; " : ", ";
+    const char* beforeLast = commas ? "; and " : " and ";
     std::string list;
     for (std::size_t i = 0; i < items.size(); ++i) {
         if (i > 0) {
-            list += i + 1 == items.size() ? " and " : ", ";
+            list += i + 1 == items.size() ? beforeLast : between;
         }
         list += items[i];
     }

@@ -11,7 +11,7 @@ namespace cebag {
 /// "1 case", "1,061 cases".
 std::string counted(std::size_t count, const std::string& noun);
 
-/// "a", "a and b", "a, b and c".
+/// "a", "a and b", "a, b and c"; with semicolons if an item has a comma.
 std::string listed(std::span<const std::string> items);
 
 /// With a true minus sign, and with `plus` a sign either way, unless it rounds to 0.

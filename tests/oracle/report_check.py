@@ -42,6 +42,7 @@ def same(ours: Any, theirs: Any) -> None:
 
 def check_setting(folder: Path, setting: str) -> None:
     from sklearn.metrics import average_precision_score, roc_auc_score
+
     from stats_references import auc_by_pairs, aug
 
     def rows_of(name: str) -> list[Row]:
@@ -91,7 +92,9 @@ def check_setting(folder: Path, setting: str) -> None:
     )
     passes = {row["method"]: row["passes"] for row in rows_of("computational_overhead.csv")}
     assert [passes[name] for name in ("CEBG_pp", "SE", "VASE", "a_b")] == ["2", "11", "21", ""]
-    same(column(table(folder / f"{setting}_hallscore.csv"), "RadFlag"), 1 - column(cases, "radflag"))
+    same(
+        column(table(folder / f"{setting}_hallscore.csv"), "RadFlag"), 1 - column(cases, "radflag")
+    )
     terms = table(folder / "lambda_analysis" / f"{setting}_persample.csv")
     shift = abs(column(terms, "gain")) / column(terms, "length")
     same(column(terms, "sigma") * (1 + shift), column(cases, "cebag"))
@@ -123,7 +126,9 @@ def check_programs(folder: Path) -> None:
         assert wanted in words, (wanted, words)
 
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-    run(folder, "soffice", profile, "--headless", "--convert-to", "xlsx", f"{SETTINGS[0]}/cases.csv")
+    run(
+        folder, "soffice", profile, "--headless", "--convert-to", "xlsx", f"{SETTINGS[0]}/cases.csv"
+    )
     sheet = openpyxl.load_workbook(folder / "cases.xlsx").active
     for cell, answer in zip(sheet["E"][1:], ANSWERS, strict=False):
         assert (cell.data_type, cell.value.removeprefix("'")) == ("s", answer)

@@ -10,9 +10,12 @@
 
 #include <QAbstractAxis>
 #include <QChart>
+#include <QGraphicsLayout>
+#include <QGraphicsScene>
 #include <QImage>
 #include <QLegendMarker>
 #include <QRegularExpression>
+#include <QTextDocument>
 
 using namespace cebag;
 using namespace cebag::ui;
@@ -143,6 +146,42 @@ private Q_SLOTS:
         }
         VERIFY_CONTAINS(test::errorOf([&] { exportFilesOf({report}, {.millimetres = {0, 60}}); }),
                         "Choose sides");
+    }
+
+    void noLabelRunsOffItsChart() {
+        const auto report = reportOn(test::madeUpRun(80));
+        for (const PlotKind kind : plotKinds()) {
+            QGraphicsScene scene;
+            QChart* chart = plotChart(plotOf(*report, kind), paletteOf(Theme::Light), {}).release();
+            scene.addItem(chart);
+            chart->resize(400, 260);
+            chart->layout()->activate();
+            int labels = 0;
+            for (QGraphicsItem* item : scene.items()) {
+                if (const auto* text = qgraphicsitem_cast<QGraphicsTextItem*>(item);
+                    text && text->isVisible()) {
+                    const double pad = text->document()->documentMargin() + 1;
+                    QVERIFY2(chart->geometry().contains(
+                                 text->sceneBoundingRect().adjusted(pad, pad, -pad, -pad)),
+                             qPrintable(text->toPlainText()));
+                    ++labels;
+                }
+            }
+            QVERIFY(labels > 6);
+        }
+    }
+
+    void noAxisTitleIsCutShort() {
+        const auto report = reportOn(test::madeUpRun(80));
+        for (const PlotKind kind : plotKinds()) {
+            const Plot plot = plotOf(*report, kind);
+            for (const QSizeF& size : {QSizeF(85, 50), {85, 65}, {85, 120}}) {
+                const QString svg = QString(encode(plotFigure(plot, size), FigureFormat::Svg))
+                                        .remove(QRegularExpression("<[^>]*>\\n?"));
+                VERIFY_CONTAINS(svg, QString::fromStdString(plot.x.title));
+                VERIFY_CONTAINS(svg, QString::fromStdString(plot.y.title));
+            }
+        }
     }
 
     void thinAndOddRunsStillExport() {

@@ -230,10 +230,12 @@ private Q_SLOTS:
             reports.push_back(reportOn(run));
         }
         const TextTable table = settingsTable(reports);
-        QCOMPARE(table.rows[0][3].text, "1.000 (0.250)");
-        QCOMPARE(table.rows[3][3].text + ' ' + table.rows[3][4].text, "0.667 0.333");
-        QCOMPARE(table.rows[4][3].text + ' ' + table.rows[4][4].text, "2 1");
-        QVERIFY(table.rows[3][3].best && !table.rows[3][4].best);
+        QCOMPARE(table.rows[0][2].text, "1.000 (0.250)");
+        QCOMPARE(table.rows[3][2].text + ' ' + table.rows[3][3].text, "0.667 0.333");
+        QCOMPARE(table.rows[4][2].text + ' ' + table.rows[4][3].text, "2 1");
+        QVERIFY(table.rows[3][2].best && !table.rows[3][3].best);
+        reports.back().labeller = "match";
+        QCOMPARE(settingsTable(reports).rows[2][1].text, "match");
     }
 
     void runsAreComparedInPairs() {

@@ -6,6 +6,7 @@
 #include <QImage>
 #include <QPainter>
 #include <QPdfWriter>
+#include <QRegularExpression>
 #include <QSvgGenerator>
 
 #include <format>
@@ -59,6 +60,9 @@ QByteArray encode(const Figure& figure, FigureFormat format, int dotsPerInch) {
         svg.setSize(figure.size.toSize());
         svg.setViewBox(QRectF({}, figure.size));
         paintOn(svg, figure, 1);
+        // A reader that lacks the font would otherwise take one with serifs.
+        static const QRegularExpression family(R"((font-family="[^"]*))");
+        return QString::fromUtf8(buffer.data()).replace(family, "\\1, sans-serif").toUtf8();
     } else {
         QPdfWriter pdf(&buffer);
         pdf.setTitle(figure.title);

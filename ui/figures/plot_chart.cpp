@@ -7,6 +7,7 @@
 #include <QAreaSeries>
 #include <QCategoryAxis>
 #include <QChart>
+#include <QFontInfo>
 #include <QLegendMarker>
 #include <QLineSeries>
 #include <QLogValueAxis>
@@ -28,11 +29,11 @@ QAbstractAxis* logAxisOf(const PlotAxis& range) {
 }
 
 /// With labels of our own, since Qt's have rounding errors and hyphens for minus signs.
-QAbstractAxis* linearAxisOf(const PlotAxis& range) {
+QAbstractAxis* linearAxisOf(const PlotAxis& range, bool markers) {
     auto* axis = new QCategoryAxis;
     axis->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
-    // So that a line along the edge is not cut in half.
-    const double margin = 0.012 * (range.high - range.low);
+    // So that a line or a marker at the edge is not cut in half.
+    const double margin = (markers ? 0.04 : 0.012) * (range.high - range.low);
     axis->setStartValue(range.low - margin);
     axis->setRange(range.low - margin, range.high + margin);
     const double step = roundInterval((range.high - range.low) / 7);
@@ -47,8 +48,9 @@ QAbstractAxis* linearAxisOf(const PlotAxis& range) {
     return axis;
 }
 
-QAbstractAxis* axisOf(const PlotAxis& range, const QPalette& palette, const QFont& font) {
-    QAbstractAxis* axis = range.logarithmic ? logAxisOf(range) : linearAxisOf(range);
+QAbstractAxis* axisOf(const PlotAxis& range, bool markers, const QPalette& palette,
+                      const QFont& font) {
+    QAbstractAxis* axis = range.logarithmic ? logAxisOf(range) : linearAxisOf(range, markers);
     styleAxis(*axis, palette, font);
     axis->setTitleText(qString(range.title).toHtmlEscaped());
     axis->setLabelsBrush(palette.windowText());
@@ -122,8 +124,13 @@ std::unique_ptr<QChart> plotChart(const Plot& plot, const QPalette& palette, con
         return chart;
     }
     const std::vector<SeriesStyle> styles = stylesOf(plot, palette, font);
-    QAbstractAxis* across = axisOf(plot.x, palette, font);
-    QAbstractAxis* up = axisOf(plot.y, palette, font);
+    const bool markers =
+        std::ranges::count(plot.series, PlotSeries::Kind::Points, &PlotSeries::kind) > 0;
+    // Qt Charts leaves no room for the half of a label that lies beyond the end of its axis.
+    const int em = QFontInfo(font).pixelSize();
+    chart->setMargins({0, em / 2, em, 0});
+    QAbstractAxis* across = axisOf(plot.x, markers, palette, font);
+    QAbstractAxis* up = axisOf(plot.y, markers, palette, font);
     chart->addAxis(across, Qt::AlignBottom);
     chart->addAxis(up, Qt::AlignLeft);
     bool anyListed = false;
@@ -137,7 +144,13 @@ std::unique_ptr<QChart> plotChart(const Plot& plot, const QPalette& palette, con
         chart->addSeries(drawn);
         drawn->attachAxis(across);
         drawn->attachAxis(up);
-        chart->legend()->markers(drawn).front()->setVisible(listed);
+        QLegendMarker* key = chart->legend()->markers(drawn).front();
+        key->setVisible(listed);
+        if (series.kind == PlotSeries::Kind::Histogram) {
+            key->setShape(QLegend::MarkerShapeRectangle);
+            key->setPen(styles[i].pen);
+            key->setBrush(styles[i].fill);
+        }
         anyListed = anyListed || listed;
     }
     chart->legend()->setVisible(anyListed);

@@ -5,6 +5,7 @@
 #include "ui/figures/theme.h"
 
 #include <QChart>
+#include <QFontInfo>
 #include <QFontMetricsF>
 #include <QGuiApplication>
 #include <QPainter>
@@ -41,6 +42,7 @@ struct Layout {
 
 QFont fontOf(int size) {
     QFont font = QGuiApplication::font();
+    font.setFamily(QFontInfo(font).family()); // An SVG must name a real one.
     font.setPixelSize(size);
     font.setHintingPreference(QFont::PreferNoHinting);
     return font;
@@ -67,9 +69,9 @@ public:
         row_ = metrics.height() + 2;
         // Qt Charts cuts short an axis title that is longer than its axis.
         const auto room = [&](const PlotAxis& axis) {
-            return std::min(metrics.horizontalAdvance(qString(axis.title)), 400.0) + 5 * fontSize;
+            return std::min(metrics.horizontalAdvance(qString(axis.title)), 400.0) + 7 * fontSize;
         };
-        leastChart_ = {std::max(room(plot.x), 240.0), std::max(room(plot.y), 190.0)};
+        leastChart_ = {std::max(room(plot.x), 225.0), std::max(room(plot.y), 180.0)};
     }
 
     const QFont& font() const { return font_; }
@@ -108,7 +110,7 @@ private:
                         layout.chart.height() / leastChart_.height());
     }
 
-    /// The legend goes beside the chart or below it, whichever leaves the chart more room.
+    /// A short legend goes below the chart, and a long one wherever leaves it the larger square.
     Layout layoutAt(const QSizeF& size, double scale) const {
         QRectF page = QRectF({}, size / scale).adjusted(margin, margin, -margin, -margin);
         const QRectF text = QFontMetricsF(small_).boundingRect(page, wrapped, caption_);
@@ -135,7 +137,12 @@ private:
         Layout below{scale, page.adjusted(0, 0, 0, -rows * row_), {}, qRound(rows), caption};
         below.legend = {page.center().x() - (std::ceil(count / rows) * column_ - gap) / 2,
                         below.chart.bottom()};
-        return roomIn(below) > roomIn(beside) && column_ < page.width() ? below : beside;
+        const auto square = [](const Layout& layout) {
+            return std::min(layout.chart.width(), layout.chart.height());
+        };
+        const bool lower =
+            rows <= 2 ? square(below) > 0.8 * square(beside) : square(below) > square(beside);
+        return lower && column_ < page.width() ? below : beside;
     }
 
     static void paintKey(QPainter& painter, const Entry& entry, const QRectF& box) {
@@ -161,19 +168,37 @@ private:
     QSizeF leastChart_;
 };
 
+/// An outside column's pen comes from its name, so two may have the same. On paper, where there is
+/// no pointer to ask, the later takes that of another name.
+Plot withDistinctPens(Plot plot, const QPalette& palette) {
+    QList<QPen> taken;
+    for (PlotSeries& series : plot.series) {
+        if (series.detector.empty() || series.kind == PlotSeries::Kind::Histogram) {
+            continue;
+        }
+        for (int tries = 0; tries < 50 && taken.contains(penOf(series.detector, palette));
+             ++tries) {
+            series.detector += '*';
+        }
+        taken += penOf(series.detector, palette);
+    }
+    return plot;
+}
+
 } // namespace
 
 Figure plotFigure(const Plot& plot, const QSizeF& millimetres) {
     const QPalette palette = paletteOf(Theme::Light);
+    const Plot drawn = withDistinctPens(plot, palette);
     const QSizeF size = millimetres / 25.4 * pixelsPerInch;
-    const Surround surround(plot, palette);
+    const Surround surround(drawn, palette);
     const Layout layout = surround.layoutFor(size);
 
     std::function<void(QPainter&)> middle = [layout, why = qString(plot.empty)](QPainter& painter) {
         painter.drawText(QRectF({}, layout.chart.size()), Qt::AlignCenter | Qt::TextWordWrap, why);
     };
     if (plot.empty.empty()) {
-        std::unique_ptr<QChart> chart = plotChart(plot, palette, surround.font());
+        std::unique_ptr<QChart> chart = plotChart(drawn, palette, surround.font());
         chart->legend()->setVisible(false);
         middle = recorded(std::move(chart), layout.chart.size());
     }

@@ -62,14 +62,14 @@ Look lookOf(const std::string& detector) {
         return *known;
     }
     // An outside column's comes from its name, and so is the same in every plot.
-    constexpr std::array hues{wine, olive, brown, violet, red};
-    constexpr std::array dashes{Qt::SolidLine, Qt::DashDotDotLine, Qt::DotLine};
+    constexpr std::array hues{wine, olive, brown, violet, pink};
+    constexpr std::array dashes{Qt::SolidLine, Qt::DashDotDotLine, Qt::DotLine, Qt::DashLine};
     std::size_t hash = 0;
     for (const unsigned char letter : detector) {
         hash = (hash * 37 + letter) % 65521;
     }
     return {"", hues.at(hash % hues.size()), dashes.at(hash % dashes.size()),
-            looks.at(hash % 4).shape};
+            looks.at(hash % looks.size()).shape};
 }
 
 QColor colourOf(const Hue& hue, const QPalette& palette) {
