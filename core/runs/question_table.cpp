@@ -2,7 +2,7 @@
 
 #include "core/identity/ids.h"
 #include "core/runs/csv.h"
-#include "core/tables/table.h"
+#include "core/tables/cells.h"
 
 #include <algorithm>
 #include <array>
@@ -18,15 +18,21 @@ using Cells = std::map<std::string, std::string>; ///< By header.
 class Sheet {
 public:
     explicit Sheet(const std::filesystem::path& earlier) {
-        // Any other file is one that the user has agreed to replace.
         const auto tables = attempt([&] { return readTables(File(earlier)); });
+        if (!tables.ok() && looksLikeOurTable(File(earlier))) {
+            throw Error("The questions that were saved there earlier cannot be read, so they were "
+                        "not replaced. " +
+                            tables.error().cause(),
+                        tables.error().nextStep() + " Or save under another name.");
+        }
+        // Any other file is one that the user has agreed to replace.
         if (!tables.ok() || std::ranges::count(tables.value().front().headers, formatHeader) == 0) {
             return;
         }
         const Table& table = tables.value().front();
-        for (const std::string& header : table.headers) {
-            if (std::ranges::count(headers_, header) == 0) {
-                headers_.push_back(header);
+        for (std::size_t column = 0; column < table.headers.size(); ++column) {
+            if (std::ranges::count(headers_, table.headers[column]) == 0) {
+                addUsersColumn(table, column);
             }
         }
         for (const Row& row : table.rows) {
@@ -53,18 +59,35 @@ public:
             csv.text(header);
         }
         csv.endRow();
-        for (Cells& row : rows_) {
+        for (std::size_t index = 0; Cells& row : rows_) {
             row[std::string(formatHeader)] = std::to_string(tableFormat);
             for (const std::string& header : headers_) {
                 // Our own numbers are never negative, so they pass as text unchanged.
-                csv.text(row[header]);
+                const auto number = negatives_.find({index, header});
+                if (number == negatives_.end()) {
+                    csv.text(row[header]);
+                } else {
+                    csv.number(number->second);
+                }
             }
+            ++index;
             csv.endRow();
         }
         return csv.bytes();
     }
 
 private:
+    void addUsersColumn(const Table& table, std::size_t column) {
+        headers_.push_back(table.headers[column]);
+        const Numbers numbers = numbersIn(table, column);
+        for (std::size_t index = 0; index < table.rows.size(); ++index) {
+            const std::optional<double>& number = numbers.values[index];
+            if (number && table.rows[index][column].starts_with('-')) {
+                negatives_[{index, headers_.back()}] = *number;
+            }
+        }
+    }
+
     std::vector<std::string> headers_{"id",
                                       "image",
                                       "window",
@@ -78,6 +101,8 @@ private:
                                       std::string(formatHeader)};
     std::vector<Cells> rows_;
     std::map<std::string, std::size_t> places_;
+    /// In the user's columns, by row and header. As text they would get an apostrophe.
+    std::map<std::pair<std::size_t, std::string>, double> negatives_;
 };
 
 /// Gives each image its id once.

@@ -27,6 +27,7 @@ struct AskedQuestion {
 
 /// A CSV that opens again as a dataset. It names images by id, and adds them to the index. If
 /// `earlier` is such a table, all its rows and columns are kept, with the new answers in place.
+/// Throws if it looks like one but cannot be read.
 std::string questionTable(std::span<const AskedQuestion> questions, const ImageIndex& index,
                           const std::filesystem::path& earlier);
 

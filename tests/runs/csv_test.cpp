@@ -1,4 +1,5 @@
 #include "core/runs/csv.h"
+#include "core/runs/question_table.h"
 #include "core/runs/token_table.h"
 #include "tests/support/support.h"
 
@@ -22,6 +23,13 @@ std::string textCell(std::string_view text) {
 
 std::string numberCell(double number) {
     return CsvWriter().number(number).bytes().substr(byteOrderMark.size());
+}
+
+QString savedOver(std::string_view earlier) {
+    const test::Scratch scratch;
+    test::writeFile(scratch / "q.csv", earlier);
+    return QString::fromStdString(
+        questionTable({}, ImageIndex(scratch / "index"), scratch / "q.csv"));
 }
 
 class CsvTest : public QObject {
@@ -89,6 +97,22 @@ private Q_SLOTS:
         QCOMPARE(numberCell(0.098), "0.098");
         QCOMPARE(numberCell(-1234567.5), "-1234567.5");
         QCOMPARE(numberCell(1234567), "1234567");
+    }
+
+    void savedQuestionsThatCannotBeReadAreNotReplaced() {
+        for (const char* earlier :
+             {"id,question,cebag_format\na,5 \xB5m?,1", "id,cebag_format\na,2"}) {
+            VERIFY_CONTAINS(test::errorOf([&] { savedOver(earlier); }), "were not replaced");
+        }
+        QVERIFY(!savedOver("somebody,else's\n5 \xB5m,1").contains("somebody"));
+    }
+
+    void aNegativeNumberThatTheUserAddedStaysANumber() {
+        const QString table =
+            savedOver("id,model_answer,cebag_format,HU\na,'-5,1,-1000.5\nb,,1,-ve");
+        VERIFY_CONTAINS(table, ",'-5,,,,,1,-1000.5\r\n");
+        VERIFY_CONTAINS(table, ",1,'-ve\r\n");
+        QCOMPARE(savedOver(table.toStdString()), table);
     }
 
     void tokenTableHasARowForEachToken() {
