@@ -237,7 +237,9 @@ std::vector<Cells> takeCompletions(Table& table, const std::stop_token& stop) {
         readRequest(record, cells);
         if (const json* completion = completionIn(record)) {
             readChoices(*completion, cells);
-            cells["model"] = textOf(at(*completion, "model"));
+            if (const json& model = at(*completion, "model"); model.is_string()) {
+                cells["model"] = textOf(model);
+            }
         } else if (hasReplies) {
             readError(record, cells);
         }

@@ -62,15 +62,21 @@ std::optional<Items> jsonList(std::string_view text) {
     return items;
 }
 
-std::string unescaped(QStringView quoted) {
-    QString text;
-    for (qsizetype at = 1; at + 1 < quoted.size(); ++at) {
-        const bool escaped = quoted[at] == u'\\';
-        const QChar letter = quoted[escaped ? ++at : at];
-        const qsizetype control = escaped ? QStringView(u"nrt").indexOf(letter) : -1;
-        text += control < 0 ? letter : QStringView(u"\n\r\t")[control];
+std::string unescaped(const QString& text) {
+    static const QRegularExpression escape(
+        R"(\\(?|x([0-9a-f]{2})|u([0-9a-f]{4})|U([0-9a-f]{8}))|\\(.))");
+    QString result;
+    qsizetype copied = 0;
+    for (const QRegularExpressionMatch& match : escape.globalMatch(text)) {
+        result += text.sliced(copied, match.capturedStart() - copied);
+        copied = match.capturedEnd();
+        const char32_t code = match.captured(1).toUInt(nullptr, 16);
+        result +=
+            match.hasCaptured(1)
+                ? QString::fromUcs4(&code, 1)
+                : match.captured(2).replace(u'n', u'\n').replace(u'r', u'\r').replace(u't', u'\t');
     }
-    return text.toStdString();
+    return (result + text.sliced(copied)).toStdString();
 }
 
 /// As a data frame writes a list or an array to CSV: ['a', "it's"] or [-0.1 nan].
@@ -81,7 +87,7 @@ std::optional<Items> pythonList(std::string_view text) {
     for (const QRegularExpressionMatch& match : item.globalMatch(inside)) {
         const std::string word = match.captured().toStdString();
         if (match.hasCaptured(1)) {
-            items.push_back(unescaped(match.capturedView()));
+            items.push_back(unescaped(match.captured().sliced(1).chopped(1)));
         } else if (isMissing(word)) {
             items.emplace_back();
         } else if (bareNumber(word) || word == "True" || word == "False") {

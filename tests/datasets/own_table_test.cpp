@@ -62,6 +62,23 @@ class OwnTableTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void readsPatientsTypesAndGivenAnswers() {
+        const Folder folder;
+        const std::string text = "image,question,answer,Patient Name,Patient ID,Type\n"
+                                 "a.png,Where?,NA,Quixle,7.0,Position\nb.png,What?,,,NA,\n";
+        const std::vector<Case> cases = folder.read(text).cases;
+        QVERIFY(cases.at(0).patient == "7" && cases.at(1).patient.empty());
+        QVERIFY(cases[0].type == "Position" && cases[0].imageName.empty());
+        QVERIFY(cases[0].reference == "NA" && !cases[0].answer);
+        for (const DatasetOptions& options :
+             {DatasetOptions{{{"answer", "Answer"}}},
+              DatasetOptions{{{"answer", "answer"}, {"reference", "answer"}}}}) {
+            const std::vector<Case> given = folder.read(text, options).cases;
+            QVERIFY(given.at(0).answer == "NA" && !given[0].reference);
+            QCOMPARE(given.at(1).answer, "");
+        }
+    }
+
     void aMessyTableGivesTheCasesOfTheCleanOne_data() {
         QTest::addColumn<QString>("name");
         QTest::addColumn<QByteArray>("text");
@@ -211,7 +228,7 @@ private Q_SLOTS:
         VERIFY_CONTAINS(refusal("answer,gt"), "any of 'answer' and 'gt'");
         VERIFY_CONTAINS(refusal("answer,answer"), "several columns are called 'answer'");
         VERIFY_CONTAINS(refusal("x,y", {{{"reference", "z"}}}), "no column 'z'");
-        VERIFY_CONTAINS(refusal("x,y", {{{"answer", "x"}}}), "cannot have the role 'answer'");
+        VERIFY_CONTAINS(refusal("x,y", {{{"colour", "x"}}}), "cannot have the role 'colour'");
     }
 
     void unclearColumnsComeWithAPreview() {

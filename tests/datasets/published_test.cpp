@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include <map>
+#include <set>
 
 using namespace cebag;
 using nlohmann::json;
@@ -59,6 +60,22 @@ class PublishedTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void casesHaveTheirTypesAndImageNames() {
+        NEED_DATA("vqa-rad");
+        NEED_DATA("slake");
+        for (const char* list : {"VQA_RAD Dataset Public.json", "VQA_RAD Dataset Public.xlsx"}) {
+            const std::vector<Case> cases = test::readDataset(test::data("vqa-rad") / list).cases;
+            QCOMPARE(cases.at(0).imageName, "synpic54610.jpg");
+            QCOMPARE(cases[0].type, "Presence");
+            std::set<std::string> types;
+            std::ranges::transform(cases, std::inserter(types, types.end()), &Case::type);
+            QCOMPARE(types.size(), 11U); // As many as its authors define.
+        }
+        const Case first = test::readDataset(test::data("slake/test.json")).cases.at(0);
+        QCOMPARE(first.imageName, "xmlab102/source.jpg");
+        QCOMPARE(first.type, "Modality");
+    }
+
     void vqaRadIsTheSameInEachLayout() {
         NEED_DATA("vqa-rad");
         const fs::path folder = test::data("vqa-rad");

@@ -1,6 +1,6 @@
 #include "core/domain/bytes.h"
 #include "core/runs/csv.h"
-#include "core/tables/table.h"
+#include "core/tables/cells.h"
 #include "tests/support/support.h"
 
 #include <nlohmann/json.hpp>
@@ -231,6 +231,27 @@ private Q_SLOTS:
         test::writeFile(scratch / "t.csv", "");
         fs::resize_file(scratch / "t.csv", 300'000'000);
         VERIFY_CONTAINS(test::errorOf([&] { readTables(File(scratch / "t.csv")); }), "256 MB");
+    }
+
+    void numbersAreReadAsTheyWereMeant() {
+        const auto numbers = [](const std::string& cells) {
+            return numbersIn(written("t.csv", "sep=;\nh0\n" + cells), 0);
+        };
+        using Values = std::vector<std::optional<double>>;
+        QVERIFY(numbers(" +1.5\n\u22122e-1\n12.5 %\nNA\ninf").values ==
+                Values({1.5, -0.2, 0.125, {}, {}}));
+        QVERIFY(numbers("0,125\n1,234\n1.234").values == Values({0.125, 1.234, {}}));
+        QVERIFY(numbers("1,234\n2\n3 mm").unread == std::vector<std::size_t>({0, 2}));
+    }
+
+    void listsAreReadAsTheyWereMeant() {
+        using Items = std::vector<std::string>;
+        QCOMPARE(listIn(R"( [" a | b", null, -1.5] )"), Items({" a | b", "", "-1.5"}));
+        // NOLINTNEXTLINE(modernize-raw-string-literal): moc cannot read this one raw.
+        QCOMPARE(listIn("['a\\n', \"it's\", None, '\\\\']"), Items({"a\n", "it's", "", "\\"}));
+        QCOMPARE(listIn("[left] | [right]"), Items({"[left]", "[right]"}));
+        QCOMPARE(listIn(std::string(100'000, '[') + std::string(100'000, ']')).size(), 1U);
+        QCOMPARE(shown(written("t.jsonl", R"({"h0": NaN, "h1": "NaN"})")), "h0/h1 1:/NaN");
     }
 
     void stopsOnRequest() {
