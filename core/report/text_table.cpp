@@ -149,6 +149,36 @@ void addMeansAndWins(TextTable& table, std::vector<Figures> settings, std::size_
                                       counted(settings.size(), "setting")));
 }
 
+/// Adds its row, and returns the named detectors' figures.
+Figures addSetting(TextTable& table, const Report& report, std::span<const std::string> names,
+                   Metric metric) {
+    const DetectorReport absent{.missing = "It is not part of this run."};
+    const auto detectorOf = [&](const std::string& name) {
+        const DetectorReport* found = report.find(name);
+        return found != nullptr ? found : &absent;
+    };
+    Figures figures(names.size());
+    std::ranges::transform(names, figures.begin(), [&](const std::string& name) {
+        return figureOf(*detectorOf(name), metric);
+    });
+    std::vector<TextCell> row{{fullTitleOf(report.run->header)},
+                              {report.labeller},
+                              {std::to_string(report.counts.compared), false,
+                               describe(report.counts, report.run->header.groupedBy)}};
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        const DetectorReport& one = *detectorOf(names[i]);
+        const std::string interval = describe(metric == Metric::Auc ? one.auc : one.aug);
+        row.push_back(
+            {textOf(figures[i]), isBest(figures, i), figures[i] ? interval : one.missing});
+        if (const std::optional<double> published = publishedOf(one, metric)) {
+            row.back().text += " (" + decimal(*published) + ')';
+            table.notes = {"Published figures are in parentheses."};
+        }
+    }
+    table.rows.push_back(std::move(row));
+    return figures;
+}
+
 TextTable settingsTableOf(std::span<const Report* const> reports, Metric metric) {
     TextTable table{.headers = {"Setting", "Labels", "Cases"}, .textColumns = 2};
     std::vector<std::string> names;
@@ -167,32 +197,9 @@ TextTable settingsTableOf(std::span<const Report* const> reports, Metric metric)
     table.caption = std::format("{} in each setting. Labels: {}.",
                                 metric == Metric::Auc ? "AUC" : "AUG", listed(labellers));
 
-    const DetectorReport absent{.missing = "It is not part of this run."};
-    std::vector<Figures> settings;
-    for (const Report* report : reports) {
-        const auto detectorOf = [&](const std::string& name) -> const DetectorReport& {
-            const DetectorReport* found = report->find(name);
-            return found != nullptr ? *found : absent;
-        };
-        Figures& figures = settings.emplace_back(names.size());
-        std::ranges::transform(names, figures.begin(), [&](const std::string& name) {
-            return figureOf(detectorOf(name), metric);
-        });
-        std::vector<TextCell> row{{fullTitleOf(report->run->header)},
-                                  {report->labeller},
-                                  {std::to_string(report->counts.compared), false,
-                                   describe(report->counts, report->run->header.groupedBy)}};
-        for (std::size_t i = 0; i < names.size(); ++i) {
-            const DetectorReport& one = detectorOf(names[i]);
-            row.push_back(
-                {textOf(figures[i]), isBest(figures, i),
-                 figures[i] ? describe(metric == Metric::Auc ? one.auc : one.aug) : one.missing});
-            if (const std::optional<double> published = publishedOf(one, metric)) {
-                row.back().text += " (" + decimal(*published) + ')';
-                table.notes = {"Published figures are in parentheses."};
-            }
-        }
-        table.rows.push_back(std::move(row));
+    std::vector<Figures> settings(reports.size());
+    for (std::size_t i = 0; i < reports.size(); ++i) {
+        settings[i] = addSetting(table, *reports[i], names, metric);
     }
     addMeansAndWins(table, std::move(settings), names.size());
     if (labellers.size() == 1) { // The caption says it.

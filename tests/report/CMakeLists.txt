@@ -1,7 +1,7 @@
 cebag_library(made_up_run SOURCES made_up_run.cpp PUBLIC cebag_report PRIVATE cebag_detectors)
 
 cebag_test(report LIBRARIES cebag_made_up_run)
-cebag_test(report_files LIBRARIES cebag_figures cebag_made_up_run cebag_tables)
+cebag_test(report_files LIBRARIES cebag_exchange cebag_figures cebag_made_up_run cebag_tables)
 set_property(TEST report_files APPEND PROPERTY ENVIRONMENT QT_QPA_PLATFORM=offscreen)
 
 add_executable(cebag-report-bench ../benchmarks/report_bench.cpp)

@@ -1,4 +1,5 @@
 #include "core/domain/bytes.h"
+#include "core/exchange/import.h"
 #include "core/files/file.h"
 #include "core/report/latex.h"
 #include "core/tables/table.h"
@@ -81,6 +82,24 @@ private Q_SLOTS:
             }
         }
         QCOMPARE(naming, std::vector<fs::path>{"cases.csv"});
+    }
+
+    void anImportGivesTheSameFigures() {
+        const Run run = awkwardRun();
+        const auto before = reportOn(run);
+        const test::Scratch scratch;
+        exportTo(scratch / "a.zip", run);
+        exportTo(scratch.path(), run);
+        for (const char* name : {"a.zip", "cases.csv"}) {
+            const auto after = reportOn(importRuns({scratch / name}, {}).runs.at(0).run);
+            QCOMPARE(after->labeller, before->labeller);
+            for (const DetectorReport& detector : before->detectors) {
+                const DetectorReport* again = after->find(detector.name);
+                QVERIFY2(again && again->auc && again->auc == detector.auc &&
+                             again->aug == detector.aug,
+                         (name + (": " + detector.name)).c_str());
+            }
+        }
     }
 
     void onlyGreenGetsGreensTable() {
