@@ -1,10 +1,12 @@
 #include "core/exchange/import.h"
 #include "core/exchange/lookup.h"
 #include "core/exchange/roles.h"
+#include "core/tables/cells.h"
 #include "core/tables/names.h"
 
 #include <algorithm>
 #include <format>
+#include <ranges>
 
 namespace cebag {
 
@@ -100,10 +102,16 @@ bool holdsOnlyScores(const std::filesystem::path& path) {
         const auto has = [&](const char* role) {
             return !finder.candidates(start.table, role).empty();
         };
-        Notes notes;
-        return start.kind == Kind::Plain && has("id") && !has("answer") &&
-               !(has("image") && has("question")) &&
-               !Lookup(path, {}, notes).sheet().detectors.empty();
+        if (start.kind != Kind::Plain || !has("id") || has("answer") ||
+            (has("image") && has("question"))) {
+            return false;
+        }
+        const Table table = readInput(file, {}).table;
+        const Columns columns = finder.find(table, "");
+        return std::ranges::any_of(
+            std::views::iota(std::size_t{0}, table.headers.size()), [&](std::size_t column) {
+                return column != columns["id"] && numbersIn(table, column).count > 0;
+            });
     });
     return found.ok() && found.value();
 }

@@ -53,6 +53,17 @@ Entry entryOf(const Row& row, const Columns& columns, Cells cells, Kind kind) {
     return entry;
 }
 
+/// A row of totals or of units would pass for a case with an empty answer.
+void markRowsThatAreNoCases(Table& table, const Columns& columns) {
+    for (Row& row : table.rows) {
+        const auto isBlank = [&](const char* role) { return trimmed(row[columns[role]]).empty(); };
+        if (row.fault.empty() && isBlank("question") && isBlank("answer") && isBlank("reference") &&
+            isBlank("failure")) {
+            row.fault = "It has neither a question nor an answer.";
+        }
+    }
+}
+
 void refuseRepeatedIds(const Sheet& sheet) {
     std::unordered_map<std::string_view, std::size_t> rows;
     for (const Entry& entry : sheet.entries) {
@@ -68,6 +79,9 @@ void refuseRepeatedIds(const Sheet& sheet) {
 
 Sheet sheetOf(Input input, const ImportOptions& options, bool answerIsReference, Notes& notes) {
     const Columns columns = columnsOf(input, options, answerIsReference, notes);
+    if (input.kind == Kind::Plain && columns.has("question") && columns.has("answer")) {
+        markRowsThatAreNoCases(input.table, columns);
+    }
     const Table& table = input.table;
     Sheet sheet{input.path, input.kind, input.prefix};
     sheet.hasIds = columns.has("id");

@@ -27,10 +27,26 @@ std::optional<double> bareNumber(std::string_view text) {
                : std::nullopt;
 }
 
+/// Marks between thousands are read only where they cannot be a decimal mark.
+std::optional<double> numberWithPoint(std::string_view cell) {
+    static const QRegularExpression grouped(
+        R"(^\s*[-+]?\d{1,3}(?:(?:,\d{3})+\.\d+|(?:\h\d{3})+(?:\.\d+)?)\s*$)");
+    static const QRegularExpression marks(R"([,\h])");
+    if (const std::optional<double> number = numberIn(cell); number || cell.size() > 32) {
+        return number;
+    }
+    QString text = QString::fromUtf8(cell);
+    return text.contains(grouped) ? numberIn(text.remove(marks).toStdString()) : std::nullopt;
+}
+
 std::optional<double> numberWithComma(std::string_view cell) {
     std::string text(cell);
-    std::ranges::replace(text, ',', '.');
-    return cell.find('.') == std::string_view::npos ? numberIn(text) : std::nullopt;
+    for (char& mark : text) {
+        if (mark == ',' || mark == '.') {
+            mark = mark == ',' ? '.' : ',';
+        }
+    }
+    return numberWithPoint(text);
 }
 
 bool showsDecimalComma(std::string_view cell) {
@@ -135,7 +151,7 @@ Numbers numbersIn(const Table& table, std::size_t column) {
     numbers.values.reserve(table.rows.size());
     for (const Row& row : table.rows) {
         const std::string_view cell = row.fault.empty() ? row[column] : "";
-        if (numbers.values.emplace_back(comma ? numberWithComma(cell) : numberIn(cell))) {
+        if (numbers.values.emplace_back(comma ? numberWithComma(cell) : numberWithPoint(cell))) {
             ++numbers.count;
         } else if (!isMissing(cell)) {
             numbers.unread.push_back(numbers.values.size() - 1);

@@ -145,6 +145,7 @@ private Q_SLOTS:
         VERIFY_CONTAINS(shown(run.trials[1]), "It has 4 cells");
         QVERIFY(!run.trials[2].failure.empty());
         QVERIFY(!(shown(run.trials[1]) + shown(run.trials[2])).contains("QUIXLE"));
+        QCOMPARE(labelsOf(runOfCsv("id,question,answer,label\n1,Q?,,1\nTotal,,,1")), "1-");
         VERIFY_CONTAINS(refusal("id,answer\n7,a\n7.0,b"), "rows 2 and 3 have the same id, '7'");
     }
 

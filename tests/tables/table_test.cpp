@@ -241,6 +241,8 @@ private Q_SLOTS:
         QVERIFY(numbers(" +1.5\n\u22122e-1\n12.5 %\nNA\ninf").values ==
                 Values({1.5, -0.2, 0.125, {}, {}}));
         QVERIFY(numbers("0,125\n1,234\n1.234").values == Values({0.125, 1.234, {}}));
+        QVERIFY(numbers("1,234.5\n1 234").values == Values({1234.5, 1234}));
+        QVERIFY(numbers("1.234,5\n1\u00A0234,5").values == Values({1234.5, 1234.5}));
         QVERIFY(numbers("1,234\n2\n3 mm").unread == std::vector<std::size_t>({0, 2}));
     }
 
