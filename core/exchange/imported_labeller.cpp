@@ -18,8 +18,8 @@ Label labelIn(const Lookup& lookup, const Answered& answered) {
         return Label::none(row.error().cause());
     }
     const Entry& entry = *row.value();
-    Label label = entry.label.value_or(Label());
     // In our own export, a review is the label that counts.
+    const Label label = entry.label.value_or(Label());
     return entry.review && entry.review != label.hallucinated ? Label::scored(*entry.review ? 0 : 1)
                                                               : label;
 }
