@@ -1,15 +1,27 @@
 #include "app/startup.h"
 
+#include "core/exchange/imported_labeller.h"
 #include "plugins/datasets/readers.h"
+#include "plugins/detectors/detectors.h"
+#include "plugins/labellers/labellers.h"
 #include "plugins/models/families.h"
 
 #include <QCoreApplication>
 
 #include <clocale>
+#include <csignal>
 
 namespace cebag {
 
+const char* programVersion() {
+    return CEBAG_VERSION;
+}
+
 void beforeApplication() {
+#ifdef SIGXFSZ
+    // Past a limit on file size, writing should fail with a message rather than end the program.
+    std::signal(SIGXFSZ, SIG_IGN);
+#endif
     // With no locale, as in a batch job, Qt would choose this one too, but with four lines of
     // warning.
     if (qEnvironmentVariableIsEmpty("LANG")) {
@@ -26,8 +38,18 @@ void afterApplication() {
 }
 
 Registry builtInPlugins() {
-    return {{models::smolVlm()},
-            {datasets::vqaRad(), datasets::slake(), datasets::pathVqa(), datasets::ownTable()}};
+    Registry plugins{.families = {models::smolVlm(), models::llama()},
+                     .datasets = {datasets::vqaRad(), datasets::slake(), datasets::pathVqa(),
+                                  datasets::ownTable()},
+                     .learntDetectors = {detectors::tuned()},
+                     .labellers = {labellers::automatic(), labellers::match(), labellers::nli(),
+                                   labellers::judge(), labellers::green(), labellers::imported()}};
+    for (const detectors::Detectors& group :
+         {detectors::cebagAndItsTerms(), detectors::tokenBaselines(),
+          detectors::samplingBaselines()}) {
+        plugins.detectors.insert(plugins.detectors.end(), group.begin(), group.end());
+    }
+    return plugins;
 }
 
 } // namespace cebag

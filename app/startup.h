@@ -6,6 +6,8 @@
 
 namespace cebag {
 
+const char* programVersion();
+
 void beforeApplication();
 void afterApplication();
 

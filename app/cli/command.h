@@ -31,6 +31,7 @@ struct Command {
     std::string summary;
     std::vector<Option> options;
     std::function<void(const Registry&)> run;
+    bool draws = false; ///< It makes figures, so it needs Qt's offscreen platform.
 };
 
 /// Options that make no sense together.
@@ -43,7 +44,21 @@ inline Option jsonOption(bool& target) {
     return {"--json", "", "Print one JSON value", &target};
 }
 
+inline std::vector<Option> joined(std::initializer_list<std::vector<Option>> lists) {
+    std::vector<Option> all;
+    for (const std::vector<Option>& list : lists) {
+        all.insert(all.end(), list.begin(), list.end());
+    }
+    return all;
+}
+
 Command askCommand();
+Command evaluateCommand();
+Command importCommand();
+Command labelCommand();
+Command reportCommand();
+Command mergeCommand();
+Command submitCommand();
 Command datasetCommand();
 Command studyCommand();
 Command renderCommand();

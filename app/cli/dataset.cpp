@@ -44,19 +44,6 @@ Json jsonOf(const Dataset& dataset) {
     return whole;
 }
 
-void printSkipped(const std::vector<SkippedRow>& skipped) {
-    constexpr std::size_t mostShown = 20;
-    for (std::size_t index = 0; index < std::min(skipped.size(), mostShown); ++index) {
-        const SkippedRow& row = skipped[index];
-        printNote(row.row == 0 ? row.reason
-                               : std::format("Row {}{}{} is skipped. {}", row.row,
-                                             row.file.empty() ? "" : " of ", row.file, row.reason));
-    }
-    if (skipped.size() > mostShown) {
-        printNote(std::format("So are {} more, which --json lists.", skipped.size() - mostShown));
-    }
-}
-
 void print(const Dataset& dataset) {
     for (const Case& item : dataset.cases) {
         std::cout << std::format("{}\t{}\t{}\t{}\n", printable(idOf(item)),
@@ -91,7 +78,8 @@ Command datasetCommand() {
     options.push_back(jsonOption(arguments->json));
     return {"dataset", "List the cases of a published dataset, or of your own table", options,
             [arguments](const Registry& registry) {
-                const Dataset dataset = arguments->dataset.load(registry, arguments->download);
+                const Dataset dataset =
+                    loadCases(arguments->dataset.choice(), registry, arguments->download);
                 if (arguments->json) {
                     printJson(jsonOf(dataset));
                 } else {

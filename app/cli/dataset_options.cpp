@@ -12,9 +12,6 @@
 
 namespace cebag::cli {
 
-namespace {
-
-/// Reads "question=Q,reference=". What has no '=' belongs to a header with a comma.
 std::map<std::string, std::string> parseColumns(const std::string& text) {
     std::map<std::string, std::string> columns;
     std::string* header = nullptr;
@@ -24,7 +21,7 @@ std::map<std::string, std::string> parseColumns(const std::string& text) {
             header = &(columns[caseFolded(trimmed(part.substr(0, equals)))] =
                            trimmed(part.substr(equals + 1)));
         } else if (header != nullptr) {
-            *header += ',' + part;
+            *header += ',' + part; // A header with a comma.
         } else {
             throw UsageError(std::format("--columns does not say what role '{}' has.", part),
                              "Write it as in --columns image=File,question=Q,reference=Truth.");
@@ -32,8 +29,6 @@ std::map<std::string, std::string> parseColumns(const std::string& text) {
     }
     return columns;
 }
-
-} // namespace
 
 std::vector<Option> DatasetArguments::options(const std::string& name) {
     return {
@@ -47,29 +42,42 @@ std::vector<Option> DatasetArguments::options(const std::string& name) {
          false,
          {"en", "zh", "all"}},
         {"--columns", "ROLE=HEADER,...",
-         "The columns for image, question, reference, id, frame, window and split", &columns_},
+         "The columns for image, question, reference, id, patient, type, frame, window and split",
+         &columns_},
         {"--sheet", "NAME", "The sheet, if several have questions", &sheet_},
         {"--images", "DIR", "A folder or zip to look in first for the images", &images_}};
 }
 
-DatasetOptions DatasetArguments::readerOptions() const {
-    return {.columns = parseColumns(columns_),
-            .images = images_,
-            .findById = ImageIndex::standard().finder(images_, {}),
-            .sheet = sheet_};
+DatasetChoice DatasetArguments::choice() const {
+    return {path_,
+            {split_, modeNamed(mode_).value_or(Mode::All), language_},
+            parseColumns(columns_),
+            sheet_,
+            images_};
 }
 
-Dataset DatasetArguments::load(const Registry& registry, bool download) const {
-    const DatasetOptions options = readerOptions();
+void printSkipped(const std::vector<SkippedRow>& skipped) {
+    constexpr std::size_t mostShown = 20;
+    for (std::size_t index = 0; index < std::min(skipped.size(), mostShown); ++index) {
+        const SkippedRow& row = skipped[index];
+        printNote(row.row == 0 ? row.reason
+                               : std::format("Row {}{}{} is skipped. {}", row.row,
+                                             row.file.empty() ? "" : " of ", row.file, row.reason));
+    }
+    if (skipped.size() > mostShown) {
+        printNote(std::format("So are {} more, which 'cebag dataset --json' lists.",
+                              skipped.size() - mostShown));
+    }
+}
+
+Dataset loadCases(const DatasetChoice& choice, const Registry& registry, bool download) {
     const hub::Settings hub = hub::Settings::fromEnvironment();
-    Dataset whole = registry.readDataset(download && !isDatasetOnThisMachine(path_, hub)
-                                             ? pullDataset(path_)
-                                             : locateDataset(path_, hub),
-                                         options);
+    Dataset whole = registry.readDataset(download && !isDatasetOnThisMachine(choice.path, hub)
+                                             ? pullDataset(choice.path)
+                                             : locateDataset(choice.path, hub),
+                                         readerOptionsOf(choice, ImageIndex::standard(), {}));
     const std::size_t total = whole.cases.size();
-    const std::map<std::string, Mode> modes{
-        {"open", Mode::Open}, {"closed", Mode::Closed}, {"all", Mode::All}};
-    Dataset chosen = selectCases(std::move(whole), {split_, modes.at(mode_), language_});
+    Dataset chosen = casesOf(std::move(whole), choice);
     if (chosen.cases.size() < total) {
         printNote(std::format("Using {} of {} cases; --split, --mode and --language choose which.",
                               chosen.cases.size(), total));
@@ -79,7 +87,7 @@ Dataset DatasetArguments::load(const Registry& registry, bool download) const {
 
 std::filesystem::path pullDataset(const std::string& id) {
     const hub::Settings hub = hub::Settings::fromEnvironment();
-    DownloadMeter meter;
+    Meter meter;
     return fetchDataset(id, hub, [&](const hub::Progress& progress) { meter.show(progress); }, {});
 }
 

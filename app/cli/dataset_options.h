@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/cli/command.h"
+#include "core/experiment/experiment.h"
 
 #include <filesystem>
 
@@ -13,12 +14,9 @@ public:
     /// "--dataset". --download is left to the subcommand, since it may cover a model too.
     std::vector<Option> options(const std::string& name);
 
-    /// The chosen cases. It says on stderr how many others there are.
-    Dataset load(const Registry& registry, bool download) const;
+    DatasetChoice choice() const;
 
 private:
-    DatasetOptions readerOptions() const;
-
     std::string path_;
     std::string split_;
     std::string mode_ = "all";
@@ -27,6 +25,15 @@ private:
     std::string sheet_;
     std::string images_;
 };
+
+/// Reads "question=Q,reference=".
+std::map<std::string, std::string> parseColumns(const std::string& text);
+
+/// The chosen cases. It says on stderr how many others there are.
+Dataset loadCases(const DatasetChoice& choice, const Registry& registry, bool download);
+
+/// On stderr, the first few with their reasons.
+void printSkipped(const std::vector<SkippedRow>& skipped);
 
 /// Downloads a dataset, with its progress on stderr, and returns its folder.
 std::filesystem::path pullDataset(const std::string& id);

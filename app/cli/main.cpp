@@ -2,7 +2,7 @@
 #include "app/cli/terminal.h"
 #include "app/startup.h"
 
-#include <QCoreApplication>
+#include <QApplication>
 
 #include <CLI/CLI.hpp>
 
@@ -39,11 +39,13 @@ void declare(CLI::App& parser, const Option& option) {
 }
 
 int run(int argc, char** argv) {
-    const std::vector commands{askCommand(),    datasetCommand(), studyCommand(),
-                               renderCommand(), pullCommand(),    doctorCommand()};
+    const std::vector commands{askCommand(),    evaluateCommand(), importCommand(),
+                               labelCommand(),  reportCommand(),   mergeCommand(),
+                               submitCommand(), datasetCommand(),  studyCommand(),
+                               renderCommand(), pullCommand(),     doctorCommand()};
     CLI::App parser(
         "Scores how suspect a vision-language model's answer is. For research use only.", "cebag");
-    parser.set_version_flag("--version", QCoreApplication::applicationVersion().toStdString());
+    parser.set_version_flag("--version", programVersion());
     parser.require_subcommand(1);
     for (const Command& command : commands) {
         CLI::App* subcommand = parser.add_subcommand(command.name, command.summary);
@@ -56,8 +58,18 @@ int run(int argc, char** argv) {
     } catch (const CLI::ParseError& error) {
         return parser.exit(error) == 0 ? Done : BadUsage;
     }
-    std::ranges::find(commands, parser.get_subcommands().front()->get_name(), &Command::name)
-        ->run(builtInPlugins());
+    const Command& command =
+        *std::ranges::find(commands, parser.get_subcommands().front()->get_name(), &Command::name);
+    // Qt gets no arguments, so that it takes none of ours for its own.
+    int programOnly = 1;
+    if (command.draws) {
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+        const Application<QApplication> application(programOnly, argv);
+        command.run(builtInPlugins());
+    } else {
+        const Application<QCoreApplication> application(programOnly, argv);
+        command.run(builtInPlugins());
+    }
     if (!std::cout.flush()) {
         throw Error("The output could not be written.", "Check the free space where it goes.");
     }
@@ -70,9 +82,6 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
     using namespace cebag;
-    // Qt gets no arguments, so that it takes none of ours for its own.
-    int programOnly = 1;
-    const Application<QCoreApplication> application(programOnly, argv);
     try {
         return cli::run(argc, argv);
     } catch (const cli::UsageError& error) {

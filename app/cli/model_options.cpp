@@ -4,28 +4,43 @@
 
 namespace cebag::cli {
 
+std::vector<Option> ModelOptions::engineOptions() {
+    return {{"--download", "", "Fetch from the hub whatever is not on this machine", &download_},
+            {"--precision",
+             "P",
+             "auto takes bfloat16 where the processor has it",
+             &precision_,
+             false,
+             {"auto", "float32", "bfloat16"}},
+            {"--device", "D", "Where the model runs: cpu", &device_},
+            {"--threads", "N", "Default: one a core", &threads_}};
+}
+
 std::vector<Option> ModelOptions::options() {
     std::vector<std::string> protocolNames;
     for (const Protocol& known : protocols()) {
         protocolNames.push_back(known.name);
     }
-    return {
-        {"--model", "MODEL", "A folder, or the hub id of a downloaded model", &model_, true},
-        {"--download", "", "Fetch the model from the hub if it is not on this machine", &download_},
-        {"--precision",
-         "P",
-         "auto takes bfloat16 where the processor has it",
-         &precision_,
-         false,
-         {"auto", "float32", "bfloat16"}},
-        {"--device", "D", "Where the model runs: cpu", &device_},
-        {"--threads", "N", "Default: one a core", &threads_},
-        {"--max-new-tokens", "N", "Cut the answer after this many; default 200", &maxNewTokens_},
-        {"--protocol", "P", "How the question is put and scored", &protocol_, false, protocolNames},
-        {"--system", "TEXT", "Replace the protocol's system text; empty for none", &system_},
-        {"--instruction", "TEXT", "Replace the text just before the question", &instruction_},
-        {"--tiles", "", "Show the model tiles as well as the whole image: finer, and slower",
-         &tiles_}};
+    return joined(
+        {{{"--model", "MODEL", "A folder, or the hub id of a downloaded model", &model_, true}},
+         engineOptions(),
+         {{"--max-new-tokens", "N", "Cut the answer after this many; default 200", &maxNewTokens_},
+          {"--protocol", "P", "How the question is put and scored", &protocol_, false,
+           protocolNames},
+          {"--system", "TEXT", "Replace the protocol's system text; empty for none", &system_},
+          {"--instruction", "TEXT", "Replace the text just before the question", &instruction_},
+          {"--tiles", "", "Show the model tiles as well as the whole image: finer, and slower",
+           &tiles_}}});
+}
+
+engine::Options ModelOptions::engine() const {
+    return {engine::precisionNamed(precision_), device_, threads_.value_or(0)};
+}
+
+ModelSource ModelOptions::find(const std::string& model, const Registry& registry) const {
+    const hub::Settings hub = hub::Settings::fromEnvironment();
+    return download_ && !isOnThisMachine(model, hub) ? pull(model, registry)
+                                                     : locateModel(model, hub);
 }
 
 Protocol ModelOptions::protocol() const {
@@ -38,18 +53,14 @@ Protocol ModelOptions::protocol() const {
 }
 
 std::unique_ptr<Model> ModelOptions::load(const Registry& registry) const {
-    const engine::Options options =
-        engine::resolve({engine::precisionNamed(precision_), device_, threads_.value_or(0)});
-    const hub::Settings hub = hub::Settings::fromEnvironment();
-    const ModelSource source = download_ && !isOnThisMachine(model_, hub)
-                                   ? pull(model_, registry)
-                                   : locateModel(model_, hub);
-    return std::make_unique<Model>(registry, source, options, nullptr, std::stop_token());
+    const engine::Options options = engine::resolve(engine());
+    return std::make_unique<Model>(registry, find(model_, registry), options, nullptr,
+                                   std::stop_token());
 }
 
 ModelSource pull(const std::string& id, const Registry& registry) {
     const hub::Settings hub = hub::Settings::fromEnvironment();
-    DownloadMeter meter;
+    Meter meter;
     bool announced = false;
     const auto onProgress = [&](const hub::Progress& progress) {
         if (!std::exchange(announced, true)) {

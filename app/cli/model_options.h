@@ -11,7 +11,15 @@ public:
     /// They point into this object.
     std::vector<Option> options();
 
+    /// Only those that say where models run, for a subcommand with no answering model.
+    std::vector<Option> engineOptions();
+
+    const std::string& model() const { return model_; }
+    bool download() const { return download_; }
+    engine::Options engine() const;
     Protocol protocol() const;
+    /// This or a helper model, after fetching it if that was asked for.
+    ModelSource find(const std::string& model, const Registry& registry) const;
     std::unique_ptr<Model> load(const Registry& registry) const;
 
 private:

@@ -35,23 +35,28 @@ void printError(const Error& error) {
     printNote(error.nextStep());
 }
 
-DownloadMeter::DownloadMeter() : terminal_(isatty(fileno(stderr)) != 0) {}
+Meter::Meter() : terminal_(isatty(fileno(stderr)) != 0) {}
 
-DownloadMeter::~DownloadMeter() {
-    if (terminal_ && shown_ >= 0) {
+Meter::~Meter() {
+    if (lineOpen_) {
         std::cerr << '\n';
     }
 }
 
-void DownloadMeter::show(const hub::Progress& progress) {
-    const auto percent =
-        static_cast<int>(progress.total == 0 ? 0 : 100 * progress.done / progress.total);
-    if (const int step = terminal_ ? percent : percent / 10; step != shown_) {
+void Meter::show(std::uintmax_t done, std::uintmax_t total, const std::string& words) {
+    const std::scoped_lock lock(mutex_);
+    const auto permille = static_cast<int>(total == 0 ? 0 : 1000 * done / total);
+    if (const int step = terminal_ ? permille : permille / 100; step != shown_) {
         shown_ = step;
-        const std::string line = std::format("{:3}%  {} of {}", percent, formatBytes(progress.done),
-                                             formatBytes(progress.total));
-        std::cerr << (terminal_ ? std::format("\r{:<30}", line) : line + '\n');
+        lineOpen_ = terminal_ && done < total;
+        const std::string line = std::format("{:3}%  {}", permille / 10, words);
+        std::cerr << (terminal_ ? std::format("\r{:<60}", line) : line) << (lineOpen_ ? "" : "\n");
     }
+}
+
+void Meter::show(const hub::Progress& progress) {
+    show(progress.done, progress.total,
+         std::format("{} of {}", formatBytes(progress.done), formatBytes(progress.total)));
 }
 
 } // namespace cebag::cli

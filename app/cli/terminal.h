@@ -5,6 +5,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include <mutex>
 #include <string>
 
 /// Results go to stdout, and everything else to stderr.
@@ -16,20 +17,23 @@ void printField(const std::string& name, const std::string& value);
 void printNote(const std::string& text);
 void printError(const Error& error);
 
-/// A download's progress: one line that rewrites itself on a terminal, and a line for each tenth
-/// in a log.
-class DownloadMeter {
+/// Progress: one line that rewrites itself on a terminal, and a line for each tenth in a log. Safe
+/// to use from any thread.
+class Meter {
 public:
-    DownloadMeter();
-    ~DownloadMeter();
-    DownloadMeter(const DownloadMeter&) = delete;
-    DownloadMeter& operator=(const DownloadMeter&) = delete;
+    Meter();
+    ~Meter();
+    Meter(const Meter&) = delete;
+    Meter& operator=(const Meter&) = delete;
 
+    void show(std::uintmax_t done, std::uintmax_t total, const std::string& words);
     void show(const hub::Progress& progress);
 
 private:
-    bool terminal_;
+    const bool terminal_;
+    std::mutex mutex_;
     int shown_ = -1;
+    bool lineOpen_ = false;
 };
 
 } // namespace cebag::cli

@@ -91,6 +91,7 @@ struct RunHeader {
     /// Those that reports show, in order. A name that no plugin has is an outside column.
     std::vector<std::string> detectors;
     std::optional<Labelling> labelling;         ///< The one in use.
+    std::vector<Labelling> earlierLabellings;   ///< Whose labels the trials still hold.
     std::map<std::string, Published> published; ///< By detector.
 
     bool operator==(const RunHeader&) const = default;

@@ -35,12 +35,16 @@ bool isCaseId(const std::string& text) {
     return text.starts_with("case-") && QString::fromStdString(text).contains(form);
 }
 
-std::string caseId(std::span<const std::string> parts) {
+std::string digestOf(std::span<const std::string> parts) {
     QCryptographicHash hash(QCryptographicHash::Sha256);
     for (const std::string& part : parts) {
         hash.addData(std::format("{}:{}", part.size(), part));
     }
-    return "case-" + hash.result().first(8).toHex().toStdString();
+    return hash.result().toHex().toStdString();
+}
+
+std::string caseId(std::span<const std::string> parts) {
+    return "case-" + digestOf(parts).substr(0, 16);
 }
 
 } // namespace cebag

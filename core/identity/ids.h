@@ -14,6 +14,9 @@ std::string imageId(const Image& image);
 
 bool isImageId(const std::string& text);
 
+/// The SHA-256, in hex, of all the parts.
+std::string digestOf(std::span<const std::string> parts);
+
 /// "case-" and 16 hex digits of a hash of all the parts.
 std::string caseId(std::span<const std::string> parts);
 

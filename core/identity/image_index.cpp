@@ -23,6 +23,11 @@ namespace {
 
 constexpr int formatVersion = 1;
 
+/// Hashed again, because the text comes from a run file and must not be taken for a path.
+std::string ownIdsFile(const std::string& cases) {
+    return "ids-" + digestOf({&cases, 1}) + ".json";
+}
+
 /// The stamp of the file, or of the zip that holds it. Empty if there is neither.
 std::string outerStampOf(fs::path path) {
     while (const std::optional<fs::path> zip = zipAbove(path)) {
@@ -112,6 +117,29 @@ std::string ImageIndex::add(const Source& source, const std::string& earlier) co
         record(id, *source, verified);
     }
     return id;
+}
+
+void ImageIndex::remember(const std::string& id, const Source& source) const {
+    if (!find(id)) {
+        record(id, *source, true);
+    }
+}
+
+void ImageIndex::rememberOwnIds(const std::string& cases, const OwnIds& ids) const {
+    if (!ids.empty()) {
+        const nlohmann::json entry{{"format", formatVersion}, {"ids", ids}};
+        write(ownIdsFile(cases),
+              entry.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+    }
+}
+
+OwnIds ImageIndex::ownIds(const std::string& cases) const {
+    const Result<OwnIds> ids = attempt([&] {
+        return nlohmann::json::parse(readFile(folder_ / ownIdsFile(cases), 1'000'000'000))
+            .at("ids")
+            .get<OwnIds>();
+    });
+    return ids.ok() ? ids.value() : OwnIds();
 }
 
 Source ImageIndex::find(const std::string& id) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/domain/image_source.h"
+#include "core/identity/own_ids.h"
 
 #include <filesystem>
 #include <functional>
@@ -10,7 +11,8 @@
 namespace cebag {
 
 /// Where this machine has the images that exports name by id. It is the only place where their
-/// paths are written, and only its owner can read it. Safe to use from any thread or process.
+/// paths and the user's own ids are written, and only its owner can read it. Safe to use from any
+/// thread or process.
 class ImageIndex {
 public:
     explicit ImageIndex(std::filesystem::path folder) : folder_(std::move(folder)) {}
@@ -18,10 +20,20 @@ public:
     /// In the user's data folder.
     static ImageIndex standard();
 
+    const std::filesystem::path& folder() const { return folder_; }
+
     /// Decodes the image and returns its id. One that has no path, such as a table's cell, is
     /// copied. If it cannot be read now, its `earlier` id is recorded and returned, or else
     /// nothing.
     std::string add(const Source& source, const std::string& earlier = {}) const;
+
+    /// The same for an image whose id has just been taken.
+    void remember(const std::string& id, const Source& source) const;
+
+    /// What the user's table calls the cases of the runs that have this hash of their cases.
+    void rememberOwnIds(const std::string& cases, const OwnIds& ids) const;
+    /// Empty if this machine has none.
+    OwnIds ownIds(const std::string& cases) const;
 
     /// Null if the id is unknown, or its file has gone or now holds other pixels.
     Source find(const std::string& id) const;

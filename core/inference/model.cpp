@@ -3,6 +3,7 @@
 #include "core/text/unicode.h"
 
 #include <array>
+#include <format>
 #include <future>
 
 namespace cebag {
@@ -43,6 +44,28 @@ Ids idsOf(const Evidence& evidence) {
     return ids;
 }
 
+/// Takes each answer that has not failed yet a pass further. There is a pass for each of those.
+void complete(std::span<Result<Evidence>> answers, const std::vector<Result<Pass>>& passes,
+              const std::function<Evidence(const Evidence&, const Pass&)>& join) {
+    auto pass = passes.begin();
+    for (Result<Evidence>& answer : answers) {
+        if (answer.ok()) {
+            answer = attempt([&] { return join(answer.value(), pass->value()); });
+            ++pass;
+        }
+    }
+}
+
+Draw drawOf(const Evidence& evidence) {
+    double sum = 0;
+    int count = 0;
+    for (const AnswerToken& token : evidence.tokens) {
+        sum += token.scored ? token.logp : 0;
+        count += token.scored ? 1 : 0;
+    }
+    return {evidence.answer, count > 0 ? std::optional(sum / count) : std::nullopt};
+}
+
 } // namespace
 
 void checkWording(const std::string& question, const std::optional<std::string>& answer) {
@@ -54,12 +77,22 @@ void checkWording(const std::string& question, const std::optional<std::string>&
     }
 }
 
+void requireSight(const ModelSource& source, const ModelFamily& family) {
+    if (!family.sees()) {
+        throw Error(
+            std::format("{} reads only text, so it cannot answer about an image.", source.name),
+            "Choose a vision-language model. This one can be a judge.");
+    }
+}
+
 Model::Model(const Registry& registry, const ModelSource& source, const engine::Options& options,
              const engine::OnLoadProgress& onProgress, const std::stop_token& stop) {
     const ModelFamily& family = registry.familyOf(source.folder);
+    requireSight(source, family);
     const ModelDescription description = family.describe(source.folder);
-    info_ = {source.name, labelOf(source.name, family), family.caveat(), engine::resolve(options),
-             description.recipe};
+    info_ = {source.name,        labelOf(source.name, family),
+             family.caveat(),    engine::resolve(options),
+             description.recipe, source.folder};
 
     auto tokenizer = std::async(std::launch::async, [&] {
         return std::make_unique<const Tokenizer>(source.folder / "tokenizer.json");
@@ -71,16 +104,20 @@ Model::Model(const Registry& registry, const ModelSource& source, const engine::
         std::make_unique<const Prompts>(*tokenizer_, description.turn, decoder_->tokensPerView());
 }
 
-std::vector<Views> Model::viewsOf(const Images& images, const Protocol& protocol) {
+std::vector<Views> Model::viewsOf(const Images& images, const Protocol& protocol,
+                                  std::optional<std::uint64_t> perturbation) {
     std::vector<Views> all;
     for (const auto& image : images) {
-        const ViewsKey key{image, protocol.squashTo, protocol.tiles};
+        const ViewsKey key{image, protocol.squashTo, protocol.tiles, perturbation};
         std::optional<Views> views = views_.find(key);
         if (!views) {
-            views = cebag::viewsOf(*image, info_.recipe, protocol);
+            views = cebag::viewsOf(*image, info_.recipe, protocol, perturbation);
             views_.add(key, *views, views->squares.size() * views->squares.front()->pixels.size());
         }
         all.push_back(std::move(*views));
+        if (perturbation) {
+            ++*perturbation;
+        }
     }
     return all;
 }
@@ -103,49 +140,107 @@ Evidence Model::spell(const Pass& pass, const Protocol& protocol) const {
     return evidence;
 }
 
-Evidence Model::generate(const Prompt& prompt, const Protocol& protocol,
-                         const OnAnswerToken& onToken, const std::stop_token& stop) {
-    const Sequence sequence{
-        prompt, Generate{protocol.maxNewTokens, prompts_->stopIds(), protocol.sampling}};
-    Speller speller(*tokenizer_, prompts_->stopIds(), protocol);
-    const auto stream = [&](std::size_t, const Token& token) {
+Generate Model::generation(const Protocol& protocol, const Sampling& sampling) const {
+    return {protocol.maxNewTokens, prompts_->stopIds(), sampling};
+}
+
+std::vector<Result<Evidence>> Model::answer(std::span<const Query> queries,
+                                            const Protocol& protocol, const OnAnswerToken& onToken,
+                                            const std::stop_token& stop) {
+    const auto sequenceOf = [&](const Query& query) -> Sequence {
+        checkWording(query.question, query.answer);
+        if (query.images.empty()) {
+            throw Error("There is no image to ask about.", "Open an image.");
+        }
+        Prompt prompt =
+            prompts_->question(trimmed(query.question), viewsOf(query.images, protocol), protocol);
+        if (query.answer) {
+            return {std::move(prompt), prompts_->answer(trimmed(*query.answer))};
+        }
+        return {std::move(prompt), generation(protocol, protocol.sampling)};
+    };
+    std::vector<Result<Evidence>> answers;
+    std::vector<Sequence> sequences;
+    for (const Query& query : queries) {
+        throwIfStopped(stop);
+        try {
+            answers.emplace_back(
+                Evidence{.promptIds = sequences.emplace_back(sequenceOf(query)).prompt.ids});
+        } catch (const Error& error) {
+            answers.emplace_back(error);
+        }
+    }
+    std::vector spellers(sequences.size(), Speller(*tokenizer_, prompts_->stopIds(), protocol));
+    const auto stream = [&](std::size_t sequence, const Token& token) {
         if (onToken) {
-            onToken(speller.next(token));
+            onToken(spellers[sequence].next(token));
         }
     };
-    return spell(decoder_->run({&sequence, 1}, stream, stop).front().value(), protocol);
+    complete(answers, decoder_->run(sequences, stream, stop),
+             [&](const Evidence& begun, const Pass& pass) {
+                 Evidence evidence = spell(pass, protocol);
+                 evidence.promptIds = begun.promptIds;
+                 return evidence;
+             });
+    return answers;
+}
+
+void Model::addTextPass(std::span<const Query> queries, std::span<Result<Evidence>> answers,
+                        const Protocol& protocol, const std::stop_token& stop) {
+    std::vector<Sequence> sequences;
+    for (std::size_t i = 0; i < queries.size(); ++i) {
+        if (answers[i].ok()) {
+            sequences.push_back({prompts_->question(trimmed(queries[i].question), {}, protocol),
+                                 idsOf(answers[i].value())});
+            Evidence evidence = std::move(answers[i]).value();
+            evidence.textPromptIds = sequences.back().prompt.ids;
+            answers[i] = std::move(evidence);
+        }
+    }
+    complete(answers, decoder_->run(sequences, {}, stop), [](Evidence evidence, const Pass& pass) {
+        for (std::size_t i = 0; i < evidence.tokens.size(); ++i) {
+            evidence.tokens[i].logpText = pass.tokens[i].logp;
+        }
+        return evidence;
+    });
 }
 
 Evidence Model::ask(const Query& query, const Protocol& protocol, const OnAnswerToken& onToken,
                     const std::stop_token& stop) {
-    checkWording(query.question, query.answer);
-    if (query.images.empty()) {
-        throw Error("There is no image to ask about.", "Open an image.");
-    }
-    const std::string question = trimmed(query.question);
-    const Prompt seeing = prompts_->question(question, viewsOf(query.images, protocol), protocol);
-    const Prompt blind = prompts_->question(question, {}, protocol);
-    const auto score = [&](const Prompt& prompt, Ids ids) {
-        const Sequence sequence{prompt, std::move(ids)};
-        return std::move(decoder_->run({&sequence, 1}, {}, stop).front()).value();
-    };
+    std::vector<Result<Evidence>> answers = answer({&query, 1}, protocol, onToken, stop);
+    addTextPass({&query, 1}, answers, protocol, stop);
+    return std::move(answers.front()).value();
+}
 
-    Evidence evidence =
-        query.answer ? spell(score(seeing, prompts_->answer(trimmed(*query.answer))), protocol)
-                     : generate(seeing, protocol, onToken, stop);
-    const Pass withoutImage = score(blind, idsOf(evidence));
-    for (std::size_t i = 0; i < evidence.tokens.size(); ++i) {
-        evidence.tokens[i].logpText = withoutImage.tokens[i].logp;
+std::vector<Result<Draw>> Model::draw(std::span<const DrawQuery> queries, const Protocol& protocol,
+                                      const std::stop_token& stop) {
+    // Each holds keys and values for a whole answer, so this bounds the memory.
+    constexpr std::size_t mostTogether = 80;
+    std::vector<Result<Draw>> draws;
+    for (std::size_t first = 0; first < queries.size(); first += mostTogether) {
+        std::vector<Sequence> sequences;
+        for (const DrawQuery& wanted :
+             queries.subspan(first, std::min(mostTogether, queries.size() - first))) {
+            throwIfStopped(stop);
+            const std::vector<Views> views =
+                viewsOf(wanted.query->images, protocol, wanted.perturbation);
+            sequences.push_back(
+                {prompts_->question(trimmed(wanted.query->question), views, protocol),
+                 generation(protocol, wanted.sampling)});
+        }
+        for (const Result<Pass>& pass : decoder_->run(sequences, {}, stop)) {
+            draws.push_back(attempt([&] { return drawOf(spell(pass.value(), protocol)); }));
+        }
     }
-    evidence.promptIds = seeing.ids;
-    evidence.textPromptIds = blind.ids;
-    return evidence;
+    return draws;
 }
 
 std::string Model::answerWithoutImage(const std::string& question, const Protocol& protocol,
                                       const std::stop_token& stop) {
     checkWording(question, std::nullopt);
-    return generate(prompts_->question(trimmed(question), {}, protocol), protocol, {}, stop).answer;
+    const Sequence sequence{prompts_->question(trimmed(question), {}, protocol),
+                            generation(protocol, protocol.sampling)};
+    return spell(decoder_->run({&sequence, 1}, {}, stop).front().value(), protocol).answer;
 }
 
 void Model::prepare(const Images& images, const Protocol& protocol, const std::stop_token& stop) {

@@ -23,6 +23,19 @@ struct Query {
 /// Throws the Error that asking would, for a blank question or answer. It needs no model.
 void checkWording(const std::string& question, const std::optional<std::string>& answer);
 
+/// Throws the Error that loading would, for a model that takes no images.
+void requireSight(const ModelSource& source, const ModelFamily& family);
+
+/// One further answer to a query.
+struct DrawQuery {
+    const Query* query = nullptr;
+    Sampling sampling;
+    std::optional<std::uint64_t> perturbation; ///< If set, the seed that perturbs its images.
+};
+
+/// Raised by any change that moves a bit of the evidence, since a run cannot go on across one.
+inline constexpr int numericsVersion = 1;
+
 /// What can be said about a loaded model from any thread.
 struct ModelInfo {
     std::string name;
@@ -30,6 +43,7 @@ struct ModelInfo {
     std::string caveat;      ///< Empty if there is none.
     engine::Options options; ///< With nothing left automatic.
     ImageRecipe recipe;
+    std::filesystem::path folder;
 };
 
 /// Told of each token as it is generated. Its logpText is not known yet.
@@ -48,6 +62,17 @@ public:
     Evidence ask(const Query& query, const Protocol& protocol, const OnAnswerToken& onToken,
                  const std::stop_token& stop);
 
+    /// The pass with the image, for many queries together. Each fails alone.
+    std::vector<Result<Evidence>> answer(std::span<const Query> queries, const Protocol& protocol,
+                                         const OnAnswerToken& onToken, const std::stop_token& stop);
+    /// Completes what answer() gave with the pass without the image.
+    void addTextPass(std::span<const Query> queries, std::span<Result<Evidence>> answers,
+                     const Protocol& protocol, const std::stop_token& stop);
+
+    /// Those on one perturbed image should be neighbours, so that it is made and encoded once.
+    std::vector<Result<Draw>> draw(std::span<const DrawQuery> queries, const Protocol& protocol,
+                                   const std::stop_token& stop);
+
     /// What the model answers when it is given no image at all.
     std::string answerWithoutImage(const std::string& question, const Protocol& protocol,
                                    const std::stop_token& stop);
@@ -60,16 +85,17 @@ private:
         std::weak_ptr<const Image> image; ///< Weak, so that the views do not keep it in memory.
         int squashTo = 0;
         bool tiles = false;
+        std::optional<std::uint64_t> perturbation;
 
         bool operator==(const ViewsKey& other) const {
             return image.lock() == other.image.lock() && squashTo == other.squashTo &&
-                   tiles == other.tiles;
+                   tiles == other.tiles && perturbation == other.perturbation;
         }
     };
 
-    std::vector<Views> viewsOf(const Images& images, const Protocol& protocol);
-    Evidence generate(const Prompt& prompt, const Protocol& protocol, const OnAnswerToken& onToken,
-                      const std::stop_token& stop);
+    std::vector<Views> viewsOf(const Images& images, const Protocol& protocol,
+                               std::optional<std::uint64_t> perturbation = {});
+    Generate generation(const Protocol& protocol, const Sampling& sampling) const;
     Evidence spell(const Pass& pass, const Protocol& protocol) const;
 
     ModelInfo info_;

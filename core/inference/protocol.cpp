@@ -1,5 +1,6 @@
 #include "core/inference/protocol.h"
 
+#include "core/imaging/perturb.h"
 #include "core/imaging/resize.h"
 
 #include <algorithm>
@@ -20,7 +21,8 @@ const std::vector<Protocol>& protocols() {
          .imageFirst = false,
          .squashTo = 512,
          .sampling = {.temperature = 0.1, .topP = 0.9, .topK = 50, .seed = 42},
-         .scoreStopToken = false}};
+         .scoreStopToken = false,
+         .reassignDraws = true}};
     return known;
 }
 
@@ -36,10 +38,14 @@ std::string describe(const Protocol& protocol) {
     return protocol.name + (edited ? ", edited" : "") + (protocol.tiles ? ", tiles" : "");
 }
 
-Views viewsOf(const Image& image, const ImageRecipe& recipe, const Protocol& protocol) {
+Views viewsOf(const Image& image, const ImageRecipe& recipe, const Protocol& protocol,
+              std::optional<std::uint64_t> perturbation) {
     Bitmap pixels = renderSquare(image);
     if (protocol.squashTo > 0) {
         pixels = resize(pixels, protocol.squashTo, protocol.squashTo, Filter::Bilinear);
+    }
+    if (perturbation) {
+        pixels = perturb(pixels, *perturbation);
     }
     return viewsOf(std::move(pixels), recipe, protocol.tiles);
 }

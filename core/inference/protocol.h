@@ -20,6 +20,8 @@ struct Protocol {
     Sampling sampling;
     int maxNewTokens = 200;
     bool scoreStopToken = true;
+    /// Whether a cluster of draws also takes those that an earlier one has.
+    bool reassignDraws = false;
 
     bool operator==(const Protocol&) const = default;
 };
@@ -33,6 +35,8 @@ const Protocol* findProtocol(const std::string& name);
 std::string describe(const Protocol& protocol);
 
 /// What a model sees of an image. It depends on the image's own window, never on the viewer's.
-Views viewsOf(const Image& image, const ImageRecipe& recipe, const Protocol& protocol);
+/// `perturbation` is the seed for a perturbed copy.
+Views viewsOf(const Image& image, const ImageRecipe& recipe, const Protocol& protocol,
+              std::optional<std::uint64_t> perturbation = {});
 
 } // namespace cebag

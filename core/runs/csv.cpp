@@ -19,7 +19,7 @@ CsvWriter& CsvWriter::text(std::string_view cell) {
     if (quoted) {
         bytes_ += '"';
     }
-    if (cell.find_first_of("=+-@\t\r'") == 0) {
+    if (needsGuard(cell)) {
         bytes_ += '\'';
     }
     for (const char character : cell) {

@@ -5,6 +5,11 @@
 
 namespace cebag {
 
+/// Whether a spreadsheet would take the text for a formula, or drop its first character.
+inline bool needsGuard(std::string_view text) {
+    return text.find_first_of("=+-@\t\r'") == 0;
+}
+
 /// Builds a table as RFC 4180 has it, in UTF-8 with the byte-order mark that Excel needs.
 class CsvWriter {
 public:

@@ -130,7 +130,7 @@ private Q_SLOTS:
             fingerprints.push_back(evidence.tokens.front().logp);
         }
         QCOMPARE(QSet(fingerprints.begin(), fingerprints.end()).size(), 10);
-        bench.page().addDataset(dataset);
+        bench.page().addDataset(dataset, dataset.name);
 
         QSet<int> seenAnswered;
         QStringList faults;

@@ -152,7 +152,8 @@ void AnswerPanel::focusQuestion() {
 void AnswerPanel::showCase(const CaseEntry& entry, const Standing& standing) {
     const Evidence* shown = entry.findings.shown();
     caseQuestion_ = qString(entry.source.question);
-    evidence_ = shown ? std::optional(*shown) : std::nullopt;
+    evidence_ = shown && isMeasured(*shown) ? std::optional(*shown) : std::nullopt;
+    ofRun_ = shown && entry.inRun;
     standing_ = standing;
     streamed_.clear();
     reference_->setText(entry.source.reference
@@ -160,7 +161,7 @@ void AnswerPanel::showCase(const CaseEntry& entry, const Standing& standing) {
                             : QString());
     showWithoutImage(entry.findings.withoutImage);
     error_->hide();
-    heatmap_->setCells(shown ? cellsOf(shown->tokens, true) : QList<TokenCell>());
+    heatmap_->setCells(evidence_ ? cellsOf(evidence_->tokens, true) : QList<TokenCell>());
     drawScore();
     showAnswer(shown ? qString(shown->answer) : QString());
 }
@@ -241,6 +242,10 @@ bool AnswerPanel::questionIsTouched() const {
 }
 
 QString AnswerPanel::hint() const {
+    if (ofRun_ && !answerIsTouched() && !questionIsTouched()) {
+        return tr("The run has this answer, but not its tokens' log-probabilities with and without "
+                  "the image.");
+    }
     switch (activity_) {
     case Activity::NoModel:
         return tr("No model is loaded yet.");
@@ -262,10 +267,12 @@ QString AnswerPanel::hint() const {
 void AnswerPanel::updateControls() {
     const bool busy = activity_ == Activity::Busy;
     const bool idle = activity_ == Activity::Idle;
-    const bool edited = answerIsTouched() || (evidence_ && evidence_->stop == StopReason::Given);
+    const bool edited =
+        answerIsTouched() || (evidence_ && !ofRun_ && evidence_->stop == StopReason::Given);
     ask_->setText(busy ? tr("Cancel") : tr("Ask"));
     ask_->setEnabled(activity_ != Activity::LoadingModel);
-    answerTitle_->setText(edited ? tr("Your answer") : tr("Model's answer"));
+    const QString whose = ofRun_ ? tr("Run's answer") : tr("Model's answer");
+    answerTitle_->setText(edited ? tr("Your answer") : whose);
     answer_->setReadOnly(busy);
     score_->setVisible(answerIsTouched() ||
                        (questionIsTouched() && !shownAnswer_.isEmpty() && edited));
@@ -273,7 +280,7 @@ void AnswerPanel::updateControls() {
     restore_->setVisible(edited);
     restore_->setEnabled(!busy);
     askWithoutImage_->setEnabled(idle);
-    chooseModel_->setVisible(activity_ == Activity::NoModel);
+    chooseModel_->setVisible(activity_ == Activity::NoModel && !ofRun_);
     hint_->setText(hint());
 
     // What belongs to other words than those on the screen is put away until they match again.
@@ -283,6 +290,7 @@ void AnswerPanel::updateControls() {
     const bool analysed =
         (evidence_ || !streamed_.empty()) && !answerIsTouched() && !questionIsTouched();
     stack_->setCurrentIndex(analysed ? AnalysisPage : HintPage);
+    Q_EMIT wordsChanged();
 }
 
 bool AnswerPanel::eventFilter(QObject* watched, QEvent* event) {

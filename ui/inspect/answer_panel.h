@@ -61,6 +61,8 @@ Q_SIGNALS:
     void restoreWanted();
     void withoutImageWanted();
     void modelWanted();
+    /// The question or the answer may have been touched, or put back.
+    void wordsChanged();
 
 protected:
     void changeEvent(QEvent* event) override;
@@ -95,6 +97,7 @@ private:
     Activity activity_ = Activity::NoModel;
     QString caseQuestion_;
     std::optional<Evidence> evidence_;
+    bool ofRun_ = false;
     Standing standing_;
     std::vector<AnswerToken> streamed_;
     QString shownAnswer_; ///< What the box held before the user touched it.

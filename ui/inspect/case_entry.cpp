@@ -7,9 +7,22 @@
 #include <QCoreApplication>
 #include <QLocale>
 
+#include <algorithm>
+#include <cmath>
 #include <map>
 
 namespace cebag::ui {
+
+bool isMeasured(const Evidence& evidence) {
+    return !evidence.tokens.empty() &&
+           std::ranges::none_of(evidence.tokens, [](const AnswerToken& token) {
+               return std::isnan(token.logp) || std::isnan(token.logpText);
+           });
+}
+
+std::string settingsLine(std::string_view precision, const std::string& protocol) {
+    return std::string(precision) + ", protocol " + protocol;
+}
 
 void Findings::record(const Result<Evidence>& outcome, const ModelInfo& by,
                       const Protocol& protocol) {
@@ -18,7 +31,7 @@ void Findings::record(const Result<Evidence>& outcome, const ModelInfo& by,
         return;
     }
     model = by.label;
-    settings = std::string(nameOf(by.options.precision)) + ", protocol " + describe(protocol);
+    settings = settingsLine(nameOf(by.options.precision), describe(protocol));
     failure.reset();
     if (outcome.value().stop == StopReason::Given) {
         edited = outcome.value();
@@ -33,21 +46,25 @@ QString ownCollection() {
     return QCoreApplication::translate("CaseEntry", "Your questions");
 }
 
-std::vector<EntryPointer> entriesOf(const Dataset& dataset) {
+QString collectionOf(const QString& dataset, const std::string& split,
+                     const std::string& language) {
+    QStringList parts{dataset};
+    if (!split.empty()) {
+        parts << QCoreApplication::translate("CaseEntry", "%1 split").arg(qString(split));
+    }
+    if (!language.empty()) {
+        parts << QLocale::languageToString(QLocale::codeToLanguage(qString(language)));
+    }
+    return parts.join(", ");
+}
+
+std::vector<EntryPointer> entriesOf(const Dataset& dataset, const std::string& name) {
     std::map<std::pair<std::string, std::string>, QString> collections;
     std::vector<EntryPointer> entries;
     for (const Case& source : dataset.cases) {
         QString& collection = collections[{source.split, source.language}];
         if (collection.isEmpty()) {
-            const QLocale::Language language = QLocale::codeToLanguage(qString(source.language));
-            QStringList parts{
-                qString(dataset.name),
-                source.split.empty() ? QString()
-                                     : QCoreApplication::translate("CaseEntry", "%1 split")
-                                           .arg(qString(source.split)),
-                source.language.empty() ? QString() : QLocale::languageToString(language)};
-            parts.removeAll(QString());
-            collection = parts.join(", ");
+            collection = collectionOf(qString(name), source.split, source.language);
         }
         entries.push_back(std::make_shared<CaseEntry>(collection, source));
     }

@@ -3,6 +3,7 @@
 #include "core/identity/ids.h"
 #include "ui/figures/convert.h"
 #include "ui/session/background.h"
+#include "ui/session/verdict.h"
 
 #include <QSet>
 
@@ -131,7 +132,9 @@ void CaseTable::refresh(const EntryPointer& entry) {
 
 void CaseTable::forgetFindings() {
     for (const EntryPointer& entry : entries_) {
-        entry->findings = {};
+        if (!entry->inRun) {
+            entry->findings = {};
+        }
     }
     if (!rows_.empty()) {
         Q_EMIT dataChanged(index(0, Score), index(rowCount() - 1, Score));
@@ -215,8 +218,8 @@ QList<CaseTable::Collection> CaseTable::collections() const {
 EntryPointer CaseTable::find(const QString& collection, const Sources& images,
                              const std::string& question) const {
     const auto found = std::ranges::find_if(entries_, [&](const EntryPointer& entry) {
-        return entry->source.question == question && entry->collection == collection &&
-               sameImages(entry->source.images, images);
+        return !entry->inRun && entry->source.question == question &&
+               entry->collection == collection && sameImages(entry->source.images, images);
     });
     return found == entries_.end() ? nullptr : *found;
 }
@@ -237,9 +240,16 @@ EntryPointer CaseTable::findAnswered(const Source& image, const std::string& que
 
 Standing CaseTable::standingOf(const CaseEntry& entry, double score) const {
     Standing standing;
+    if (entry.inRun) {
+        const std::vector<double>& scores = *entry.inRun->scores;
+        standing.others = static_cast<int>(scores.size()) - 1;
+        standing.lower = static_cast<int>(std::ranges::lower_bound(scores, score) - scores.begin());
+        return standing;
+    }
     for (const EntryPointer& other : entries_) {
         const std::optional<double>& theirs = other->findings.score;
-        if (theirs && other.get() != &entry && other->collection == entry.collection) {
+        if (theirs && other.get() != &entry && !other->inRun &&
+            other->collection == entry.collection) {
             ++standing.others;
             standing.lower += *theirs < score ? 1 : 0;
         }
@@ -281,6 +291,13 @@ QString CaseTable::textOf(const CaseEntry& entry, int column) const {
         return identifiersHidden_ || source.images.size() > 1
                    ? tr("(no question yet)")
                    : qString(shortName(*source.images.front()));
+    }
+    if (entry.inRun && findings.own) {
+        const std::optional<bool>& review = entry.inRun->review;
+        return QString("%1\n%2%3")
+            .arg(findings.score ? formatNumber(*findings.score, 2) : tr("none"),
+                 verdictOf(review ? review : entry.inRun->label.hallucinated),
+                 review ? '\n' + tr("by you") : QString());
     }
     if (findings.score) {
         return formatNumber(*findings.score, 2);

@@ -47,7 +47,9 @@ public:
                 const Protocol& protocol);
     /// The latest turn among the typed cases that have the model's answer; 0 if there is none.
     int lastOwnAnswer() const;
+    /// But for those of a run.
     void forgetFindings();
+    void refresh(const EntryPointer& entry);
 
     void setFilter(Filter filter);
     void setIdentifiersHidden(bool hidden);
@@ -76,7 +78,6 @@ Q_SIGNALS:
 
 private:
     bool passes(const CaseEntry& entry, const QStringList& words) const;
-    void refresh(const EntryPointer& entry);
     void rebuild();
     void refilter();
     QString textOf(const CaseEntry& entry, int column) const;

@@ -125,7 +125,7 @@ void Conversation::startOver() {
 
 /// Puts an idle model to the most useful work that the current case offers.
 void Conversation::takeUpCase() {
-    if (!service_->model() || isBusy()) {
+    if (!service_->model() || isBusy() || current_->inRun) {
         return;
     }
     if (current_->findings.shown()) {
@@ -166,7 +166,7 @@ bool Conversation::adoptQuestion(const std::optional<std::string>& answer) {
     }
     const Sources images = imagesToAsk_();
     if (!panel_->questionIsTouched()) {
-        if (sameImages(images, current_->source.images)) {
+        if (!current_->inRun && sameImages(images, current_->source.images)) {
             return true;
         }
         question = current_->source.question;
@@ -307,7 +307,8 @@ void Conversation::showActivity() {
 }
 
 bool Conversation::hasAnswer() const {
-    return !isBusy() && current_ && current_->findings.shown();
+    return !isBusy() && current_ && current_->findings.shown() &&
+           isMeasured(*current_->findings.shown());
 }
 
 } // namespace cebag::ui

@@ -4,6 +4,7 @@
 #include "ui/inspect/answer_panel.h"
 #include "ui/inspect/case_list.h"
 #include "ui/inspect/case_words.h"
+#include "ui/inspect/review_bar.h"
 #include "ui/studies/study_browser.h"
 #include "ui/studies/sweep_panel.h"
 #include "ui/viewer/image_panel.h"
@@ -33,6 +34,7 @@ InspectPage::InspectPage(ModelService& service, const std::shared_ptr<ImageCache
       sweepPanel_(new SweepPanel(sweep_)),
       tags_(new TagBrowser(this)),
       answer_(new AnswerPanel),
+      review_(new ReviewBar(this)),
       showTags_(new QAction(tr("&Tags"), this)),
       gather_(new QAction(tr("&Gather"), this)),
       sweepSlices_(new QAction(tr("&Ask along the series"), this)),
@@ -54,7 +56,12 @@ InspectPage::InspectPage(ModelService& service, const std::shared_ptr<ImageCache
     column->addWidget(tray_);
     splitter->addWidget(lists);
     splitter->addWidget(makeViewer());
-    splitter->addWidget(answer_);
+    auto* answers = new QWidget;
+    auto* aboveReview = new QVBoxLayout(answers);
+    aboveReview->setContentsMargins({});
+    aboveReview->addWidget(answer_, 1);
+    aboveReview->addWidget(review_);
+    splitter->addWidget(answers);
     splitter->setSizes({310, 480, 550});
     splitter->setStretchFactor(1, 2);
     splitter->setStretchFactor(2, 1);
@@ -63,10 +70,12 @@ InspectPage::InspectPage(ModelService& service, const std::shared_ptr<ImageCache
     layout->addWidget(splitter);
     connectNavigation();
     connectTools();
+    connectReview();
 }
 
 InspectPage::~InspectPage() {
     // The widgets use the members, which would otherwise go first.
+    answer_->disconnect(this);
     steering_ = true;
     qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
 }
@@ -179,6 +188,39 @@ void InspectPage::connectTools() {
     });
 }
 
+void InspectPage::connectReview() {
+    connect(answer_, &AnswerPanel::wordsChanged, this, &InspectPage::showReview);
+    connect(review_, &ReviewBar::nextWanted, this, [this] { step(1); });
+    connect(review_, &ReviewBar::showWanted, this, &InspectPage::showEntry);
+    connect(review_, &ReviewBar::reviewed, this, [this](const EntryPointer& entry) {
+        table_.refresh(entry);
+        showReview();
+    });
+}
+
+void InspectPage::showReview() {
+    const EntryPointer& entry = conversation_.current();
+    review_->setEntry(entry, entry && entry->findings.own && !answer_->answerIsTouched() &&
+                                 !answer_->questionIsTouched());
+}
+
+void InspectPage::showRunCases(const std::vector<EntryPointer>& entries) {
+    review_->forget();
+    table_.removeIf([](const EntryPointer& entry) { return entry->inRun.has_value(); });
+    addEntries(entries, nullptr);
+    list_->rows()->setFocus();
+}
+
+void InspectPage::restoreReview(std::size_t trial, std::optional<bool> review) {
+    for (const EntryPointer& entry : table_.entries()) {
+        if (auto& inRun = entry->inRun; inRun && inRun->trial == trial) {
+            inRun->review = review;
+            table_.refresh(entry);
+        }
+    }
+    showReview();
+}
+
 void InspectPage::addEntries(const std::vector<EntryPointer>& entries, const EntryPointer& shown) {
     if (!entries.empty()) {
         table_.add(entries);
@@ -195,8 +237,8 @@ void InspectPage::showEntry(const EntryPointer& entry) {
     showCase();
 }
 
-void InspectPage::addDataset(const Dataset& dataset) {
-    const std::vector<EntryPointer> entries = entriesOf(dataset);
+void InspectPage::addDataset(const Dataset& dataset, const std::string& name) {
+    const std::vector<EntryPointer> entries = entriesOf(dataset, name);
     const auto first = std::ranges::find_if(entries, [](const EntryPointer& entry) {
         return entry->source.split == "test" && entry->source.language != "zh";
     });

@@ -19,6 +19,7 @@ class AnswerPanel;
 class CaseList;
 class ImagePanel;
 class ImageTray;
+class ReviewBar;
 class StudyBrowser;
 class SweepPanel;
 class TagBrowser;
@@ -39,7 +40,11 @@ public:
     ~InspectPage() override;
 
     /// Lists its cases, a collection for each split and language, and shows the first test case.
-    void addDataset(const Dataset& dataset);
+    void addDataset(const Dataset& dataset, const std::string& name);
+    /// In place of any that came from a run before.
+    void showRunCases(const std::vector<EntryPointer>& entries);
+    /// Puts back a review whose change could not be saved.
+    void restoreReview(std::size_t trial, std::optional<bool> review);
     void addImages(const Sources& images);
     /// Lists what an opening has found so far, and the first time shows its first series.
     void addSeries(int opening, std::vector<Series> series);
@@ -57,6 +62,7 @@ public:
     CaseList& list() const { return *list_; }
     ImagePanel& imagePanel() const { return *image_; }
     AnswerPanel& answerPanel() const { return *answer_; }
+    ReviewBar& reviewBar() const { return *review_; }
     /// The commands above the image, for a menu.
     QList<QAction*> imageActions() const { return {showTags_, gather_, sweepSlices_}; }
 
@@ -71,6 +77,8 @@ private:
     QWidget* makeViewer();
     void connectNavigation();
     void connectTools();
+    void connectReview();
+    void showReview();
     void addEntries(const std::vector<EntryPointer>& entries, const EntryPointer& shown);
     bool isBrowsing() const;
     Sources imagesToAsk() const;
@@ -99,6 +107,7 @@ private:
     SweepPanel* sweepPanel_;
     TagBrowser* tags_;
     AnswerPanel* answer_;
+    ReviewBar* review_;
     QAction* showTags_;
     QAction* gather_;
     QAction* sweepSlices_;

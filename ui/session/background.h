@@ -26,6 +26,12 @@ void inBackground(QObject* context, Work work, Done done,
     });
 }
 
+/// Lets go of something large on another thread, since freeing it may take a while.
+template <typename T>
+void dropInBackground(T large) {
+    QThreadPool::globalInstance()->start([large = std::move(large)] {});
+}
+
 /// From any thread: calls `action` on the thread of `context`, unless `stop` is requested by then.
 inline void deliver(QObject* context, const std::stop_token& stop, std::function<void()> action) {
     QMetaObject::invokeMethod(

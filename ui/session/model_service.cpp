@@ -39,7 +39,9 @@ void ModelService::load(const ModelChoice& choice) {
             choice.download ? fetchModel(choice.folderOrId, settings, registry_, onProgress, stop)
                             : locateModel(choice.folderOrId, settings);
         // What can be refused without the weights is refused while the old model is still there.
-        registry_.familyOf(source.folder).describe(source.folder);
+        const ModelFamily& family = registry_.familyOf(source.folder);
+        requireSight(source, family);
+        family.describe(source.folder);
         return source;
     };
     inBackground(
@@ -110,16 +112,39 @@ template <typename T, typename Work>
 std::stop_source ModelService::post(const Question& question, Work work,
                                     std::function<void(const Result<T>&)> onDone) {
     interruptPreparing(question.images);
-    return worker_.post([this, work, onDone = std::move(onDone)](std::unique_ptr<Model>& model,
-                                                                 const std::stop_token& stop) {
-        const Result<T> outcome = attempt([&] {
-            if (!model) {
-                throw Error("No model is loaded.", "Choose one in the Model menu.");
-            }
-            return work(*model, stop);
+    std::stop_source request =
+        worker_.post([this, work, onDone = std::move(onDone)](std::unique_ptr<Model>& model,
+                                                              const std::stop_token& stop) {
+            const Result<T> outcome = attempt([&] {
+                if (!model) {
+                    throw Error("No model is loaded.", "Choose one in the Model menu.");
+                }
+                return work(*model, stop);
+            });
+            deliver(this, stop, [=] { onDone(outcome); });
         });
-        deliver(this, stop, [=] { onDone(outcome); });
-    });
+    if (working_.request_stop()) {
+        Q_EMIT gaveWay();
+    }
+    return request;
+}
+
+std::stop_source ModelService::measure(const Protocol& protocol,
+                                       std::function<void(const Result<Pace>&)> onDone) {
+    const auto work = [this, protocol](Model& model, const std::stop_token& stop) {
+        const auto nli = isOnThisMachine(usualNliModel, hub_)
+                             ? std::optional(locateModel(usualNliModel, hub_))
+                             : std::nullopt;
+        return measurePace(model, protocol, registry_, nli, stop);
+    };
+    return post({}, work, std::move(onDone));
+}
+
+std::stop_source
+ModelService::workUntilAsked(std::function<void(Model*, const std::stop_token&)> work) {
+    return working_ = worker_.post(
+               [work = std::move(work)](std::unique_ptr<Model>& model,
+                                        const std::stop_token& stop) { work(model.get(), stop); });
 }
 
 std::stop_source ModelService::ask(const Question& question, OnEvidence onDone,

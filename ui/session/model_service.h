@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/experiment/pace.h"
 #include "core/imaging/image_cache.h"
 #include "core/inference/worker.h"
 #include "ui/session/model_choice.h"
@@ -47,7 +48,16 @@ public:
     /// Readies images once the worker is free. A request about others interrupts it.
     void prepare(const Sources& images, const Protocol& protocol);
 
+    std::stop_source measure(const Protocol& protocol,
+                             std::function<void(const Result<Pace>&)> onDone);
+
+    /// Long work, on the model's thread, which any request stops so as to go first. It gets null if
+    /// there is no model, and must not throw. There is one such job at a time.
+    std::stop_source workUntilAsked(std::function<void(Model*, const std::stop_token&)> work);
+
 Q_SIGNALS:
+    /// The job of workUntilAsked() has been stopped for a request.
+    void gaveWay();
     /// model() or isLoading() has changed.
     void changed();
     void loadProgressed(const QString& doing, double share);
@@ -69,6 +79,7 @@ private:
     std::optional<ModelInfo> model_;
     std::optional<std::stop_source> loading_;
     std::stop_source preparing_;
+    std::stop_source working_{std::nostopstate};
     Sources inPreparation_;
     // Last, so that their threads end before anything that those use.
     QThreadPool downloads_;

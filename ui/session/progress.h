@@ -5,6 +5,7 @@
 #include "ui/figures/convert.h"
 
 #include <QCoreApplication>
+#include <QUrl>
 
 #include <utility>
 
@@ -31,6 +32,11 @@ inline double shareOf(const hub::Progress& progress) {
 inline QString describe(const hub::Progress& progress) {
     return QCoreApplication::translate("Progress", "Downloading: %1 of %2")
         .arg(qString(formatBytes(progress.done)), qString(formatBytes(progress.total)));
+}
+
+inline QString downloadNotice(const std::string& id, const hub::Settings& hub) {
+    return QCoreApplication::translate("Progress", "%1 will be downloaded from %2, once, into %3.")
+        .arg(qString(id), QUrl(qString(hub.endpoint)).host(), qString(hub.cache.string()));
 }
 
 } // namespace cebag::ui

@@ -115,7 +115,7 @@ void Exporter::chooseFile(const QString& title, const QString& name, const QStri
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->setNameFilters(filters);
     const auto useEndingOf = [dialog](const QString& filter) {
-        dialog->setDefaultSuffix(filter.right(4).left(3));
+        dialog->setDefaultSuffix(filter.section('.', -1).chopped(1));
     };
     useEndingOf(filters.front());
     // Not the image's name, which may be a patient's.

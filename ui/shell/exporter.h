@@ -31,6 +31,11 @@ public:
     /// Calls `proceed` at once, or else once the user has saved those answers or given them up.
     void beforeLosingAnswers(const std::function<void()>& proceed);
 
+    /// Asks where to save, and saves. `bytesFor` is called on another thread.
+    void chooseFile(const QString& title, const QString& name, const QStringList& filters,
+                    const std::function<std::string(const QFileInfo&)>& bytesFor,
+                    const std::function<void()>& then = {});
+
 Q_SIGNALS:
     void started();
     void saved(const QString& name);
@@ -38,10 +43,6 @@ Q_SIGNALS:
 
 private:
     void chooseViewFile(const CaseSheet& sheet);
-    /// `bytesFor` is called on another thread.
-    void chooseFile(const QString& title, const QString& name, const QStringList& filters,
-                    const std::function<std::string(const QFileInfo&)>& bytesFor,
-                    const std::function<void()>& then = {});
 
     const InspectPage* page_;
     ImageIndex index_;

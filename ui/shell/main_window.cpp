@@ -1,5 +1,6 @@
 #include "ui/shell/main_window.h"
 
+#include "ui/benchmark/benchmark_page.h"
 #include "ui/figures/convert.h"
 #include "ui/inspect/answer_panel.h"
 #include "ui/inspect/inspect_page.h"
@@ -8,6 +9,7 @@
 #include "ui/shell/model_dialog.h"
 #include "ui/shell/opener.h"
 #include "ui/shell/protocol_dialog.h"
+#include "ui/shell/run_commands.h"
 #include "ui/viewer/image_panel.h"
 #include "ui/viewer/image_view.h"
 #include "ui/widgets/banner.h"
@@ -24,8 +26,10 @@
 #include <QMimeData>
 #include <QProgressBar>
 #include <QPushButton>
+#include <QStackedWidget>
 #include <QStatusBar>
 #include <QStyleHints>
+#include <QTabBar>
 #include <QToolBar>
 #include <QToolTip>
 
@@ -60,6 +64,9 @@ MainWindow::MainWindow(const Registry& registry, const hub::Settings& hub, QStri
       page_(new InspectPage(service_, images_)),
       opener_(new Opener(registry, hub, index, *page_, this)),
       exporter_(new Exporter(*page_, index, this)),
+      runs_(new RunCommands(registry, hub, index, {this, &service_, page_, opener_, exporter_})),
+      pages_(new QStackedWidget),
+      pageTabs_(new QTabBar),
       hideIdentifiers_(new QAction(tr("&Hide identifiers"), this)),
       modelButton_(new QPushButton),
       runsOn_(new ElidedLabel),
@@ -76,10 +83,13 @@ MainWindow::MainWindow(const Registry& registry, const hub::Settings& hub, QStri
     layout->setContentsMargins({});
     layout->setSpacing(0);
     layout->addWidget(banner_);
-    layout->addWidget(page_, 1);
+    layout->addWidget(pages_, 1);
+    pages_->addWidget(page_);
+    pages_->addWidget(runs_->page());
     setCentralWidget(centre);
     addFileMenu();
     addModelMenu();
+    runs_->addMenu();
     addViewMenu();
     addImageMenu();
     addHelpMenu();
@@ -109,13 +119,14 @@ MainWindow::MainWindow(const Registry& registry, const hub::Settings& hub, QStri
 
     page_->conversation().setProtocol(preferences_.protocol);
     page_->conversation().setAnswerOnOpening(preferences_.answerOnOpening);
-    page_->addDataset(samples);
+    page_->addDataset(samples, samples.name);
     hideIdentifiers_->setChecked(preferences_.hideIdentifiers);
     showModelState();
 }
 
 MainWindow::~MainWindow() {
     // Each uses the next, and the page uses the service, which as a member would go first.
+    delete runs_;
     delete opener_;
     delete page_;
 }
@@ -136,6 +147,17 @@ void MainWindow::connectMessages() {
     connect(opener_, &Opener::failed, this, [=](const Error& error) { say(error, true); });
     connect(opener_, &Opener::leftOut, banner_, &Banner::sayWithDetails);
     connect(banner_, &Banner::detailsWanted, opener_, &Opener::showLeftOut);
+    connect(opener_, &Opener::studiesStarted, this, [this] { showPage(0); });
+    connect(runs_, &RunCommands::failed, this, [=](const Error& error) { say(error, true); });
+    connect(runs_, &RunCommands::said, status_, &QLabel::setText);
+    connect(runs_, &RunCommands::pageWanted, this,
+            [this](QWidget* page) { showPage(pages_->indexOf(page)); });
+    connect(runs_, &RunCommands::noted, this, [this](const QStringList& notes) {
+        if (!notes.isEmpty()) {
+            banner_->hide();
+            opener_->reportNotes(notes);
+        }
+    });
     connect(exporter_, &Exporter::started, banner_, &QWidget::hide);
     connect(exporter_, &Exporter::failed, this, say);
     connect(exporter_, &Exporter::saved, this,
@@ -181,6 +203,7 @@ void MainWindow::addModelMenu() {
     menu->addSeparator();
     menu->addAction(tr("&Type a question"), tr("Ctrl+L"), &page_->answerPanel(),
                     &AnswerPanel::focusQuestion);
+    inspectActions_ << menu->actions().last();
     menu->addAction(tr("&Stop answering"), Qt::Key_Escape, page_, &InspectPage::cancel);
     QAction* automatic =
         menu->addAction(tr("&Answer each case as it opens"), this, [this](bool on) {
@@ -194,12 +217,16 @@ void MainWindow::addModelMenu() {
 
 void MainWindow::addViewMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&View"));
+    menu->addAction(tr("&Inspect"), tr("Ctrl+1"), this, [this] { showPage(0); });
+    menu->addAction(tr("&Benchmark"), tr("Ctrl+2"), this, [this] { showPage(1); });
+    menu->addSeparator();
     // A text box keeps the plain arrows for itself; with Alt they step from there too.
     menu->addAction(tr("&Next case or slice"), page_, [this] { page_->step(1); })
         ->setShortcuts({Qt::Key_Right, Qt::ALT | Qt::Key_Right});
     menu->addAction(tr("&Previous case or slice"), page_, [this] { page_->step(-1); })
         ->setShortcuts({Qt::Key_Left, Qt::ALT | Qt::Key_Left});
     menu->addAction(tr("&Search cases"), QKeySequence::Find, page_, &InspectPage::focusSearch);
+    inspectActions_ << menu->actions().last(3);
     menu->addSeparator();
 
     hideIdentifiers_->setCheckable(true);
@@ -214,6 +241,7 @@ void MainWindow::addViewMenu() {
         status_->clear();
         page_->setIdentifiersHidden(hidden);
         opener_->setIdentifiersHidden(hidden);
+        runs_->setIdentifiersHidden(hidden);
         savePreferences();
     });
 
@@ -244,6 +272,7 @@ void MainWindow::addImageMenu() {
                     &ImagePanel::toggleModelView);
     menu->addSeparator();
     menu->addActions(page_->imageActions());
+    inspectActions_ << menu->menuAction();
 }
 
 void MainWindow::addHelpMenu() {
@@ -273,6 +302,13 @@ void MainWindow::addBars() {
     runsOn_->setForegroundRole(QPalette::PlaceholderText);
     runsOn_->setContentsMargins(10, 0, 10, 0);
     runsOn_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+    pageTabs_->setAccessibleName(tr("Pages"));
+    pageTabs_->setDrawBase(false);
+    pageTabs_->addTab(tr("Inspect"));
+    pageTabs_->addTab(tr("Benchmark"));
+    connect(pageTabs_, &QTabBar::currentChanged, this, &MainWindow::showPage);
+    bar->addWidget(pageTabs_);
+    bar->addSeparator();
     bar->addWidget(modelButton_);
     bar->addWidget(runsOn_);
     auto* hide = new QCheckBox(tr("Hide identifiers"));
@@ -308,7 +344,18 @@ void MainWindow::addBars() {
     statusBar()->addPermanentWidget(status_);
     statusBar()->addPermanentWidget(progress_);
     statusBar()->addPermanentWidget(cancelLoad_);
+    QWidget* running = runs_->makeProgress();
+    statusBar()->addPermanentWidget(running);
+    running->hide();
     connect(cancelLoad_, &QPushButton::clicked, &service_, &ModelService::cancelLoad);
+}
+
+void MainWindow::showPage(int index) {
+    pageTabs_->setCurrentIndex(index);
+    pages_->setCurrentIndex(index);
+    for (QAction* action : inspectActions_) {
+        action->setEnabled(pages_->currentWidget() == page_);
+    }
 }
 
 void MainWindow::showModelState() {

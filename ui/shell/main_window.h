@@ -9,6 +9,8 @@
 class QLabel;
 class QProgressBar;
 class QPushButton;
+class QStackedWidget;
+class QTabBar;
 
 namespace cebag::ui {
 
@@ -16,8 +18,9 @@ class Banner;
 class Exporter;
 class InspectPage;
 class Opener;
+class RunCommands;
 
-/// The workbench's window: menus, the model's state, and the page.
+/// The workbench's window: menus, the model's state, and the pages.
 class MainWindow : public QMainWindow {
     Q_OBJECT
 
@@ -44,6 +47,7 @@ private:
     void addHelpMenu();
     void addBars();
     void connectMessages();
+    void showPage(int index);
     void showModelState();
     void applyTheme() const;
     void savePreferences() const;
@@ -62,6 +66,10 @@ private:
     InspectPage* page_;
     Opener* opener_;
     Exporter* exporter_;
+    RunCommands* runs_;
+    QStackedWidget* pages_;
+    QTabBar* pageTabs_;
+    QList<QAction*> inspectActions_; ///< Their keys are left to the other page while that shows.
     QAction* hideIdentifiers_;
     QPushButton* modelButton_;
     QLabel* runsOn_;

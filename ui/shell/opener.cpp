@@ -1,6 +1,8 @@
 #include "ui/shell/opener.h"
 
+#include "core/exchange/import.h"
 #include "core/inference/dataset_source.h"
+#include "core/runs/run_file.h"
 #include "ui/figures/convert.h"
 #include "ui/inspect/inspect_page.h"
 #include "ui/session/background.h"
@@ -82,41 +84,52 @@ void Opener::open(const QStringList& paths) {
     }
     Q_EMIT started();
     Q_EMIT progressed(tr("Opening"));
+    struct Sorted {
+        Paths datasets;
+        Paths results;
+        Paths others;
+    };
     const auto sort = [this, paths](const std::stop_token& stop) {
-        std::pair<Paths, Paths> datasetsAndOthers;
+        Sorted sorted;
         for (const QString& path : paths) {
             throwIfStopped(stop);
             const fs::path native = QFileInfo(path).filesystemAbsoluteFilePath();
-            (registry_.findReader(native) ? datasetsAndOthers.first : datasetsAndOthers.second)
-                .push_back(native);
+            if (isRunFile(native) || looksLikeResults(native)) {
+                sorted.results.push_back(native);
+            } else {
+                (registry_.findReader(native) ? sorted.datasets : sorted.others).push_back(native);
+            }
         }
-        return datasetsAndOthers;
+        return sorted;
     };
-    run(sort, [this](const std::pair<Paths, Paths>& sorted) {
-        for (const fs::path& path : sorted.first) {
+    run(sort, [this](const Sorted& sorted) {
+        for (const fs::path& path : sorted.datasets) {
             readDataset(path, {});
         }
-        if (!sorted.second.empty()) {
-            readStudies(sorted.second);
+        if (!sorted.others.empty()) {
+            readStudies(sorted.others);
+        }
+        if (!sorted.results.empty()) {
+            Q_EMIT resultsFound(sorted.results);
         }
     });
 }
 
 void Opener::readDataset(const fs::path& path, const DatasetOptions& options) {
-    using Outcome = std::variant<Dataset, UnclearColumns>;
+    using Outcome = std::variant<std::shared_ptr<const Dataset>, UnclearColumns>;
     Q_EMIT progressed(tr("Reading the cases"));
     const auto read = [=, this](const std::stop_token& stop) -> Outcome {
         DatasetOptions all = options;
         all.findById = index_.finder(options.images, stop);
         all.stop = stop;
         try {
-            return registry_.readDataset(path, all);
+            return std::make_shared<const Dataset>(registry_.readDataset(path, all));
         } catch (const UnclearColumns& unclear) {
             return unclear;
         }
     };
     run(read, [=, this](const Outcome& outcome) {
-        if (const auto* dataset = std::get_if<Dataset>(&outcome)) {
+        if (const auto* dataset = std::get_if<std::shared_ptr<const Dataset>>(&outcome)) {
             showDataset(*dataset, path, options);
             return;
         }
@@ -133,14 +146,20 @@ void Opener::readDataset(const fs::path& path, const DatasetOptions& options) {
     });
 }
 
-void Opener::showDataset(Dataset dataset, const fs::path& path, const DatasetOptions& options) {
+void Opener::showDataset(const std::shared_ptr<const Dataset>& read, const fs::path& path,
+                         const DatasetOptions& options) {
+    const Dataset& dataset = *read;
     // Opening a dataset again replaces it, and another of the same name must not.
-    const std::string name = dataset.name;
-    for (int number = 2; datasets_.try_emplace(dataset.name, path).first->second != path;
-         ++number) {
-        dataset.name = std::format("{} ({})", name, number);
+    std::string name = dataset.name;
+    for (int number = 2; datasets_.try_emplace(name, path).first->second != path; ++number) {
+        name = std::format("{} ({})", dataset.name, number);
     }
-    page_->addDataset(dataset);
+    page_->addDataset(dataset, name);
+    if (!dataset.cases.empty()) {
+        Q_EMIT datasetOpened({qString(name),
+                              {path.string(), {}, options.columns, {}, options.images.string()},
+                              read});
+    }
     if (dataset.skipped.empty()) {
         if (dataset.cases.empty()) {
             Q_EMIT failed({std::format("{} lists no questions.", path.string()),
@@ -170,6 +189,7 @@ void Opener::showDataset(Dataset dataset, const fs::path& path, const DatasetOpt
 }
 
 void Opener::readStudies(const Paths& roots) {
+    Q_EMIT studiesStarted();
     const int opening = openings_++;
     const auto index = [=, this](const std::stop_token& stop) {
         const auto onProgress = [&](const StudyIndex& soFar) {
@@ -221,6 +241,16 @@ void Opener::showStudies(const StudyIndex& index, const Paths& roots) {
     }
 }
 
+void Opener::reportNotes(const QStringList& notes) {
+    leftOut_.clear();
+    findImages_ = nullptr;
+    for (const QString& note : notes) {
+        leftOut_.append({QString::number(leftOut_.size() + 1), note});
+    }
+    Q_EMIT leftOut({std::format("Notes on what was read: {}.", notes.size()),
+                    "The details say what was taken, assumed or left out."});
+}
+
 void Opener::showLeftOut() {
     const LeftOutDialog::Item hidden{tr("(hidden)"),
                                      tr("Turn off View > Hide identifiers to see these.")};
@@ -240,9 +270,7 @@ void Opener::openFromHub(const QString& id) {
     auto* question = new QMessageBox(QMessageBox::Question, tr("Download this dataset?"), {},
                                      QMessageBox::Yes | QMessageBox::No, window_);
     question->setTextFormat(Qt::PlainText);
-    question->setText(
-        tr("%1 will be downloaded from %2, once, into %3.")
-            .arg(id, QUrl(qString(hub_.endpoint)).host(), qString(hub_.cache.string())));
+    question->setText(downloadNotice(id.toStdString(), hub_));
     connect(question->button(QMessageBox::Yes), &QPushButton::clicked, this,
             [this, id] { download(id.toStdString()); });
     present(question);

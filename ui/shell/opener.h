@@ -4,6 +4,7 @@
 #include "core/hub/hub.h"
 #include "core/identity/image_index.h"
 #include "core/imaging/study.h"
+#include "ui/session/open_dataset.h"
 #include "ui/shell/left_out_dialog.h"
 
 #include <QObject>
@@ -33,11 +34,17 @@ public:
     void stop();
     void setIdentifiersHidden(bool hidden);
 
+    /// Passes on what another reader has left out or assumed, through leftOut().
+    void reportNotes(const QStringList& notes);
     /// Shows the files or rows of the last leftOut().
     void showLeftOut();
 
 Q_SIGNALS:
     void started();
+    void studiesStarted();
+    void datasetOpened(const cebag::ui::OpenDataset& dataset);
+    /// Runs, and work done elsewhere, which are not for the Inspect page.
+    void resultsFound(const std::vector<std::filesystem::path>& paths);
     /// Empty when nothing is being opened any more.
     void progressed(const QString& doing);
     /// It may name a file.
@@ -52,7 +59,7 @@ private:
     template <typename Work, typename Done>
     void run(Work work, Done done);
     void readDataset(const std::filesystem::path& path, const DatasetOptions& options);
-    void showDataset(Dataset dataset, const std::filesystem::path& path,
+    void showDataset(const std::shared_ptr<const Dataset>& read, const std::filesystem::path& path,
                      const DatasetOptions& options);
     void readStudies(const Paths& roots);
     void showStudies(const StudyIndex& index, const Paths& roots);

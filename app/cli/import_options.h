@@ -1,0 +1,27 @@
+#pragma once
+
+#include "app/cli/command.h"
+#include "core/exchange/import.h"
+
+namespace cebag::cli {
+
+/// The options of every subcommand that reads work done elsewhere.
+class ImportArguments {
+public:
+    /// They point into this object.
+    std::vector<Option> options();
+
+    ImportOptions importOptions() const;
+    /// As runs that are in no file yet, with the notes on stderr.
+    std::vector<Run> read(const std::vector<std::filesystem::path>& files,
+                          const Registry& registry) const;
+
+private:
+    ImportOptions options_;
+    std::string columns_;
+    std::string scores_;
+};
+
+void printNotes(const std::vector<std::string>& notes);
+
+} // namespace cebag::cli

@@ -1,0 +1,103 @@
+#include "app/cli/dataset_options.h"
+#include "app/cli/import_options.h"
+#include "app/cli/json.h"
+#include "app/cli/method_options.h"
+#include "app/cli/terminal.h"
+#include "core/experiment/outside.h"
+#include "core/experiment/start.h"
+#include "core/text/unicode.h"
+
+#include <format>
+#include <iostream>
+
+namespace cebag::cli {
+
+namespace {
+
+struct Arguments {
+    std::string path;
+    std::string columns;
+    MethodOptions methods;
+    ModelOptions models;
+    bool json = false;
+};
+
+void print(const Run& run, const OwnIds& ownIds, bool json) {
+    Json whole{{"labeller", run.header.labelling.value_or(Labelling()).title},
+               {"labels", Json::array()}};
+    std::map<std::optional<bool>, std::size_t> counts;
+    for (const Trial& trial : run.trials) {
+        const std::string& id = ownIds.contains(trial.id) ? ownIds.at(trial.id) : trial.id;
+        const Label* own = labellersLabel(run.header, trial);
+        const Label label = labelOf(run.header, trial).value_or(Label());
+        const std::string note = own != nullptr ? own->note : trial.failure;
+        ++counts[label.hallucinated];
+        if (json) {
+            whole["labels"].push_back(
+                {{"id", id},
+                 {"label", label.hallucinated ? Json(*label.hallucinated ? 1 : 0) : Json()},
+                 {"label_score", label.hallucinated ? Json(label.score) : Json()},
+                 {"reviewed", trial.review.has_value()},
+                 {"note", note}});
+        } else {
+            const char* const verdict = label.hallucinated == true ? "hallucinated" : "correct";
+            std::cout << std::format("{}\t{}\t{}\n", printable(id),
+                                     label.hallucinated ? verdict : "unlabelled",
+                                     trial.review ? "reviewed" : printable(note));
+        }
+    }
+    if (json) {
+        printJson(whole);
+    }
+    printNote(std::format("{} correct, {} hallucinated, {} unlabelled.", counts[false],
+                          counts[true], counts[std::nullopt]));
+}
+
+void label(const Arguments& arguments, const Registry& registry) {
+    Methods methods = arguments.methods.methods(registry);
+    const Workshop workshop = workshopOf(registry, arguments.models);
+    std::shared_ptr<RunFile> file;
+    OwnIds ownIds;
+    if (isRunFile(arguments.path)) {
+        file = std::make_shared<RunFile>(arguments.path);
+        if (!file->holdsRun()) {
+            readRun(arguments.path); // It says why.
+        }
+    } else {
+
+        Imported imported = importRuns({arguments.path}, {parseColumns(arguments.columns)});
+        printNotes(imported.notes);
+        if (imported.runs.size() > 1) {
+            throw Error(std::format("{} holds {} runs.", arguments.path, imported.runs.size()),
+                        "Import it, and then label each run.");
+        }
+        ownIds = imported.runs.front().ownIds;
+        Run run = adopt(std::move(imported.runs.front()), registry, workshop.index);
+        // The table's own labels and draws are not what was asked for.
+        run.header.labelling.reset();
+        run.header.detectors.clear();
+        file = std::make_shared<RunFile>(std::move(run));
+    }
+    if (methods.labeller.empty() && !file->header().labelling) {
+        methods.labeller = usualLabeller;
+    }
+    finish(*labelRun(file, methods, arguments.models.engine(), workshop));
+    file->inspect([&](const Run& run) { print(run, ownIds, arguments.json); });
+}
+
+} // namespace
+
+Command labelCommand() {
+    const auto arguments = std::make_shared<Arguments>();
+    return {"label", "Label the answers of a run, or of a table, against their references",
+            joined({{{"PATH", "RUN|TABLE", "A table has question, reference and answer",
+                      &arguments->path, true},
+                     {"--columns", "ROLE=HEADER,...", "Which column of a table is which",
+                      &arguments->columns}},
+                    arguments->methods.labelOptions(),
+                    arguments->models.engineOptions(),
+                    {jsonOption(arguments->json)}}),
+            [arguments](const Registry& registry) { label(*arguments, registry); }};
+}
+
+} // namespace cebag::cli

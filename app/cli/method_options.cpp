@@ -1,0 +1,91 @@
+#include "app/cli/method_options.h"
+
+#include "app/cli/terminal.h"
+#include "core/text/unicode.h"
+
+#include <charconv>
+#include <format>
+#include <ranges>
+
+namespace cebag::cli {
+
+std::vector<Option> MethodOptions::labelOptions() {
+    return {
+        {"--labeller", "L", "auto (the default), match, nli, judge, green, import or none",
+         &methods_.labeller},
+        {"--labeller-file", "F", "The table of labels for import; GREEN's utils.py for green",
+         &methods_.labellerFile},
+        {"--nli", "MODEL", std::format("The NLI model; default {}", usualNliModel), &methods_.nli},
+        {"--judge", "MODEL", "The chat model for judge or green", &methods_.judge}};
+}
+
+std::vector<Option> MethodOptions::detectorOptions() {
+    return {{"--detectors", "A,B", "Their names, or all; default: all but se, radflag and vase",
+             &detectors_},
+            {"--draws", "N", "For those three, of each kind; default 10", &methods_.draws},
+            {"--seed", "N", "Of the draws; default 0", &seed_}};
+}
+
+Methods MethodOptions::methods(const Registry& registry) const {
+    Methods chosen = methods_;
+    chosen.labeller = caseFolded(chosen.labeller);
+    for (const std::string& name : commaSeparated(caseFolded(detectors_))) {
+        if (name != "all") {
+            chosen.detectors.push_back(name);
+            continue;
+        }
+        for (const DetectorInfo& info : registry.detectorInfos()) {
+            chosen.detectors.push_back(info.name);
+        }
+    }
+    chosen.seed = wholeNumber(seed_);
+    if (!seed_.empty() && !chosen.seed) {
+        throw UsageError(std::format("The seed '{}' is not a whole number.", seed_),
+                         "Give one from 0 to 2147483647.");
+    }
+    try {
+        requireKnown(chosen, registry);
+    } catch (const Error& error) {
+        throw UsageError(error.cause(), error.nextStep());
+    }
+    return chosen;
+}
+
+Workshop workshopOf(const Registry& registry, const ModelOptions& models) {
+    return {registry, ImageIndex::standard(),
+            [registry, &models](const std::string& model) { return models.find(model, registry); },
+            [meter = std::make_shared<Meter>()](std::size_t done, std::size_t total) {
+                // A few are read before anyone could read about it.
+                if (total >= 100) {
+                    meter->show(done, total, std::format("Image {} of {} read", done, total));
+                }
+            },
+            [](const Error& error) { printNote(error.cause() + " Its cases count as failed."); }};
+}
+
+void finish(Runner& runner, const std::function<Model*()>& model) {
+    Meter meter;
+    while (!runner.done()) {
+        runner.step(runner.needsModel() ? model() : nullptr, {});
+        const RunProgress progress = runner.progress();
+        meter.show(progress.done, progress.total, progress.describe());
+    }
+}
+
+std::vector<std::string> commaSeparated(const std::string& text) {
+    std::vector<std::string> parts;
+    for (const auto part : std::views::split(text, ',')) {
+        parts.push_back(trimmed(std::string_view(part.begin(), part.end())));
+    }
+    std::erase(parts, "");
+    return parts;
+}
+
+std::optional<int> wholeNumber(std::string_view text) {
+    int number = -1;
+    const char* const end = std::to_address(text.end());
+    const bool whole = std::from_chars(std::to_address(text.begin()), end, number).ptr == end;
+    return whole && number >= 0 ? std::optional(number) : std::nullopt;
+}
+
+} // namespace cebag::cli

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "app/cli/model_options.h"
+#include "core/experiment/runner.h"
+
+namespace cebag::cli {
+
+/// The options that choose detectors and labels.
+class MethodOptions {
+public:
+    /// They point into this object.
+    std::vector<Option> labelOptions();
+    std::vector<Option> detectorOptions();
+
+    Methods methods(const Registry& registry) const;
+
+private:
+    Methods methods_;
+    std::string detectors_;
+    std::string seed_;
+};
+
+/// It finds models through `models`, which must outlive it, and reports on stderr.
+Workshop workshopOf(const Registry& registry, const ModelOptions& models);
+
+/// Takes every step, with its progress on stderr. `model` is called only when one is needed.
+void finish(Runner& runner, const std::function<Model*()>& model = {});
+
+/// The trimmed parts of "a,b", without empty ones.
+std::vector<std::string> commaSeparated(const std::string& text);
+
+/// Empty unless the whole text is a number from 0.
+std::optional<int> wholeNumber(std::string_view text);
+
+} // namespace cebag::cli

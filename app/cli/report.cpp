@@ -1,0 +1,115 @@
+#include "app/cli/import_options.h"
+#include "app/cli/method_options.h"
+#include "app/cli/results.h"
+#include "app/cli/terminal.h"
+#include "core/experiment/outside.h"
+#include "core/report/comparison.h"
+#include "core/text/unicode.h"
+#include "ui/figures/report_files.h"
+
+#include <format>
+#include <iostream>
+
+namespace cebag::cli {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+struct Arguments {
+    std::vector<std::string> inputs;
+    std::string out;
+    std::string size;
+    Option::Count dpi;
+    bool ownIds = false;
+    ImportArguments import;
+    bool json = false;
+};
+
+ui::ExportOptions exportOptionsOf(const Arguments& arguments) {
+    ui::ExportOptions options;
+    if (!arguments.size.empty()) {
+        const std::size_t cross = std::min(arguments.size.find('x'), arguments.size.size() - 1);
+        const std::optional<int> width = wholeNumber(arguments.size.substr(0, cross));
+        const std::optional<int> height = wholeNumber(arguments.size.substr(cross + 1));
+        if (arguments.size[cross] != 'x' || !width || !height) {
+            throw UsageError(std::format("'{}' is not a size.", arguments.size),
+                             "Give whole millimetres, as in --size 85x70.");
+        }
+        options.millimetres = QSizeF(*width, *height);
+    }
+    options.dotsPerInch = arguments.dpi.value_or(options.dotsPerInch);
+    return options;
+}
+
+std::vector<Run> runsOf(const Arguments& arguments, const Registry& registry) {
+    std::vector<Run> runs;
+    std::vector<fs::path> others;
+    for (const std::string& input : arguments.inputs) {
+        if (isRunFile(input) || fs::path(input).extension() == runExtension) {
+            runs.push_back(readRun(input));
+        } else {
+            others.emplace_back(input);
+        }
+    }
+    if (runs.size() == 1 && !others.empty() && std::ranges::all_of(others, holdsOnlyScores)) {
+        // For this report alone; the run's file stays as it is.
+        RunFile scratch(std::move(runs.front()));
+        for (const fs::path& table : others) {
+            printNotes(addScores(scratch, table, arguments.import.importOptions(), registry,
+                                 ImageIndex::standard()));
+        }
+        return {scratch.copy()};
+    }
+    if (!others.empty()) {
+        std::ranges::move(arguments.import.read(others, registry), std::back_inserter(runs));
+    }
+    return runs;
+}
+
+void report(const Arguments& arguments, const Registry& registry) {
+    ui::ExportOptions options = exportOptionsOf(arguments);
+    std::vector<Report> reports;
+    std::vector<std::shared_ptr<const Report>> shared;
+    for (Run& run : runsOf(arguments, registry)) {
+        if (arguments.ownIds) {
+            options.ownIds.push_back(ownIdsOf(run.header, ImageIndex::standard()));
+        }
+        reports.push_back(reportOf(std::make_shared<const Run>(std::move(run)), registry));
+        shared.push_back(std::make_shared<const Report>(reports.back()));
+    }
+    if (!arguments.out.empty()) {
+        const std::vector<ui::PreparedFile> files =
+            ui::prepared(ui::exportFilesOf(shared, options));
+        ui::saveExport(arguments.out, files, {});
+        printNote(std::format("{} files are in {}", files.size(), arguments.out));
+    }
+    printResults(reports, {}, arguments.json);
+    if (reports.size() == 2 && !arguments.json) {
+        if (const Comparison both = compare(reports[0], reports[1]); !both.pairs.empty()) {
+            std::cout << '\n' << printable(both.summary) << "\n\n";
+            printTable(both.table);
+        }
+    }
+}
+
+} // namespace
+
+Command reportCommand() {
+    const auto arguments = std::make_shared<Arguments>();
+    return {"report", "Give the figures of runs, and export their tables and plots",
+            joined({{{"PATH", "RUN|CSV|ZIP", "Runs, or anything that import takes",
+                      &arguments->inputs, true},
+                     {"--out", "DIR", "The folder to export into, or a name that ends in .zip",
+                      &arguments->out},
+                     {"--size", "WxH", "Of each figure in millimetres; default 140x100",
+                      &arguments->size},
+                     {"--dpi", "N", "Of each PNG; default 300", &arguments->dpi},
+                     {"--own-ids", "", "Add your table's ids, which may identify, to cases.csv",
+                      &arguments->ownIds}},
+                    arguments->import.options(),
+                    {jsonOption(arguments->json)}}),
+            [arguments](const Registry& registry) { report(*arguments, registry); }, true};
+}
+
+} // namespace cebag::cli

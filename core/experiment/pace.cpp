@@ -1,0 +1,109 @@
+#include "core/experiment/pace.h"
+
+#include "core/experiment/stopwatch.h"
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+#include <random>
+
+namespace cebag {
+
+namespace {
+
+constexpr int side = 512;
+constexpr int questions = 16;
+constexpr int shortAnswer = 8;
+
+/// New each time, so that no cache has it.
+Images noise() {
+    std::minstd_rand random(std::random_device{}());
+    std::vector<std::uint8_t> pixels(static_cast<std::size_t>(side) * side);
+    std::ranges::generate(pixels, [&] { return static_cast<std::uint8_t>(random()); });
+    return {std::make_shared<const Image>(side, side, 1, std::move(pixels))};
+}
+
+std::string questionNumber(int number) {
+    return std::format("What is shown in region {} of this image?", number);
+}
+
+double nliPace(const Registry& registry, const ModelSource& nli, const engine::Options& options,
+               const std::stop_token& stop) {
+    const std::unique_ptr<Services> services = loadHelpers(registry, {nli}, options, stop);
+    std::vector<TextPair> pairs;
+    for (int number = 0; number < 2 * questions; ++number) {
+        pairs.push_back({questionNumber(number) + " A mass in the left lung.",
+                         questionNumber(number) + " It is the lower lobe."});
+    }
+    services->entail(pairs, stop); // The first call also builds its kernels.
+    Stopwatch watch;
+    services->entail(pairs, stop);
+    return watch.lap() / static_cast<double>(pairs.size());
+}
+
+} // namespace
+
+Pace measurePace(Model& model, const Protocol& protocol, const Registry& registry,
+                 const std::optional<ModelSource>& nli, const std::stop_token& stop) {
+    Protocol brief = protocol;
+    brief.maxNewTokens = std::min(brief.maxNewTokens, shortAnswer);
+    const Images images = noise();
+    std::vector<Query> queries;
+    queries.reserve(questions);
+    for (int number = 0; number < questions; ++number) {
+        queries.push_back({images, questionNumber(number)});
+    }
+    Pace pace;
+    Stopwatch watch;
+    model.prepare(images, brief, stop);
+    pace.image = watch.lap();
+    std::vector<Result<Evidence>> answers = model.answer(queries, brief, {}, stop);
+    pace.answer = watch.lap() / questions;
+    model.addTextPass(queries, answers, brief, stop);
+    pace.textPass = watch.lap() / questions;
+    pace.nliPair = nli ? nliPace(registry, *nli, model.info().options, stop) : pace.textPass / 2;
+    return pace;
+}
+
+void WorkCount::add(const Case& item) {
+    ++cases_;
+    open_ += item.closed == true ? 0 : 1;
+    for (const Source& image : item.images) {
+        images_.insert(image.get());
+    }
+}
+
+Workload workloadOf(const Run& run) {
+    Workload work{run.trials.size()};
+    std::unordered_set<std::string_view> images;
+    for (const Trial& trial : run.trials) {
+        work.open += trial.closed == true ? 0 : 1;
+        images.insert(trial.imageIds.begin(), trial.imageIds.end());
+    }
+    work.images = images.size();
+    return work;
+}
+
+double secondsFor(const Workload& work, const Needs& needs, int draws, const Pace& pace) {
+    const auto cases = static_cast<double>(work.cases);
+    const auto images = static_cast<double>(work.images);
+    const int kinds = (needs.draws ? 1 : 0) + (needs.perturbedDraws ? 1 : 0);
+    const double texts = kinds * draws;
+    // Draws to an open question seldom agree, so a good part of all their pairs is compared.
+    const auto open = static_cast<double>(work.open);
+    const double pairs = open * texts * texts / 3 + (cases - open) * texts;
+    return images * pace.image * (1 + (needs.perturbedDraws ? draws : 0)) +
+           cases * (pace.answer * (1 + texts) + (needs.textPass ? pace.textPass : 0)) +
+           pairs * pace.nliPair;
+}
+
+std::string roughDuration(double seconds) {
+    if (seconds < 90) {
+        return std::format("{:.0f} s",
+                           std::max(1.0, seconds < 20 ? seconds : 5 * std::round(seconds / 5)));
+    }
+    return seconds < 90 * 60 ? std::format("{:.0f} min", seconds / 60)
+                             : std::format("{:.1f} h", seconds / 3600);
+}
+
+} // namespace cebag

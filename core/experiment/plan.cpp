@@ -1,0 +1,222 @@
+#include "core/experiment/plan.h"
+
+#include "core/identity/groups.h"
+#include "core/identity/ids.h"
+#include "core/imaging/raster.h"
+#include "core/imaging/tags.h"
+#include "core/runs/image_cells.h"
+#include "core/tables/table.h"
+
+#include <QtConcurrentMap>
+
+#include <algorithm>
+#include <atomic>
+#include <format>
+#include <numeric>
+#include <ranges>
+
+namespace cebag {
+
+namespace {
+
+/// What one reading of an image tells the plan.
+struct Sighting {
+    std::string id;
+    std::string look;    ///< What else decides how a model sees it.
+    std::string patient; ///< From its tags. It goes no further than the grouping.
+    std::optional<Error> unreadable;
+    std::optional<Error> unrecorded;
+};
+
+std::string patientIn(const ImageSource& source) {
+    std::string patient;
+    for (const Tag& tag : readTags(source)) {
+        if ((tag.number == "(0010,0010)" || tag.number == "(0010,0020)") && !tag.value.empty()) {
+            patient += tag.number + tag.value;
+        }
+    }
+    return patient;
+}
+
+Sighting sight(const Source& source, const ImageIndex& index) {
+    Sighting sighting;
+    try {
+        const Image image = readImage(*source);
+        sighting = {imageId(image),
+                    std::format("{} {} {} {}", image.window.width, image.window.level,
+                                image.inverted, image.pixelAspect),
+                    patientIn(*source)};
+        index.remember(sighting.id, source);
+    } catch (const Error& error) {
+        (sighting.id.empty() ? sighting.unreadable : sighting.unrecorded) = error;
+    }
+    return sighting;
+}
+
+std::map<Source, Sighting> sightAll(const Dataset& dataset, const Workshop& workshop) {
+    std::map<Source, Sighting> sightings;
+    Sources inOrder;
+    for (const Case& item : dataset.cases) {
+        for (const Source& source : item.images) {
+            if (sightings.try_emplace(source).second) {
+                inOrder.push_back(source);
+            }
+        }
+    }
+    std::atomic<std::size_t> done = 0;
+    QThreadPool pool;
+    QtConcurrent::blockingMap(&pool, inOrder, [&](const Source& source) {
+        if (!workshop.stop.stop_requested()) {
+            const auto sighted = attempt([&] { return sight(source, workshop.index); });
+            sightings.at(source) =
+                sighted.ok() ? sighted.value() : Sighting{.unrecorded = sighted.error()};
+            workshop.onImagesRead(++done, inOrder.size());
+        }
+    });
+    throwIfStopped(workshop.stop);
+    for (const Source& source : inOrder) {
+        const Sighting& sighting = sightings.at(source);
+        if (sighting.unrecorded) {
+            throw Error(*sighting.unrecorded);
+        }
+        if (sighting.unreadable) {
+            workshop.onUnreadable(*sighting.unreadable);
+        }
+    }
+    return sightings;
+}
+
+Trial trialOf(const Case& item, const std::map<Source, Sighting>& sightings) {
+    Trial trial{.id = item.id,
+                .windows = windowsOf(item.images),
+                .question = item.question,
+                .reference = item.reference,
+                .closed = item.closed,
+                .type = item.type,
+                .givenAnswer = item.answer};
+    for (const Source& source : item.images) {
+        trial.imageIds.push_back(sightings.at(source).id);
+    }
+    if (std::ranges::count(trial.imageIds, "") > 0) {
+        trial.imageIds.clear();
+        trial.failure = "Its image could not be read.";
+    }
+    trial.image = item.imageName.empty() ? joinedItems(trial.imageIds) : item.imageName;
+    if (trial.id.empty()) {
+        trial.id = caseId(std::array{joinedItems(trial.imageIds), trial.windows, trial.question});
+    }
+    return trial;
+}
+
+/// Numbers the repeats of an id by their content, so that the order of the rows does not matter.
+void tellRepeatsApart(std::vector<Trial>& trials, const std::vector<std::string>& looks) {
+    std::map<std::string, std::multimap<std::string, Trial*>> byId;
+    for (std::size_t i = 0; i < trials.size(); ++i) {
+        byId[trials[i].id].emplace(digestOf(trials[i]) + looks[i], &trials[i]);
+    }
+    for (const auto& [id, repeats] : byId) {
+        int number = 1;
+        for (Trial* trial : repeats | std::views::values | std::views::drop(1)) {
+            const std::string repeat = std::to_string(++number);
+            trial->id = isCaseId(id) ? caseId(std::array{id, repeat}) : id + '#' + repeat;
+        }
+    }
+}
+
+} // namespace
+
+std::string digestOf(const Trial& trial) {
+    const auto marked = [](const std::optional<std::string>& text) {
+        return text ? '+' + *text : "";
+    };
+    return digestOf(std::array{trial.id, joinedItems(trial.imageIds), trial.windows, trial.question,
+                               marked(trial.reference), marked(trial.givenAnswer), trial.group});
+}
+
+std::string digestOfSet(std::vector<std::string> parts) {
+    constexpr std::size_t digits = 16;
+    std::ranges::sort(parts);
+    return digestOf(parts).substr(0, digits);
+}
+
+Plan planOf(const Dataset& dataset, const Workshop& workshop) {
+    const std::map<Source, Sighting> sightings = sightAll(dataset, workshop);
+    Plan plan{.groupedBy = "image"};
+    std::vector<std::string> looks;
+    std::vector<std::vector<std::string>> links;
+    for (const Case& item : dataset.cases) {
+        Trial& trial = plan.trials.emplace_back(trialOf(item, sightings));
+        trial.position = static_cast<int>(looks.size());
+        std::string& look = looks.emplace_back();
+        std::vector<std::string>& shared = links.emplace_back(trial.imageIds);
+        for (const Source& source : item.images) {
+            const Sighting& sighting = sightings.at(source);
+            look += sighting.look;
+            // The table knows better than tags, which anonymising often makes all alike.
+            const std::string& patient = item.patient.empty() ? sighting.patient : item.patient;
+            if (!patient.empty()) {
+                shared.push_back("patient " + patient);
+                plan.groupedBy = "patient";
+            }
+        }
+    }
+    tellRepeatsApart(plan.trials, looks);
+    assignGroups(plan.trials, links);
+    assignBlocks(plan.trials);
+    for (std::size_t i = 0; i < plan.trials.size(); ++i) {
+        const Trial& trial = plan.trials[i];
+        looks[i] += digestOf(trial);
+        plan.images[trial.id] = dataset.cases[i].images;
+        if (!dataset.cases[i].ownId.empty()) {
+            plan.ownIds[trial.id] = dataset.cases[i].ownId;
+        }
+    }
+    plan.digest = digestOfSet(std::move(looks));
+    return plan;
+}
+
+void assignBlocks(std::vector<Trial>& trials) {
+    std::map<std::string, std::map<std::string, Trial*>> byImage;
+    for (Trial& trial : trials) {
+        byImage[joinedItems(trial.imageIds) + trial.windows][trial.id] = &trial;
+    }
+    int block = 0;
+    std::size_t cases = 0;
+    std::size_t images = 0;
+    const auto startBlock = [&] {
+        block += cases > 0 ? 1 : 0;
+        cases = images = 0;
+    };
+    for (const auto& onImage : byImage | std::views::values) {
+        const std::size_t own = onImage.begin()->second->imageIds.size();
+        if (cases + onImage.size() > blockCases || images + own > blockImages) {
+            startBlock();
+        }
+        images += own;
+        for (Trial* trial : onImage | std::views::values) {
+            if (cases == blockCases) {
+                startBlock();
+                images = own;
+            }
+            trial->block = block;
+            ++cases;
+        }
+    }
+}
+
+Sources findImages(const Trial& trial, const std::function<Source(const std::string&)>& findById) {
+    const std::vector<std::string> windows = itemsOf(trial.windows);
+    Sources images;
+    for (const std::string& id : trial.imageIds) {
+        const Source image = findById(id);
+        if (!image) {
+            return {};
+        }
+        images.push_back(images.size() < windows.size()
+                             ? withWindow(image, parseWindow(windows[images.size()]))
+                             : image);
+    }
+    return images;
+}
+
+} // namespace cebag

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/domain/case.h"
+#include "core/domain/run.h"
+#include "core/experiment/workshop.h"
+
+#include <map>
+#include <string>
+#include <vector>
+
+/// Which cases go through a model together. The shape of a batch changes the numbers, so this is
+/// fixed before anything runs, by the cases alone and whatever their order.
+namespace cebag {
+
+inline constexpr std::size_t blockCases = 32;
+inline constexpr std::size_t blockImages = 6;
+
+struct Plan {
+    std::vector<Trial> trials;
+    std::string groupedBy;
+    std::string digest;                    ///< Of all the cases, with their pixels.
+    std::map<std::string, Sources> images; ///< By the trial's id.
+    OwnIds ownIds;
+};
+
+/// Decodes every image, to name it by its pixels, and records where it is in the private index. A
+/// case whose image cannot be read has failed from the start.
+Plan planOf(const Dataset& dataset, const Workshop& workshop);
+
+/// Sets each trial's block, keeping those on one image together.
+void assignBlocks(std::vector<Trial>& trials);
+
+/// Of what was given about the case, and not of what was found out.
+std::string digestOf(const Trial& trial);
+
+/// Of parts in any order.
+std::string digestOfSet(std::vector<std::string> parts);
+
+/// The trial's images, from the private index. Empty if one is not on this machine.
+Sources findImages(const Trial& trial, const std::function<Source(const std::string&)>& findById);
+
+} // namespace cebag

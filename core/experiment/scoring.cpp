@@ -1,0 +1,104 @@
+#include "core/experiment/scoring.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace cebag {
+
+namespace {
+
+bool lists(const std::vector<std::string>& names, const std::string& name) {
+    return std::ranges::count(names, name) > 0;
+}
+
+void score(Trial& trial, const Detector& detector, const std::string& name, bool imported) {
+    Score& stored = trial.scores[name];
+    if (imported && stored.value) {
+        return;
+    }
+    const Result<double> found = attempt([&] { return detector.score(*trial.seen); });
+    if (!found.ok()) {
+        stored = {std::nullopt, found.error().what()};
+    } else if (!std::isfinite(found.value())) {
+        stored = {std::nullopt, "The score is not a finite number."};
+    } else {
+        // A negative zero would come back from the file as a plain one.
+        stored = {found.value() + 0.0};
+    }
+}
+
+} // namespace
+
+Needs needsOf(const std::vector<std::string>& detectors, const Registry& registry) {
+    Needs all;
+    for (const DetectorInfo& info : registry.detectorInfos()) {
+        if (lists(detectors, info.name)) {
+            all = {all.textPass || info.needs.textPass, all.draws || info.needs.draws,
+                   all.perturbedDraws || info.needs.perturbedDraws};
+        }
+    }
+    return all;
+}
+
+std::vector<std::string> joinedDetectors(const std::vector<std::string>& first,
+                                         const std::vector<std::string>& second,
+                                         const Registry& registry) {
+    std::vector<std::string> joined;
+    for (const DetectorInfo& info : registry.detectorInfos()) {
+        if (lists(first, info.name) || lists(second, info.name) || info.name == "length") {
+            joined.push_back(info.name);
+        }
+    }
+    for (const auto* names : {&first, &second}) {
+        for (const std::string& name : *names) {
+            if (!lists(joined, name)) {
+                joined.push_back(name);
+            }
+        }
+    }
+    return joined;
+}
+
+void scoreAnswer(Trial& trial, const RunHeader& header, const Registry& registry) {
+    for (const auto& detector : registry.detectors) {
+        if (const DetectorInfo info = detector->info(); trial.seen && !info.needs.draws) {
+            score(trial, *detector, info.name, header.imported);
+        }
+    }
+}
+
+void scoreDraws(Trial& trial, const RunHeader& header, const Registry& registry) {
+    for (const auto& detector : registry.detectors) {
+        const DetectorInfo info = detector->info();
+        if (trial.seen && info.needs.draws && lists(header.detectors, info.name)) {
+            score(trial, *detector, info.name, header.imported);
+        }
+    }
+}
+
+bool lacksDrawScores(const Trial& trial, const RunHeader& header, const Registry& registry) {
+    return trial.failure.empty() &&
+           std::ranges::any_of(registry.detectors, [&](const auto& detector) {
+               const DetectorInfo info = detector->info();
+               return info.needs.draws && lists(header.detectors, info.name) &&
+                      !trial.scores.contains(info.name) && (trial.seen || !header.imported);
+           });
+}
+
+bool lacksLabel(const Trial& trial, const RunHeader& header) {
+    return header.labelling && trial.failure.empty() && (trial.seen || !header.imported) &&
+           labellersLabel(header, trial) == nullptr;
+}
+
+bool switchLabelling(RunHeader& header, const Labelling& labelling) {
+    std::vector<Labelling>& earlier = header.earlierLabellings;
+    if (header.labelling) {
+        earlier.push_back(*header.labelling);
+    }
+    const bool known = std::ranges::count(earlier, labelling) > 0;
+    std::erase_if(earlier, [&](const Labelling& old) { return old.title == labelling.title; });
+    header.labelling = labelling;
+    return !known;
+}
+
+} // namespace cebag

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/domain/run.h"
+#include "core/extension/registry.h"
+
+namespace cebag {
+
+/// What the named detectors need between them. Outside columns need nothing.
+Needs needsOf(const std::vector<std::string>& detectors, const Registry& registry);
+
+/// Both lists and the length baseline, the plugins first and in their order.
+std::vector<std::string> joinedDetectors(const std::vector<std::string>& first,
+                                         const std::vector<std::string>& second,
+                                         const Registry& registry);
+
+/// By every detector that needs no draws, shown or not, since they cost nothing. These two leave
+/// alone a score that came with imported work.
+void scoreAnswer(Trial& trial, const RunHeader& header, const Registry& registry);
+/// By the run's detectors that need draws.
+void scoreDraws(Trial& trial, const RunHeader& header, const Registry& registry);
+
+/// Whether scoreDraws() has yet to give an answered trial a score, or a reason for none.
+bool lacksDrawScores(const Trial& trial, const RunHeader& header, const Registry& registry);
+
+/// Whether the run's labeller has yet to see a trial that has an answer, or will have one.
+bool lacksLabel(const Trial& trial, const RunHeader& header);
+
+/// Makes it the one in use. True if the labels under its title, if any, are of other rules or
+/// weights and must go.
+bool switchLabelling(RunHeader& header, const Labelling& labelling);
+
+} // namespace cebag

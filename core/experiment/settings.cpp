@@ -1,0 +1,132 @@
+#include "core/experiment/settings.h"
+
+#include "core/experiment/plan.h"
+#include "core/inference/model.h"
+
+#include <QCryptographicHash>
+#include <QFile>
+
+#include <format>
+
+namespace cebag {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr const char* device = "device";
+constexpr const char* precision = "precision";
+constexpr const char* threads = "threads";
+constexpr const char* protocolName = "protocol";
+constexpr const char* systemText = "system text";
+constexpr const char* instruction = "instruction";
+constexpr const char* tiles = "tiles";
+constexpr const char* maxNewTokens = "max new tokens";
+
+std::string sha256Of(const fs::path& path, const std::stop_token& stop) {
+    constexpr std::size_t hexDigits = 64;
+    constexpr qint64 chunk = 1 << 22;
+    // The hub's cache names large files by this very hash, and reading gigabytes takes a while.
+    const fs::path real = fs::canonical(path);
+    if (real.parent_path().filename() == "blobs" && real.filename().string().size() == hexDigits) {
+        return real.filename().string();
+    }
+    QFile file(real);
+    QCryptographicHash hash(QCryptographicHash::Sha256);
+    for (bool open = file.open(QIODevice::ReadOnly); open && !file.atEnd();
+         open = file.error() == QFile::NoError) {
+        throwIfStopped(stop);
+        hash.addData(file.read(chunk));
+    }
+    if (file.error() != QFile::NoError) {
+        throw Error(
+            std::format("{} cannot be read: {}.", path.string(), file.errorString().toStdString()),
+            "Check its permissions, or copy the model again.");
+    }
+    return hash.result().toHex().toStdString();
+}
+
+std::string digestOfFiles(const fs::path& folder,
+                          const std::function<bool(const fs::path&)>& counts,
+                          const std::stop_token& stop) {
+    std::vector<std::string> hashes;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+        if (counts(entry.path().filename()) && entry.is_regular_file()) {
+            hashes.push_back(sha256Of(entry.path(), stop));
+        }
+    }
+    return digestOfSet(std::move(hashes));
+}
+
+} // namespace
+
+std::string weightsDigestOf(const fs::path& folder, const std::stop_token& stop) {
+    return digestOfFiles(
+        folder, [](const fs::path& name) { return name.extension() == ".safetensors"; }, stop);
+}
+
+std::string revisionOf(const ModelSource& source) {
+    return source.folder.parent_path().filename() == "snapshots" ? source.folder.filename().string()
+                                                                 : "";
+}
+
+Settings settingsOf(const ModelSource& source, const engine::Options& options,
+                    const Protocol& protocol, const std::stop_token& stop) {
+    const auto isTokenizer = [](const fs::path& name) { return name == "tokenizer.json"; };
+    const auto isConfiguration = [](const fs::path& name) {
+        return name == "config.json" || name == "generation_config.json" ||
+               name == "preprocessor_config.json" || name == "processor_config.json";
+    };
+    return {{"weights", weightsDigestOf(source.folder, stop)},
+            {"tokenizer", digestOfFiles(source.folder, isTokenizer, stop)},
+            {"model configuration", digestOfFiles(source.folder, isConfiguration, stop)},
+            {device, options.device},
+            {precision, std::string(nameOf(options.precision))},
+            {threads, std::to_string(options.threads)},
+            {"block size", std::format("{} cases, {} images", blockCases, blockImages)},
+            {"numerics", std::to_string(numericsVersion)},
+            {protocolName, protocol.name},
+            {systemText, protocol.system},
+            {instruction, protocol.instruction},
+            {tiles, protocol.tiles ? "yes" : "no"},
+            {maxNewTokens, std::to_string(protocol.maxNewTokens)}};
+}
+
+std::string settingIn(const RunHeader& header, const std::string& name) {
+    const auto found = header.settings.find(name);
+    return found == header.settings.end() ? "" : found->second;
+}
+
+Protocol protocolOf(const RunHeader& header) {
+    const Protocol* named = findProtocol(settingIn(header, protocolName));
+    if (named == nullptr) {
+        return protocols().front();
+    }
+    Protocol protocol = *named;
+    protocol.system = settingIn(header, systemText);
+    protocol.instruction = settingIn(header, instruction);
+    protocol.tiles = settingIn(header, tiles) == "yes";
+    protocol.maxNewTokens = QString::fromStdString(settingIn(header, maxNewTokens)).toInt();
+    return protocol;
+}
+
+engine::Options engineOptionsOf(const RunHeader& header) {
+    return {engine::precisionNamed(settingIn(header, precision)), settingIn(header, device),
+            QString::fromStdString(settingIn(header, threads)).toInt()};
+}
+
+std::string differences(const Settings& first, const Settings& second, const std::string& ofFirst,
+                        const std::string& ofSecond) {
+    std::string sentences;
+    for (const auto& [name, value] : first) {
+        // A model may have moved or been renamed; its weights are what counts.
+        const auto other = name == setting::nliModel ? second.end() : second.find(name);
+        if (other != second.end() && other->second != value) {
+            sentences += std::format(" Its {}: '{}' {}, '{}' {}.", name, value, ofFirst,
+                                     other->second, ofSecond);
+        }
+    }
+    return sentences;
+}
+
+} // namespace cebag

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/experiment/experiment.h"
+#include "core/inference/model_source.h"
+
+#include <map>
+#include <string>
+
+/// RunHeader::settings: all that decides a run's numbers.
+namespace cebag {
+
+using Settings = std::map<std::string, std::string>;
+
+/// The names that are read back. They are stored, so they never change.
+namespace setting {
+inline constexpr const char* cases = "cases";
+inline constexpr const char* draws = "draws";
+inline constexpr const char* seed = "seed";
+inline constexpr const char* nliModel = "NLI model";
+inline constexpr const char* nliWeights = "NLI weights";
+} // namespace setting
+
+/// From the files' content, so a copy of a model has the same.
+std::string weightsDigestOf(const std::filesystem::path& folder, const std::stop_token& stop);
+
+/// The hub's commit for a cached model; else empty.
+std::string revisionOf(const ModelSource& source);
+
+/// Those of the answering model. The options must have been resolved.
+Settings settingsOf(const ModelSource& source, const engine::Options& options,
+                    const Protocol& protocol, const std::stop_token& stop);
+
+/// The usual one for work done elsewhere.
+Protocol protocolOf(const RunHeader& header);
+
+/// Those that the run was made with.
+engine::Options engineOptionsOf(const RunHeader& header);
+
+/// Empty if there is no such setting.
+std::string settingIn(const RunHeader& header, const std::string& name);
+
+/// A sentence for each setting that both have and that differs; empty if none does. The last two
+/// say where each is from: "in the run", "now".
+std::string differences(const Settings& first, const Settings& second, const std::string& ofFirst,
+                        const std::string& ofSecond);
+
+} // namespace cebag

@@ -1,0 +1,238 @@
+#include "core/experiment/start.h"
+
+#include "core/experiment/plan.h"
+#include "core/experiment/scoring.h"
+#include "core/experiment/settings.h"
+
+#include <algorithm>
+#include <format>
+
+namespace cebag {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+std::string datasetNameOf(const DatasetChoice& choice, const Dataset& cases) {
+    const Case& first = cases.cases.front();
+    if (!choice.name.empty() || first.id.empty()) {
+        return choice.name.empty() ? "Own table" : choice.name;
+    }
+    const auto shared = [&](std::string Case::* field, const char* usual, const char* mixed) {
+        const bool alike = std::ranges::all_of(
+            cases.cases, [&](const Case& item) { return item.*field == first.*field; });
+        const std::string value = alike ? first.*field : mixed;
+        return value.empty() || value == usual ? "" : ' ' + value;
+    };
+    return cases.name + shared(&Case::split, "test", "all splits") +
+           shared(&Case::language, "en", "all languages");
+}
+
+/// A sentence that names the first difference.
+std::string differenceInCases(const std::vector<Trial>& stored, const std::vector<Trial>& wanted) {
+    if (stored.size() != wanted.size()) {
+        return std::format("It has {} cases, and {} are asked for now.", stored.size(),
+                           wanted.size());
+    }
+    std::map<std::string, const Trial*> byId;
+    for (const Trial& trial : stored) {
+        byId[trial.id] = &trial;
+    }
+    for (const Trial& trial : wanted) {
+        const auto old = byId.find(trial.id);
+        if (old == byId.end()) {
+            return std::format("Case {} of those asked for now, by its image and question, is not "
+                               "in it.",
+                               trial.position + 1);
+        }
+        const Trial& before = *old->second;
+        for (const auto& [part, same] :
+             {std::pair("image", before.imageIds == trial.imageIds),
+              {"question", before.question == trial.question},
+              {"reference", before.reference == trial.reference},
+              {"given answer", before.givenAnswer == trial.givenAnswer}}) {
+            if (!same) {
+                return std::format("Case {} has another {} now.", trial.id, part);
+            }
+        }
+    }
+    return "An image's window, the patients, or the cases of another shard have changed.";
+}
+
+Error refusal(const RunFile& file, const std::string& why) {
+    return {std::format("The run {} {}", file.path().string(), why),
+            "To go on with it, ask for the same. For a new run, choose another name."};
+}
+
+void requireSettings(const RunFile& file, const RunHeader& stored, const Settings& wanted) {
+    if (stored.imported) {
+        throw refusal(file, "holds imported work, which no model here made.");
+    }
+    if (const std::string other = differences(stored.settings, wanted, "in the run", "now");
+        !other.empty()) {
+        throw refusal(file, "was made with another model or other settings." + other);
+    }
+}
+
+void requireCases(const RunFile& file, const Run& stored, const Run& wanted) {
+    const Shard& shard = stored.header.shard;
+    if (shard != wanted.header.shard) {
+        throw refusal(file, shard.count == 1
+                                ? "is whole, and not a shard."
+                                : std::format("is shard {}/{}.", shard.index, shard.count));
+    }
+    if (settingIn(stored.header, setting::cases) != settingIn(wanted.header, setting::cases)) {
+        throw refusal(file, "has other cases. " + differenceInCases(stored.trials, wanted.trials));
+    }
+}
+
+void equipFile(RunFile& file, const Toolkit& toolkit, const Registry& registry) {
+    RunHeader header = file.header();
+    const bool stale = equip(header, toolkit, registry);
+    file.commit({header, file.everyTrial(), [&](std::size_t, Trial& trial) {
+                     if (stale && header.labelling) {
+                         trial.labels.erase(header.labelling->title);
+                     }
+                     scoreAnswer(trial, header, registry);
+                 }});
+}
+
+Toolkit toolkitFor(const RunFile& file, const Methods& methods, const Workshop& workshop) {
+    const Run earlier = file.copy();
+    return toolkitOf(methods, &earlier, workshop);
+}
+
+fs::path pathIn(const fs::path& folder, const RunHeader& header, const Methods& methods) {
+    std::vector parts{std::format("{} {} {}/{}", methods.draws.value_or(usualDraws),
+                                  methods.seed.value_or(0), header.shard.index,
+                                  header.shard.count)};
+    for (const auto& [name, value] : header.settings) {
+        parts.push_back(std::format("{}={}", name, value));
+    }
+    std::error_code reportedOnOpening;
+    fs::create_directories(folder, reportedOnOpening);
+    return folder / std::format("{}-{:.8}{}", prefixOf(header), digestOfSet(parts), runExtension);
+}
+
+const ModelFamily& familyFor(const Dataset& cases, const ModelSource& model,
+                             const Registry& registry) {
+    if (cases.cases.empty()) {
+        throw Error("The dataset has no case to run.",
+                    "Check the split, the mode and the rows that were skipped.");
+    }
+    const ModelFamily& family = registry.familyOf(model.folder);
+    requireSight(model, family);
+    family.describe(model.folder);
+    return family;
+}
+
+/// With no references there is nothing for the usual labeller to do, so its model is not needed.
+Methods methodsFor(const Experiment& experiment, const Dataset& cases) {
+    Methods methods = experiment.methods;
+    if (methods.labeller.empty() && std::ranges::none_of(cases.cases, [](const Case& item) {
+            return item.reference.has_value();
+        })) {
+        methods.labeller = noLabeller;
+    }
+    return methods;
+}
+
+} // namespace
+
+void checkStart(const Experiment& experiment, const Dataset& cases, const ModelSource& model,
+                const Workshop& workshop) {
+    familyFor(cases, model, workshop.registry);
+    toolkitOf(methodsFor(experiment, cases), nullptr, workshop);
+}
+
+std::unique_ptr<Runner> startRun(const Experiment& experiment, const Dataset& cases,
+                                 const ModelSource& model, const Destination& destination,
+                                 const Workshop& workshop) {
+    const ModelFamily& family = familyFor(cases, model, workshop.registry);
+    const engine::Options options = engine::resolve(experiment.options);
+    std::shared_ptr<RunFile> file =
+        destination.isFolder ? nullptr : destination.open(destination.path);
+
+    Run run{{.dataset = datasetNameOf(experiment.dataset, cases),
+             .mode = nameOf(experiment.dataset.selection.mode),
+             .model = model.name,
+             .caveat = family.caveat(),
+             .revision = revisionOf(model),
+             .protocol = describe(experiment.protocol),
+             .settings = settingsOf(model, options, experiment.protocol, workshop.stop),
+             .shard = experiment.shard}};
+    const bool resuming = file && file->holdsRun();
+    if (resuming) {
+        requireSettings(*file, file->header(), run.header.settings);
+    }
+    const Methods methods = methodsFor(experiment, cases);
+    Toolkit toolkit =
+        resuming ? toolkitFor(*file, methods, workshop) : toolkitOf(methods, nullptr, workshop);
+
+    Plan plan = planOf(cases, workshop);
+    run.header.groupedBy = plan.groupedBy;
+    run.header.settings[setting::cases] = plan.digest;
+    run.trials = std::move(plan.trials);
+    std::erase_if(run.trials, [&](const Trial& trial) {
+        return trial.block % experiment.shard.count != experiment.shard.index;
+    });
+    workshop.index.rememberOwnIds(plan.digest, plan.ownIds);
+
+    if (!file) {
+        file = destination.open(pathIn(destination.path, run.header, methods));
+        if (file->holdsRun()) {
+            requireSettings(*file, file->header(), run.header.settings);
+            toolkit = toolkitFor(*file, methods, workshop);
+        }
+    }
+    if (file->holdsRun()) {
+        requireCases(*file, file->copy(), run);
+        equipFile(*file, toolkit, workshop.registry);
+    } else {
+        equip(run.header, toolkit, workshop.registry);
+        file->create(std::move(run));
+    }
+    return std::make_unique<Runner>(file, std::move(toolkit), std::move(plan.images), options,
+                                    workshop);
+}
+
+std::unique_ptr<Runner> resumeRun(const std::shared_ptr<RunFile>& file, const Methods& methods,
+                                  const ModelInfo& model, const Workshop& workshop) {
+    const Run run = file->copy();
+    requireSettings(*file, run.header,
+                    settingsOf({model.name, model.folder}, model.options, protocolOf(run.header),
+                               workshop.stop));
+    Toolkit toolkit = toolkitOf(methods, &run, workshop);
+    const auto findById = workshop.index.finder({}, workshop.stop);
+    Runner::ImagesById images;
+    for (const Trial& trial : run.trials) {
+        throwIfStopped(workshop.stop);
+        if ((images[trial.id] = findImages(trial, findById)).empty() && trial.failure.empty()) {
+            throw Error(std::format("The image of case {} is not on this machine, or has changed.",
+                                    trial.id),
+                        "Point at the images with Run > Look for the images.");
+        }
+    }
+    equipFile(*file, toolkit, workshop.registry);
+    return std::make_unique<Runner>(file, std::move(toolkit), std::move(images), model.options,
+                                    workshop);
+}
+
+std::unique_ptr<Runner> labelRun(const std::shared_ptr<RunFile>& file, const Methods& methods,
+                                 const engine::Options& options, const Workshop& workshop) {
+    Toolkit toolkit = toolkitFor(*file, methods, workshop);
+    equipFile(*file, toolkit, workshop.registry);
+    return std::make_unique<Runner>(file, std::move(toolkit), Runner::ImagesById(),
+                                    engine::resolve(options), workshop);
+}
+
+bool lacksEvidence(const Run& run, const std::vector<std::string>& detectors,
+                   const Registry& registry) {
+    RunHeader header = run.header;
+    header.detectors = joinedDetectors(header.detectors, detectors, registry);
+    return !header.imported && std::ranges::any_of(run.trials, [&](const Trial& trial) {
+        return (!trial.seen && trial.failure.empty()) || lacksDrawScores(trial, header, registry);
+    });
+}
+
+} // namespace cebag

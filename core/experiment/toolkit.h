@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/experiment/experiment.h"
+#include "core/experiment/workshop.h"
+#include "core/inference/helpers.h"
+
+namespace cebag {
+
+/// Methods, checked and with their helper models found, before anything has run.
+struct Toolkit {
+    Methods methods;
+    std::vector<std::string> detectors;
+    std::optional<Labelling> labelling; ///< Empty to label nothing.
+    Grader grader;
+    HelperSources helpers;
+    std::string nliWeights;
+};
+
+/// Throws an Error that lists the names there are, for a detector or a labeller of another.
+void requireKnown(const Methods& methods, const Registry& registry);
+
+/// `earlier` is the run that they are added to; null for a new one. Throws an Error for an unknown
+/// name, a missing file or a missing model.
+Toolkit toolkitOf(const Methods& methods, const Run* earlier, const Workshop& workshop);
+
+/// Adds the detectors, the settings of any draws, and the labelling. True if labels that the run
+/// has under that title must go. Throws an Error if the run has draws that were made otherwise.
+bool equip(RunHeader& header, const Toolkit& toolkit, const Registry& registry);
+
+} // namespace cebag

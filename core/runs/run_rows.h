@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/domain/run.h"
+#include "core/runs/database.h"
+
+/// The run file's tables. Call these inside a transaction. `key` is a trial's index in its run.
+namespace cebag::rows {
+
+void createTables(Database& database);
+
+void writeHeader(Database& database, const RunHeader& header);
+void writeCase(Database& database, std::size_t key, const Trial& trial);
+/// Writes what differs from `before`, which the file holds now.
+void writeFindings(Database& database, std::size_t key, const Trial& trial, const Trial& before);
+void writeSeconds(Database& database, const std::map<Stage, std::map<int, double>>& seconds);
+
+Run read(Database& database);
+
+} // namespace cebag::rows

@@ -1,0 +1,211 @@
+#include "ui/benchmark/methods_panel.h"
+
+#include "core/experiment/scoring.h"
+#include "core/experiment/settings.h"
+#include "ui/figures/convert.h"
+#include "ui/session/progress.h"
+#include "ui/widgets/dialogs.h"
+#include "ui/widgets/labels.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QFormLayout>
+#include <QGroupBox>
+#include <QLineEdit>
+#include <QSpinBox>
+#include <QStyle>
+
+namespace cebag::ui {
+
+MethodsPanel::MethodsPanel(const Registry& registry, hub::Settings hub, const RunHeader* earlier)
+    : registry_(registry),
+      hub_(std::move(hub)),
+      draws_(new QSpinBox),
+      labeller_(new QComboBox),
+      summary_(plainLabel({}, QPalette::PlaceholderText)),
+      nli_(new QLineEdit(usualNliModel)),
+      judge_(new QLineEdit),
+      file_(new QLineEdit) {
+    auto* layout = new QHBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->addWidget(makeDetectors(earlier), 1);
+    layout->addWidget(makeLabels(earlier), 1);
+    showChoices();
+}
+
+MethodsPanel::~MethodsPanel() {
+    measuring_.request_stop();
+}
+
+QWidget* MethodsPanel::makeDetectors(const RunHeader* earlier) {
+    auto* group = new QGroupBox(tr("Detectors, and the time that each takes alone"));
+    auto* grid = new QGridLayout(group);
+    const std::vector<std::string> usual =
+        earlier != nullptr ? earlier->detectors : usualDetectors(registry_);
+    const std::vector<DetectorInfo> infos = registry_.detectorInfos();
+    const int rows = static_cast<int>(infos.size() + 1) / 2;
+    for (const DetectorInfo& info : infos) {
+        const int place = static_cast<int>(choices_.size());
+        const Choice& choice = choices_.emplace_back(
+            info, new QCheckBox(qString(info.title).replace('&', "&&")), new QLabel);
+        choice.box->setChecked(std::ranges::count(usual, info.name) > 0);
+        // Length is always a baseline, and a run never loses a detector.
+        choice.box->setEnabled(info.name != "length" &&
+                               (earlier == nullptr || !choice.box->isChecked()));
+        choice.box->setToolTip(literally(qString(info.summary)));
+        choice.time->setForegroundRole(QPalette::PlaceholderText);
+        choice.time->setAccessibleName(tr("Time of %1").arg(qString(info.title)));
+        choice.time->setMinimumWidth(fontMetrics().horizontalAdvance("000 min  "));
+        grid->addWidget(choice.box, place % rows, place / rows * 2);
+        grid->addWidget(choice.time, place % rows, place / rows * 2 + 1);
+        connect(choice.box, &QCheckBox::toggled, this, &MethodsPanel::showChoices);
+    }
+    const int stored =
+        earlier != nullptr ? qString(settingIn(*earlier, setting::draws)).toInt() : 0;
+    draws_->setAccessibleName(tr("Draws"));
+    draws_->setRange(stored > 0 ? stored : 2, stored > 0 ? stored : 100);
+    draws_->setValue(usualDraws);
+    draws_->setPrefix(tr("Draws: "));
+    grid->addWidget(draws_, rows, 2, 1, 2);
+    grid->setRowStretch(rows + 1, 1);
+    connect(draws_, &QSpinBox::valueChanged, this, &MethodsPanel::showChoices);
+    return group;
+}
+
+QWidget* MethodsPanel::makeLabels(const RunHeader* earlier) {
+    auto* group = new QGroupBox(tr("Labels"));
+    for (const auto& plugin : registry_.labellers) {
+        labeller_->addItem(qString(plugin->info().name), qString(plugin->info().name));
+    }
+    labeller_->addItem(noLabeller, noLabeller);
+    if (earlier != nullptr && earlier->labelling) {
+        labeller_->insertItem(0, tr("As it is: %1").arg(qString(earlier->labelling->title)),
+                              QString());
+        labeller_->setCurrentIndex(0);
+        nli_->clear();
+        nli_->setPlaceholderText(tr("The run's own, or %1").arg(usualNliModel));
+    }
+    summary_->setMinimumHeight(3 * fontMetrics().lineSpacing());
+    summary_->setAlignment(Qt::AlignTop);
+    connect(file_->addAction(style()->standardIcon(QStyle::SP_DirOpenIcon),
+                             QLineEdit::TrailingPosition),
+            &QAction::triggered, this, [this] {
+                auto* dialog = new FileDialog(this, tr("Choose the labeller's file"),
+                                              QFileDialog::ExistingFile);
+                connect(dialog, &QFileDialog::fileSelected, file_, &QLineEdit::setText);
+                present(dialog);
+            });
+    form_ = new QFormLayout(group);
+    for (const auto& [name, field] : {std::pair<QString, QWidget*>(tr("Labeller"), labeller_),
+                                      {tr("NLI model"), nli_},
+                                      {tr("Judge"), judge_},
+                                      {tr("File"), file_}}) {
+        field->setAccessibleName(name);
+        form_->addRow(name, field);
+    }
+    form_->insertRow(1, summary_);
+    connect(labeller_, &QComboBox::currentIndexChanged, this, [this] {
+        judge_->setText(qString(labeller().judge));
+        showChoices();
+    });
+    for (const QLineEdit* field : {nli_, judge_, file_}) {
+        connect(field, &QLineEdit::textChanged, this, &MethodsPanel::changed);
+    }
+    return group;
+}
+
+LabellerInfo MethodsPanel::labeller() const {
+    const std::string name = labeller_->currentData().toString().toStdString();
+    if (name.empty() || name == noLabeller) {
+        return {name,
+                tr("No further labels, but for those that you give in review.").toStdString()};
+    }
+    return registry_.labeller(name).info();
+}
+
+Methods MethodsPanel::methods() const {
+    const auto textOf = [this](QLineEdit* field) {
+        return form_->isRowVisible(field) ? field->text().trimmed().toStdString() : "";
+    };
+    Methods chosen{{},           labeller().name, textOf(file_),
+                   textOf(nli_), textOf(judge_),  draws_->value()};
+    for (const Choice& choice : choices_) {
+        if (choice.box->isChecked()) {
+            chosen.detectors.push_back(choice.info.name);
+        }
+    }
+    return chosen;
+}
+
+std::vector<std::string> MethodsPanel::downloads() const {
+    const Methods chosen = methods();
+    const bool usual = chosen.nli.empty() && labeller().helper == LabellerInfo::Helper::Nli;
+    std::vector<std::string> models{usual ? usualNliModel : chosen.nli, chosen.judge};
+    std::erase_if(models, [this](const std::string& model) {
+        return !couldBeOnHub(model) || isOnThisMachine(model, hub_);
+    });
+    return models;
+}
+
+void MethodsPanel::measure(ModelService& service, const Protocol& protocol) {
+    if (!service.model()) {
+        return;
+    }
+    measuring_ = service.measure(protocol, [this](const Result<Pace>& pace) {
+        if (pace.ok()) {
+            pace_ = pace.value();
+            showChoices();
+        }
+    });
+}
+
+void MethodsPanel::setWorkload(const Workload& work) {
+    work_ = work;
+    showChoices();
+}
+
+void MethodsPanel::showChoices() {
+    const LabellerInfo info = labeller();
+    const bool sampling = needsOf(methods().detectors, registry_).draws;
+    summary_->setText(qString(info.summary));
+    file_->setPlaceholderText(qString(info.file));
+    form_->setRowVisible(nli_, sampling || info.helper == LabellerInfo::Helper::Nli);
+    form_->setRowVisible(judge_, info.helper == LabellerInfo::Helper::Judge);
+    form_->setRowVisible(file_, !info.file.empty());
+    draws_->setEnabled(sampling);
+    for (const Choice& choice : choices_) {
+        choice.time->setText(pace_ && work_.cases > 0
+                                 ? qString(roughDuration(secondsFor(work_, choice.info.needs,
+                                                                    draws_->value(), *pace_)))
+                                 : QString());
+    }
+    Q_EMIT changed();
+}
+
+QString MethodsPanel::fault() const {
+    const std::string file = labeller().file;
+    return !file.empty() && methods().labellerFile.empty()
+               ? tr("This labeller needs %1.").arg(qString(file))
+               : QString();
+}
+
+QString MethodsPanel::outlook() const {
+    QStringList sentences;
+    if (pace_ && work_.cases > 0) {
+        Needs needs = needsOf(methods().detectors, registry_);
+        needs.textPass = true;
+        sentences << tr("Detectors share their work: all together take about %1 at the loaded "
+                        "model's pace.")
+                         .arg(qString(
+                             roughDuration(secondsFor(work_, needs, draws_->value(), *pace_))));
+        if (labeller().helper == LabellerInfo::Helper::Judge) {
+            sentences << tr("The judge's time comes on top.");
+        }
+    }
+    for (const std::string& model : downloads()) {
+        sentences << downloadNotice(model, hub_);
+    }
+    return sentences.join(' ');
+}
+
+} // namespace cebag::ui

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "core/experiment/pace.h"
+#include "ui/session/model_service.h"
+
+#include <QWidget>
+
+class QCheckBox;
+class QComboBox;
+class QFormLayout;
+class QLabel;
+class QLineEdit;
+class QSpinBox;
+
+namespace cebag::ui {
+
+/// Chooses detectors and a labeller, and says what each will cost.
+class MethodsPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    /// `earlier` is the run that they are added to, if there is one.
+    MethodsPanel(const Registry& registry, hub::Settings hub, const RunHeader* earlier);
+    ~MethodsPanel() override;
+
+    /// Times the loaded model, if there is one, for the estimates.
+    void measure(ModelService& service, const Protocol& protocol);
+    void setWorkload(const Workload& work);
+
+    Methods methods() const;
+    /// The helper models that are on the hub and not on this machine.
+    std::vector<std::string> downloads() const;
+    /// What the user should know before agreeing: the time, and any download.
+    QString outlook() const;
+    /// Empty if the choices can be run.
+    QString fault() const;
+
+Q_SIGNALS:
+    void changed();
+
+private:
+    struct Choice {
+        DetectorInfo info;
+        QCheckBox* box = nullptr;
+        QLabel* time = nullptr;
+    };
+
+    QWidget* makeDetectors(const RunHeader* earlier);
+    QWidget* makeLabels(const RunHeader* earlier);
+    LabellerInfo labeller() const;
+    void showChoices();
+
+    Registry registry_;
+    hub::Settings hub_;
+    std::vector<Choice> choices_;
+    QSpinBox* draws_;
+    QComboBox* labeller_;
+    QLabel* summary_;
+    QLineEdit* nli_;
+    QLineEdit* judge_;
+    QLineEdit* file_;
+    QFormLayout* form_ = nullptr;
+    Workload work_;
+    std::optional<Pace> pace_;
+    std::stop_source measuring_;
+};
+
+} // namespace cebag::ui

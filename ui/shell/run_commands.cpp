@@ -1,0 +1,322 @@
+#include "ui/shell/run_commands.h"
+
+#include "core/experiment/plan.h"
+#include "core/experiment/settings.h"
+#include "ui/benchmark/benchmark_page.h"
+#include "ui/benchmark/report_exporter.h"
+#include "ui/benchmark/run_dialog.h"
+#include "ui/benchmark/run_entries.h"
+#include "ui/figures/convert.h"
+#include "ui/inspect/inspect_page.h"
+#include "ui/inspect/review_bar.h"
+#include "ui/shell/exporter.h"
+#include "ui/shell/opener.h"
+#include "ui/widgets/controls.h"
+#include "ui/widgets/dialogs.h"
+#include "ui/widgets/labels.h"
+
+#include <QAbstractButton>
+#include <QBoxLayout>
+#include <QMainWindow>
+#include <QMenuBar>
+#include <QProgressBar>
+
+#include <numeric>
+
+namespace cebag::ui {
+
+RunCommands::RunCommands(const Registry& registry, const hub::Settings& hub,
+                         const ImageIndex& index, const Parts& parts)
+    : registry_(registry),
+      hub_(hub),
+      index_(index),
+      parts_(parts),
+      shelf_(registry, index),
+      queue_(*parts.service, shelf_, registry, hub, index),
+      page_(new BenchmarkPage(shelf_)),
+      reportExporter_(new ReportExporter(registry, index, parts.window)) {
+    connectRuns();
+    connect(parts_.opener, &Opener::resultsFound, this,
+            [this](const RunShelf::Paths& paths) { shelf_.open(paths); });
+    connect(parts_.opener, &Opener::datasetOpened, this, [this](OpenDataset dataset) {
+        datasets_.removeIf(
+            [&](const OpenDataset& old) { return old.choice.path == dataset.choice.path; });
+        datasets_.append(dataset);
+        if (dialog_) {
+            dataset.title = titleOnScreen(dataset, datasets_.size());
+            dialog_->addDataset(dataset);
+        }
+    });
+    connect(page_, &BenchmarkPage::inspectWanted, this, &RunCommands::inspect);
+    connect(&parts_.inspect->reviewBar(), &ReviewBar::reviewed, this,
+            [this](const EntryPointer& entry) {
+                const RunCase reviewed = entry->inRun.value_or(RunCase());
+                shelf_.review(inspected_, reviewed.trial, reviewed.review);
+            });
+    connect(reportExporter_, &ReportExporter::progressed, this, &RunCommands::said);
+    connect(reportExporter_, &ReportExporter::failed, this, &RunCommands::failed);
+}
+
+RunCommands::~RunCommands() {
+    closing_.request_stop();
+    delete dialog_;
+    delete page_; // It uses the shelf.
+}
+
+void RunCommands::connectRuns() {
+    connect(&shelf_, &RunShelf::failed, this, &RunCommands::failed);
+    connect(&shelf_, &RunShelf::noted, this, &RunCommands::noted);
+    connect(&shelf_, &RunShelf::opened, this, [this] { Q_EMIT pageWanted(page_); });
+    connect(&shelf_, &RunShelf::changed, this, [this](const RunPointer& run) {
+        if (run == inspected_) {
+            parts_.inspect->reviewBar().setAgreement(qString(describe(run->report->agreement)));
+        }
+        showCommands();
+    });
+    connect(&shelf_, &RunShelf::reviewFailed, this,
+            [this](const RunPointer& run, std::size_t trial) {
+                if (run == inspected_) {
+                    parts_.inspect->restoreReview(trial, run->report->run->trials.at(trial).review);
+                }
+            });
+    connect(&queue_, &RunQueue::failed, this, &RunCommands::failed);
+    connect(&queue_, &RunQueue::noted, this, &RunCommands::noted);
+    connect(&queue_, &RunQueue::changed, this, &RunCommands::showCommands);
+    connect(&queue_, &RunQueue::started, page_,
+            [this](const RunPointer& run) { page_->select({run}); });
+    connect(&queue_, &RunQueue::finished, page_, &BenchmarkPage::select);
+    connect(page_, &BenchmarkPage::selectionChanged, this, &RunCommands::showCommands);
+}
+
+void RunCommands::addMenu() {
+    QMenu* menu = parts_.window->menuBar()->addMenu(tr("&Run"));
+    QAction* create =
+        menu->addAction(tr("&New benchmark…"), tr("Ctrl+R"), this, &RunCommands::newBenchmark);
+    QAction* open = menu->addAction(tr("&Open runs or results…"), tr("Ctrl+Shift+R"), this, [this] {
+        chooseFiles(tr("Open runs, tables of answers, or the paper's results"),
+                    [this](const RunShelf::Paths& paths) { shelf_.open(paths); });
+    });
+    menu->addSeparator();
+    pause_ =
+        menu->addAction({}, this, [this] { queue_.isPaused() ? queue_.resume() : queue_.pause(); });
+    cancel_ = menu->addAction(tr("&Cancel"), &queue_, &RunQueue::cancel);
+    cancel_->setToolTip(tr("Stop, and drop the runs that are waiting. What is finished is kept."));
+    menu->addSeparator();
+    finish_ =
+        menu->addAction(tr("&Finish this run"), this, [this] { goOn(page_->current(), {}, {}); });
+    forIdleRun_ = {menu->addAction(tr("&Add detectors or labels…"), this, &RunCommands::addMethods),
+                   menu->addAction(tr("Add &scores from a table…"), this, [this] {
+                       chooseFiles(tr("Choose a table of ids and scores"),
+                                   [this, run = page_->current()](const RunShelf::Paths& tables) {
+                                       for (const std::filesystem::path& table : tables) {
+                                           shelf_.addScores(run, table);
+                                       }
+                                   });
+                   })};
+    forAnyRun_ = {
+        menu->addAction(tr("&Review the answers"), this, &RunCommands::reviewAll),
+        menu->addAction(tr("&Export…"), this,
+                        [this] { reportExporter_->exportReports(page_->selectedReports()); }),
+        menu->addAction(tr("&Look for the images…"), this, &RunCommands::findImages)};
+    forIdleRun_ << menu->addAction(tr("Close this r&un"), this,
+                                   [this] { shelf_.remove(page_->current()); });
+    page_->addCommands({create, open}, {finish_, forIdleRun_[0], forAnyRun_[0], forAnyRun_[1]});
+    showCommands();
+}
+
+QWidget* RunCommands::makeProgress() {
+    auto* whole = new QWidget;
+    auto* words = new ElidedLabel;
+    words->setAccessibleName(tr("Progress of the run"));
+    auto* bar = new QProgressBar;
+    bar->setFixedWidth(140);
+    auto* layout = new QHBoxLayout(whole);
+    layout->setContentsMargins({});
+    for (QWidget* widget :
+         std::initializer_list<QWidget*>{words, bar, buttonFor(pause_), buttonFor(cancel_)}) {
+        layout->addWidget(widget);
+    }
+    connect(&queue_, &RunQueue::changed, whole, [=, this] {
+        words->setText(queue_.activity());
+        bar->setValue(qFloor(queue_.share() * bar->maximum()));
+        whole->setVisible(!queue_.isIdle());
+    });
+    return whole;
+}
+
+void RunCommands::showCommands() {
+    pause_->setText(queue_.isPaused() ? tr("Resu&me") : tr("&Pause"));
+    pause_->setEnabled(queue_.isPaused() || queue_.canPause());
+    cancel_->setEnabled(!queue_.isIdle());
+    const RunPointer run = page_->current();
+    const bool read = run && run->report;
+    const bool idle = read && run->activity.isEmpty();
+    finish_->setVisible(idle && run->report->counts.pending > 0);
+    for (QAction* action : forAnyRun_ + forIdleRun_) {
+        action->setEnabled(forIdleRun_.contains(action) ? idle : read);
+    }
+}
+
+void RunCommands::chooseFiles(const QString& title,
+                              const std::function<void(const RunShelf::Paths&)>& use) {
+    auto* dialog = new FileDialog(parts_.window, title, QFileDialog::ExistingFiles);
+    dialog->setSidebarUrls(dialog->sidebarUrls()
+                           << QUrl::fromLocalFile(QFileInfo(shelf_.folder()).filePath()));
+    connect(dialog, &QFileDialog::filesSelected, this, [use](const QStringList& files) {
+        RunShelf::Paths paths;
+        for (const QString& file : files) {
+            paths.push_back(QFileInfo(file).filesystemAbsoluteFilePath());
+        }
+        use(paths);
+    });
+    present(dialog);
+}
+
+QString RunCommands::titleOnScreen(const OpenDataset& dataset, qsizetype number) const {
+    return identifiersHidden_ && dataset.cases->cases.front().id.empty()
+               ? tr("Your table (%1)").arg(number)
+               : dataset.title;
+}
+
+void RunCommands::newBenchmark() {
+    Q_EMIT pageWanted(page_);
+    const std::optional<ModelInfo>& loaded = parts_.service->model();
+    Experiment common;
+    common.options = loaded ? loaded->options : engine::resolve({});
+    common.protocol = parts_.inspect->conversation().protocol();
+    QList<OpenDataset> datasets = datasets_;
+    for (qsizetype i = 0; i < datasets.size(); ++i) {
+        datasets[i].title = titleOnScreen(datasets[i], i + 1);
+    }
+    RunDialog* dialog = dialog_ =
+        new RunDialog({registry_, hub_, loaded, common, shelf_.folder()}, datasets, parts_.window);
+    dialog->panel().measure(*parts_.service, common.protocol);
+    connect(dialog, &RunDialog::datasetWanted, this, [this](bool folder) {
+        folder ? parts_.opener->chooseFolder() : parts_.opener->chooseFiles();
+    });
+    connect(dialog, &RunDialog::saveWanted, this, [this, dialog] {
+        parts_.exporter->chooseFile(
+            tr("Save the grid"), "grid", {tr("Grid (*.json)")},
+            [grid = dialog->grid()](const QFileInfo&) { return gridFileOf(grid); });
+    });
+    connect(dialog, &QDialog::accepted, this, [this, dialog] {
+        const auto read = dialog->datasets();
+        std::vector<RunQueue::Job> jobs;
+        for (const Experiment& experiment : dialog->grid().experiments()) {
+            jobs.push_back({nullptr, experiment, read[jobs.size() % read.size()], dialog->folder(),
+                            dialog->panel().downloads()});
+        }
+        enqueue(jobs);
+    });
+    present(dialog);
+}
+
+void RunCommands::addMethods() {
+    const RunPointer run = page_->current();
+    const Run& stored = *run->report->run;
+    auto* dialog = new MethodsDialog(registry_, hub_, &stored.header, parts_.window);
+    const std::optional<ModelInfo>& loaded = parts_.service->model();
+    if (loaded && loaded->name == stored.header.model && !stored.header.imported) {
+        dialog->panel().setWorkload(workloadOf(stored));
+        dialog->panel().measure(*parts_.service, protocolOf(stored.header));
+    }
+    connect(dialog, &QDialog::accepted, this, [this, dialog, run] {
+        goOn(run, dialog->panel().methods(), dialog->panel().downloads());
+    });
+    present(dialog);
+}
+
+void RunCommands::goOn(const RunPointer& run, const Methods& methods,
+                       std::vector<std::string> downloads) {
+    const Run& stored = *run->report->run;
+    Experiment experiment;
+    experiment.methods = methods;
+    if (lacksEvidence(stored, methods.detectors, registry_)) {
+        experiment.model = stored.header.model;
+        experiment.options = engineOptionsOf(stored.header);
+        const std::optional<ModelInfo>& loaded = parts_.service->model();
+        if (loaded && loaded->name == experiment.model) {
+            experiment.model = loaded->folder.string();
+        }
+    }
+    enqueue({{run, experiment, nullptr, {}, std::move(downloads)}});
+}
+
+void RunCommands::enqueue(const std::vector<RunQueue::Job>& jobs) {
+    const auto add = [this, jobs] {
+        for (RunQueue::Job job : jobs) {
+            if (!job.run) {
+                job.run = shelf_.addWaiting(qString(titleOf(
+                    {job.dataset->cases.front().id.empty() ? "Own table" : job.dataset->name,
+                     nameOf(job.experiment.dataset.selection.mode), job.experiment.model})));
+            }
+            queue_.add(std::move(job));
+        }
+    };
+    const bool swaps = std::ranges::any_of(
+        jobs, [this](const RunQueue::Job& job) { return queue_.otherModelFor(job).has_value(); });
+    swaps ? parts_.exporter->beforeLosingAnswers(add) : add();
+}
+
+void RunCommands::inspect(const Selection& selection) {
+    const RunPointer run = shelf_.runOf(selection.report);
+    if (!run || selection.trials.empty()) {
+        return;
+    }
+    const auto show = [this, run, request = inspecting_.next()](
+                          const Result<std::vector<EntryPointer>>& entries) {
+        if (!entries.ok()) {
+            Q_EMIT failed(entries.error());
+        } else if (inspecting_.is(request)) {
+            for (const EntryPointer& entry : entries.value()) {
+                if (auto& inRun = entry->inRun; inRun && run->reviews.contains(inRun->trial)) {
+                    inRun->review = run->reviews.at(inRun->trial);
+                }
+            }
+            inspected_ = run;
+            Q_EMIT pageWanted(parts_.inspect);
+            parts_.inspect->showRunCases(entries.value());
+            parts_.inspect->reviewBar().setAgreement(qString(describe(run->report->agreement)));
+        }
+    };
+    inBackground(this, [selection, index = index_] { return entriesOf(selection, index); }, show);
+}
+
+void RunCommands::reviewAll() {
+    const std::shared_ptr<const Report> report = page_->current()->report;
+    const std::vector<Trial>& trials = report->run->trials;
+    std::vector<std::size_t> all(trials.size());
+    std::iota(all.begin(), all.end(), 0);
+    // What is left to do comes first.
+    std::ranges::stable_partition(
+        all, [&](std::size_t i) { return trials[i].seen && !trials[i].review; });
+    inspect({tr("All"), report, all});
+}
+
+void RunCommands::findImages() {
+    auto* dialog = new FileDialog(
+        parts_.window, tr("Choose the folder that holds the run's images"), QFileDialog::Directory);
+    connect(dialog, &QFileDialog::fileSelected, this,
+            [this, run = page_->current()->report->run](const QString& folder) {
+                Q_EMIT said(tr("Looking for the images"));
+                const auto look =
+                    [run, find = index_.finder(QFileInfo(folder).filesystemAbsoluteFilePath(),
+                                               closing_.get_token())] {
+                        return std::ranges::count_if(run->trials, [&](const Trial& trial) {
+                            return !cebag::findImages(trial, find).empty();
+                        });
+                    };
+                inBackground(this, look, [this, run](const Result<std::ptrdiff_t>& found) {
+                    Q_EMIT said(found.ok() ? tr("%1 of %2 cases have their images")
+                                                 .arg(found.value())
+                                                 .arg(run->trials.size())
+                                           : QString());
+                    if (!found.ok()) {
+                        Q_EMIT failed(found.error());
+                    }
+                });
+            });
+    present(dialog);
+}
+
+} // namespace cebag::ui

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "ui/benchmark/run_queue.h"
+#include "ui/session/background.h"
+#include "ui/session/open_dataset.h"
+
+#include <QPointer>
+
+class QAction;
+class QMainWindow;
+
+namespace cebag::ui {
+
+class BenchmarkPage;
+class Exporter;
+class InspectPage;
+class Opener;
+class ReportExporter;
+class RunDialog;
+
+/// The Run menu, and all that passes between the runs and the rest of the window.
+class RunCommands : public QObject {
+    Q_OBJECT
+
+public:
+    struct Parts {
+        QMainWindow* window;
+        ModelService* service;
+        InspectPage* inspect;
+        Opener* opener;
+        Exporter* exporter;
+    };
+
+    RunCommands(const Registry& registry, const hub::Settings& hub, const ImageIndex& index,
+                const Parts& parts);
+    ~RunCommands() override;
+
+    BenchmarkPage* page() const { return page_; }
+    void addMenu();
+    /// The queue's progress, with Pause and Cancel, for the status bar.
+    QWidget* makeProgress();
+    void setIdentifiersHidden(bool hidden) { identifiersHidden_ = hidden; }
+
+Q_SIGNALS:
+    void pageWanted(QWidget* page);
+    void said(const QString& status);
+    /// These two may name a file.
+    void failed(const cebag::Error& error);
+    void noted(const QStringList& notes);
+
+private:
+    void connectRuns();
+    void showCommands();
+    void chooseFiles(const QString& title, const std::function<void(const RunShelf::Paths&)>& use);
+    QString titleOnScreen(const OpenDataset& dataset, qsizetype number) const;
+    void newBenchmark();
+    void addMethods();
+    void goOn(const RunPointer& run, const Methods& methods, std::vector<std::string> downloads);
+    void enqueue(const std::vector<RunQueue::Job>& jobs);
+    void inspect(const Selection& selection);
+    void reviewAll();
+    void findImages();
+
+    Registry registry_;
+    hub::Settings hub_;
+    ImageIndex index_;
+    Parts parts_;
+    RunShelf shelf_;
+    RunQueue queue_;
+    BenchmarkPage* page_;
+    ReportExporter* reportExporter_;
+    QList<OpenDataset> datasets_;
+    QPointer<RunDialog> dialog_;
+    RunPointer inspected_; ///< Whose cases Inspect lists.
+    Latest inspecting_;
+    std::stop_source closing_;
+    bool identifiersHidden_ = false;
+    QAction* pause_ = nullptr;
+    QAction* cancel_ = nullptr;
+    QAction* finish_ = nullptr;
+    QList<QAction*> forAnyRun_;
+    QList<QAction*> forIdleRun_;
+};
+
+} // namespace cebag::ui
