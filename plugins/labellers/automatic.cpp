@@ -13,6 +13,9 @@ using Open = Ruling::Open;
 
 /// An answer states its point early, and NLI models learnt on single sentences.
 constexpr int premiseWords = 60;
+/// General NLI models take one rare word for another, as "triceps" for "biceps", though seldom
+/// this surely.
+constexpr float clinicalCertainty = 0.95F;
 
 std::vector<Ruling> rulingsOf(std::span<const Answered> pairs, const std::stop_token& stop) {
     std::vector<Ruling> rulings;
@@ -44,20 +47,24 @@ Label unlabelled(const Error& error) {
 }
 
 Label weighed(const Ruling& ruling, const Entailment& nli) {
-    if (ruling.open != Open::Wording) {
+    if (ruling.open == Open::Yes || ruling.open == Open::No) {
         if (!nli.entails() && !nli.contradicts()) {
             return Label::scored(ruling.score, ruling.note);
         }
         return Label::scored(nli.entails() == (ruling.open == Open::Yes) ? 1 : 0,
                              nli.entails() ? "NLI: it means yes." : "NLI: it means no.");
     }
-    if (nli.entails()) {
+    if (nli.entails() && (!ruling.clinical || nli.entailment >= clinicalCertainty)) {
         return Label::scored(1, "NLI: it entails the reference.");
     }
     if (nli.contradicts()) {
         return Label::scored(0, "NLI: it contradicts the reference.");
     }
-    return Label::scored(std::max<double>(ruling.score, nli.entailment), ruling.note);
+    if (ruling.open == Open::Gist) {
+        return Label::scored(1,
+                             "It has the gist of the reference, and NLI finds no contradiction.");
+    }
+    return Label::scored(std::max(ruling.score, nli.entailment / 2.0), ruling.note);
 }
 
 /// Asks the NLI model about the open rulings of the answers that no reference has made right.
@@ -77,7 +84,7 @@ std::vector<Label> settled(std::span<const Answered> pairs, const std::vector<Ru
     for (std::size_t i = 0; i < pairs.size() && services != nullptr; ++i) {
         if (rulings[i].open != Open::Nothing && !right.contains(pairs[i].number)) {
             asked.push_back(i);
-            texts.push_back(rulings[i].open == Open::Wording
+            texts.push_back(rulings[i].open == Open::Wording || rulings[i].open == Open::Gist
                                 ? wordingPair(pairs[i])
                                 : TextPair{firstWords(pairs[i].answer, premiseWords),
                                            statementOf(pairs[i].question)});
@@ -87,14 +94,17 @@ std::vector<Label> settled(std::span<const Answered> pairs, const std::vector<Ru
         const std::vector<Result<Entailment>> results = services->entail(texts, stop);
         for (std::size_t k = 0; k < asked.size(); ++k) {
             const Result<Entailment>& result = results.at(k);
-            labels[asked[k]] = result.ok() ? weighed(rulings[asked[k]], result.value()) : unlabelled(result.error());
+            labels[asked[k]] = result.ok() ? weighed(rulings[asked[k]], result.value())
+                                           : unlabelled(result.error());
         }
     }
     return labels;
 }
 
 std::shared_ptr<const Labeller> withoutFile(LabellerInfo info, const PairGrader& grade) {
-    return labellerOf(std::move(info), [grade](const std::filesystem::path&) { return againstEachReference(grade); });
+    return labellerOf(std::move(info), [grade](const std::filesystem::path&) {
+        return againstEachReference(grade);
+    });
 }
 
 } // namespace
@@ -109,7 +119,8 @@ std::shared_ptr<const Labeller> match() {
 
 std::shared_ptr<const Labeller> nli() {
     return withoutFile(
-        {"nli", "Asks an NLI model whether the answer entails the reference.", LabellerInfo::Helper::Nli},
+        {"nli", "Asks an NLI model whether the answer entails the reference.",
+         LabellerInfo::Helper::Nli},
         [](std::span<const Answered> pairs, Services& services, const std::stop_token& stop) {
             const Ruling open{0, "NLI: it does not entail the reference.", Open::Wording};
             return settled(pairs, std::vector(pairs.size(), open), &services, stop);

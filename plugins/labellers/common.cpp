@@ -14,7 +14,8 @@ using MakeGrader = std::function<Grader(const std::filesystem::path&)>;
 
 class Described final : public Labeller {
 public:
-    Described(LabellerInfo info, MakeGrader make) : info_(std::move(info)), make_(std::move(make)) {}
+    Described(LabellerInfo info, MakeGrader make)
+        : info_(std::move(info)), make_(std::move(make)) {}
 
     LabellerInfo info() const override { return info_; }
     Grader grader(const std::filesystem::path& file) const override { return make_(file); }
@@ -48,17 +49,21 @@ Grader againstEachReference(PairGrader grade) {
             const std::string answer = trimmed(given.answer);
             for (const std::string& reference : given.references) {
                 if (std::string text = trimmed(reference); !text.empty() && !answer.empty()) {
-                    pairs.push_back({.number = static_cast<int>(labels.size()), .question = trimmed(given.question),
+                    pairs.push_back({.number = static_cast<int>(labels.size()),
+                                     .question = trimmed(given.question),
                                      .references = {std::move(text)},
                                      .answer = answer});
                 }
             }
-            labels.push_back(Label::none(answer.empty() ? "The answer is empty." : "There is no reference."));
+            labels.push_back(
+                Label::none(answer.empty() ? "The answer is empty." : "There is no reference."));
         }
-        std::vector<Label> graded = pairs.empty() ? std::vector<Label>() : grade(pairs, services, stop);
+        std::vector<Label> graded =
+            pairs.empty() ? std::vector<Label>() : grade(pairs, services, stop);
         for (std::size_t i = 0; i < pairs.size(); ++i) {
             Label& best = labels[static_cast<std::size_t>(pairs[i].number)];
-            if (i == 0 || pairs[i - 1].number != pairs[i].number || rankOf(graded.at(i)) > rankOf(best)) {
+            if (i == 0 || pairs[i - 1].number != pairs[i].number ||
+                rankOf(graded.at(i)) > rankOf(best)) {
                 best = std::move(graded.at(i));
             }
         }
@@ -68,24 +73,25 @@ Grader againstEachReference(PairGrader grade) {
 
 Grader askingJudge(std::function<Chat(const Answered&)> ask,
                    std::function<Label(const std::string&)> read) {
-    return againstEachReference([ask = std::move(ask), read = std::move(read)](
-                                    std::span<const Answered> pairs, Services& services,
-                                    const std::stop_token& stop) {
-        std::vector<Chat> chats(pairs.size());
-        std::ranges::transform(pairs, chats.begin(), ask);
-        std::vector<Label> labels;
-        labels.reserve(pairs.size());
-        for (const Result<Reply>& reply : services.chat(chats, stop)) {
-            if (!reply.ok()) {
-                labels.push_back(Label::none("The judge failed. " + reply.error().cause()));
-            } else if (!reply.value().complete) {
-                labels.push_back(Label::none("The judge was cut short. It wrote: " + reply.value().text));
-            } else {
-                labels.push_back(read(reply.value().text));
+    return againstEachReference(
+        [ask = std::move(ask), read = std::move(read)](
+            std::span<const Answered> pairs, Services& services, const std::stop_token& stop) {
+            std::vector<Chat> chats(pairs.size());
+            std::ranges::transform(pairs, chats.begin(), ask);
+            std::vector<Label> labels;
+            labels.reserve(pairs.size());
+            for (const Result<Reply>& reply : services.chat(chats, stop)) {
+                if (!reply.ok()) {
+                    labels.push_back(Label::none("The judge failed. " + reply.error().cause()));
+                } else if (!reply.value().complete) {
+                    labels.push_back(
+                        Label::none("The judge was cut short. It wrote: " + reply.value().text));
+                } else {
+                    labels.push_back(read(reply.value().text));
+                }
             }
-        }
-        return labels;
-    });
+            return labels;
+        });
 }
 
 std::string firstWords(std::string_view text, int count) {

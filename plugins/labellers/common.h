@@ -9,8 +9,8 @@
 namespace cebag::labellers {
 
 /// A labeller from its description and the way to make its grader.
-std::shared_ptr<const Labeller> labellerOf(LabellerInfo info,
-                                           std::function<Grader(const std::filesystem::path&)> make);
+std::shared_ptr<const Labeller>
+labellerOf(LabellerInfo info, std::function<Grader(const std::filesystem::path&)> make);
 
 /// Labels answers that each have exactly one reference, and some text. Those that are the same
 /// answer with its other references have the same `number`.

@@ -9,8 +9,10 @@ namespace {
 using std::ranges::any_of;
 using Kind = Finding::Kind;
 
-/// In a longer answer, "or" mostly gives another name for the same thing.
-constexpr std::size_t shortAnswer = 8;
+/// In words of an answer's own. In a longer one, "or" mostly gives another name for the same
+/// thing, and a list gives background.
+constexpr std::ptrdiff_t terse = 4;
+constexpr std::ptrdiff_t brief = 10;
 
 std::string quoted(const Term& term) {
     return "\"" + term.shown + "\"";
@@ -31,6 +33,18 @@ bool isNormal(Clause clause) {
     return any_of(clause, [](const Term& term) { return term.key == "abnormal" && term.negated; });
 }
 
+/// "A normal heart and an enlarged liver" has both words of "enlarged heart", but not together.
+bool hasOtherFinding(Clause said, Clause wanted) {
+    const auto isWanted = [&](const Term& term) {
+        return term.isFinding() &&
+               any_of(wanted,
+                      [&](const Term& own) { return term.implies(own) || own.implies(term); }) &&
+               !term.negated;
+    };
+    return any_of(wanted, &Term::isFinding) && any_of(said, &Term::isFinding) &&
+           !any_of(said, isWanted);
+}
+
 bool hasBothSides(const Reading& text) {
     return isAffirmed(text, "left") && isAffirmed(text, "right");
 }
@@ -38,7 +52,16 @@ bool hasBothSides(const Reading& text) {
 } // namespace
 
 Finder::Finder(const Question& question, const Reading& reference, const Reading& answer)
-    : question_(question), reference_(reference), answer_(answer), clauses_(answer.clauses()) {}
+    : question_(question),
+      reference_(reference),
+      answer_(answer),
+      clauses_(answer.clauses()),
+      ownWords_(std::ranges::count_if(
+          answer.terms,
+          [&](const Term& term) { return !term.optional && !question.reading.mentions(term); })),
+      measures_(any_of(answer.terms, [](const Term& term) {
+          return term.quantity && !term.quantity->dimension.empty();
+      })) {}
 
 bool Finder::isForeign(const Term& term) const {
     const auto related = [&](const Term& own) { return term.implies(own) || own.implies(term); };
@@ -49,12 +72,20 @@ bool Finder::isForeign(const Term& term) const {
 }
 
 bool Finder::states(const Term& said, const Term& term) const {
+    // A bare number has the reference's unit only if the answer gives no measurement.
+    if (said.quantity && term.quantity && said.quantity->dimension.empty() &&
+        !term.quantity->dimension.empty() && measures_) {
+        return false;
+    }
     // The 2 of "2 cm" is no count.
     if (said.quantity && term.quantity && question_.counts && term.quantity->dimension.empty() &&
         said.quantity->dimension == "length" && said.quantity->unit < 1) {
         return false;
     }
-    return !said.negated &&
+    // "The spleen is not seen" answers "Which organ is not seen?".
+    const bool echoes =
+        question_.reading.denies && !question_.closed && !question_.reading.mentions(term);
+    return (!said.negated || echoes) &&
            (said.implies(term) || (question_.dates && isYearWithFootnote(said, term)));
 }
 
@@ -64,7 +95,8 @@ bool Finder::isSetAside(Clause clause) const {
     return !reference_.denies && !asked.denies && any_of(clause, [&](const Term& term) {
         const bool reversed = (term.key == "smaller" && isAffirmed(asked, "larger")) ||
                               (term.key == "larger" && isAffirmed(asked, "smaller"));
-        return reversed ? !asked.mentions(term) : term.negated && !term.optional && asked.mentions(term);
+        return reversed ? !asked.mentions(term)
+                        : term.negated && !term.optional && asked.mentions(term);
     });
 }
 
@@ -78,8 +110,17 @@ Finding Finder::findDenial(const Term& term, Clause clause) const {
     const Term* affirmed = nullptr;
     for (const Clause saidClause : clauses_) {
         const bool denial = any_of(saidClause, denies);
+        // "No bleed" denies an acute one too.
+        if (term.negated && !term.isFinding() &&
+            std::ranges::all_of(saidClause,
+                                [&](const Term& said) { return said.optional || denies(said); }) &&
+            any_of(saidClause,
+                   [&](const Term& said) { return said.isFinding() && denies(said); })) {
+            return {Kind::Found};
+        }
         for (const Term& said : saidClause) {
-            if (said.negated ? term.implies(said) : said.implies(term) && (denial || !term.negated)) {
+            if (said.negated ? term.implies(said)
+                             : said.implies(term) && (denial || !term.negated)) {
                 return {Kind::Found};
             }
             affirmed = !said.negated && said.implies(term) ? &said : affirmed;
@@ -104,7 +145,8 @@ Finding Finder::explainAbsence(const Term& term) const {
                 consider(said.implies(term) ? Kind::Contradicted : Kind::Replaced, said,
                          " is negated, against ");
             }
-        } else if (term.implies(said) && !question_.reading.mentions(said) && !reference_.mentions(said)) {
+        } else if (term.implies(said) && !question_.reading.mentions(said) &&
+                   !reference_.mentions(said)) {
             consider(Kind::Vaguer, said, " is vaguer than ");
         } else if (said.opposes(term) && isForeign(said)) {
             consider(Kind::Contradicted, said, " contradicts ");
@@ -116,30 +158,57 @@ Finding Finder::explainAbsence(const Term& term) const {
     return finding;
 }
 
-/// Another answer that stands beside the right one: "CT or MRI", "left lung and right lung".
+/// Whether a term that is listed beside `term` is a second answer, and no mere addition.
+bool Finder::competes(const Term& said, const Term& term, bool either) const {
+    if (said.negated || said.optional || question_.dates) {
+        return said.negated && either && said.implies(term);
+    }
+    if (!isForeign(said)) {
+        return false;
+    }
+    if (question_.offers(said) && question_.offers(term)) {
+        return true;
+    }
+    return either ? said.rivals(term) ||
+                        (ownWords_ <= terse && (question_.clinical || reference_.isClinical()))
+                  : said.opposes(term) && ownWords_ <= (said.quantity ? terse : brief);
+}
+
+/// Another answer in the list that holds the right one: "CT or MRI", "liver, lung, brain".
 const Term* Finder::listedWith(const Term& term, std::size_t clause) const {
-    for (const std::size_t next : {clause - 1, clause + 1}) {
-        if (next >= clauses_.size()) {
+    const auto isItem = [&](std::size_t at) {
+        return std::ranges::count_if(clauses_[at], [&](const Term& said) {
+                   return !said.optional && (said.negated ? !said.implies(term)
+                                                          : isForeign(said) && !said.rivals(term));
+               }) <= (clauses_[std::max(at, clause)].front().link == Link::Or ? 1 : 0);
+    };
+    std::size_t first = clause;
+    std::size_t last = clause;
+    while (first > 0 && clauses_[first].front().link <= Link::Or && isItem(first - 1)) {
+        --first;
+    }
+    while (last + 1 < clauses_.size() && clauses_[last + 1].front().link <= Link::Or &&
+           isItem(last + 1)) {
+        ++last;
+    }
+    const auto list = std::span(clauses_).subspan(first, last - first + 1);
+    const bool either =
+        any_of(list.subspan(1), [](Clause item) { return item.front().link == Link::Or; });
+    int others = 0;
+    for (const Clause item : list) {
+        if (item.data() == clauses_[clause].data()) {
             continue;
         }
-        const Link link = clauses_[std::max(clause, next)].front().link;
-        const bool brief = answer_.terms.size() <= shortAnswer + question_.reading.terms.size();
-        const auto competes = [&](const Term& said) {
-            if (said.negated || said.optional || !isForeign(said)) {
-                return false;
-            }
-            const bool offered = question_.offers(said) && question_.offers(term);
-            return offered || (link == Link::Or ? said.opposes(term) || brief
-                                                : brief && said.opposes(term) && !(said.quantity && link == Link::Comma));
-        };
-        const auto fits = [&](const Term& said) {
-            return competes(said) || said.optional || (!said.negated && !isForeign(said));
-        };
-        const Clause other = clauses_[next];
-        if (link <= Link::Or && (link == Link::Or || std::ranges::all_of(other, fits))) {
-            if (const auto found = std::ranges::find_if(other, competes); found != other.end()) {
-                return &*found;
-            }
+        const auto rival = std::ranges::find_if(
+            item, [&](const Term& said) { return competes(said, term, either); });
+        if (rival != item.end()) {
+            return &*rival;
+        }
+        const auto other = std::ranges::find_if(item, [&](const Term& said) {
+            return !said.negated && said.rivals(term) && isForeign(said);
+        });
+        if (other != item.end() && ownWords_ <= brief && ++others == 2) {
+            return &*other;
         }
     }
     return nullptr;
@@ -148,31 +217,44 @@ const Term* Finder::listedWith(const Term& term, std::size_t clause) const {
 /// Of an answer that names both sides, or both options, the one that it gives: that which is said
 /// with more of the reference, or else of the question, or else first. Null if that is `term`.
 const Term* Finder::preferredTo(const Term& term, Clause clause) const {
+    const auto stated = [&](const Term& said) { return states(said, term); };
+    const auto contends = [&](const Term& said) {
+        if (said.negated || said.optional ||
+            any_of(clause, [&](const Term& own) { return said.implies(own); })) {
+            return false;
+        }
+        if (!said.opposes(term)) {
+            return question_.offers(said) && question_.offers(term) && isForeign(said);
+        }
+        // Sentences are full of other numbers, so only counts and the reference's own contend.
+        if (said.quantity) {
+            const bool count =
+                question_.counts && ownWords_ <= terse && said.quantity->dimension.empty();
+            return reference_.mentions(said) || (count && isForeign(said));
+        }
+        return !question_.supplies(said);
+    };
     const Term* best = nullptr;
-    std::pair<std::ptrdiff_t, std::ptrdiff_t> most{-1, -1};
+    std::tuple<std::ptrdiff_t, bool, std::ptrdiff_t> most{-1, false, -1};
     for (const Clause saidClause : clauses_) {
-        const auto shared = [&](Clause terms) {
-            return std::ranges::count_if(terms, [&](const Term& own) {
-                return !own.optional && &own != &term && !own.opposes(term) && !question_.offers(own) &&
-                       any_of(saidClause, [&](const Term& said) { return said.implies(own); });
-            });
-        };
-        const auto stated = [&](const Term& said) { return states(said, term); };
-        const auto first = std::ranges::find_if(saidClause, [&](const Term& said) {
-            const bool offered = question_.offers(said) && question_.offers(term) && isForeign(said);
-            return stated(said) || offered ||
-                   (!said.negated && said.opposes(term) && !question_.supplies(said) &&
-                    !any_of(clause, [&](const Term& own) { return said.implies(own); }));
-        });
+        const auto first = std::ranges::find_if(
+            saidClause, [&](const Term& said) { return stated(said) || contends(said); });
         if (first == saidClause.end() || isSetAside(saidClause) || isNormal(saidClause)) {
             continue;
         }
-        const std::pair weight{shared(clause), shared(question_.reading.terms)};
-        // Without "or", a second side in the reference or a second number is no rival by its place.
-        const bool byPlace = !term.quantity && (stated(*first) || isForeign(*first));
-        const bool right = stated(*first) || (!byPlace && any_of(saidClause, stated));
-        if (byPlace ? weight > most || (right && best && !isForeign(*best) && weight.first == most.first)
-                    : weight.first > most.first || (right && weight.first == most.first)) {
+        const auto shared = [&](Clause terms) {
+            return std::ranges::count_if(terms, [&](const Term& own) {
+                return !own.optional && &own != &term && !own.opposes(term) &&
+                       !question_.offers(own) &&
+                       any_of(saidClause, [&](const Term& said) { return said.implies(own); });
+            });
+        };
+        // What the reference itself has elsewhere can win only by the reference's own words.
+        const bool inReference = reference_.mentions(*first) && !stated(*first);
+        const bool right = inReference ? any_of(saidClause, stated) : stated(*first);
+        const std::tuple weight{shared(clause), right || !inReference,
+                                shared(question_.reading.terms)};
+        if (weight > most) {
             best = right ? nullptr : &*first;
             most = weight;
         }
@@ -182,6 +264,10 @@ const Term* Finder::preferredTo(const Term& term, Clause clause) const {
 
 /// Whether one text says "both" where the other names the two sides, or the two options.
 bool Finder::meansBoth(const Term& term) const {
+    if (term.quantity) {
+        return question_.counts && term.quantity->covers({2, 2}) && ownWords_ == 1 &&
+               isAffirmed(answer_, "bilateral");
+    }
     if (term.key == "left" || term.key == "right") {
         return hasBothSides(reference_) && isAffirmed(answer_, "bilateral");
     }
@@ -189,8 +275,9 @@ bool Finder::meansBoth(const Term& term) const {
         return option.key == "bilateral" || isAffirmed(answer_, option.key);
     };
     return term.key == "bilateral" &&
-           (hasBothSides(answer_) || (question_.options.size() > 1 && std::ranges::all_of(question_.options, given) &&
-                                      !question_.offers(term))) &&
+           (hasBothSides(answer_) ||
+            (question_.options.size() > 1 && std::ranges::all_of(question_.options, given) &&
+             !question_.offers(term))) &&
            !any_of(clauses_, [&](Clause said) {
                return isSetAside(said) || isNormal(said) || said.front().link == Link::Or;
            });
@@ -203,15 +290,19 @@ Finding Finder::find(const Term& term, Clause clause) const {
     if (meansBoth(term)) {
         return {Kind::Found};
     }
+    const bool elsewhere = term.isAnatomy() && any_of(answer_.terms, [&](const Term& said) {
+                               return said.rivals(term) && isForeign(said);
+                           });
     for (std::size_t i = 0; i < clauses_.size(); ++i) {
         if (!any_of(clauses_[i], [&](const Term& said) { return states(said, term); }) ||
-            isSetAside(clauses_[i])) {
+            isSetAside(clauses_[i]) || (elsewhere && hasOtherFinding(clauses_[i], clause))) {
             continue;
         }
         if (const Term* hedge = listedWith(term, i)) {
-            return {Kind::Hedged, "It gives " + quoted(*hedge) + " as well as " + quoted(term) + "."};
+            return {Kind::Hedged,
+                    "It gives " + quoted(*hedge) + " as well as " + quoted(term) + "."};
         }
-        if (const Term* other = preferredTo(term, clause)) {
+        if (const Term* other = question_.dates ? nullptr : preferredTo(term, clause)) {
             return {Kind::Contradicted, quoted(*other) + " contradicts " + quoted(term) + "."};
         }
         return {Kind::Found};

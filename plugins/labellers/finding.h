@@ -28,6 +28,7 @@ private:
     bool meansBoth(const Term& term) const;
     Finding findDenial(const Term& term, Clause clause) const;
     Finding explainAbsence(const Term& term) const;
+    bool competes(const Term& said, const Term& term, bool either) const;
     const Term* listedWith(const Term& term, std::size_t clause) const;
     const Term* preferredTo(const Term& term, Clause clause) const;
 
@@ -35,6 +36,8 @@ private:
     const Reading& reference_;
     const Reading& answer_;
     std::vector<Clause> clauses_; ///< The answer's.
+    std::ptrdiff_t ownWords_;     ///< How many of its terms the question lacks.
+    bool measures_;               ///< It has a number with a unit.
 };
 
 } // namespace cebag::labellers

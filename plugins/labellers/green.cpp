@@ -41,7 +41,11 @@ std::optional<QString> literalIn(const QString& source) {
     if (!match.hasMatch()) {
         return {};
     }
-    return match.captured(2).remove("\\\n").replace("\\n", "\n").replace("\\\"", "\"").replace("\\'", "'");
+    return match.captured(2)
+        .remove("\\\n")
+        .replace("\\n", "\n")
+        .replace("\\\"", "\"")
+        .replace("\\'", "'");
 }
 
 Prompt promptIn(const std::filesystem::path& file, const PromptPrint& expected) {
@@ -64,7 +68,8 @@ Prompt promptIn(const std::filesystem::path& file, const PromptPrint& expected) 
         Prompt prompt{parts[0].toStdString(), parts[1].toStdString(), after.toStdString()};
         const std::string text = prompt.filled("REF", "HYP");
         if (QString::fromStdString(text).size() == expected.characters &&
-            QCryptographicHash::hash(text, QCryptographicHash::Sha256).toHex().toStdString() == expected.sha256) {
+            QCryptographicHash::hash(text, QCryptographicHash::Sha256).toHex().toStdString() ==
+                expected.sha256) {
             return prompt;
         }
     }
@@ -91,8 +96,9 @@ std::optional<int> errorsIn(const QString& section) {
     if (section.startsWith(u"No")) {
         return 0;
     }
-    static const QRegularExpression line(uR"(^\h*\(([a-f])\) (?:[^:\n]*: *(\d{1,4})(?:\.(?!\d)|\h*$))?)"_s,
-                                         QRegularExpression::MultilineOption);
+    static const QRegularExpression line(
+        uR"(^\h*\(([a-f])\) (?:[^:\n]*: *(\d{1,4})(?:\.(?!\d)|\h*$))?)"_s,
+        QRegularExpression::MultilineOption);
     QString kinds;
     int errors = 0;
     for (const QRegularExpressionMatch& match : line.globalMatch(section)) {
@@ -118,7 +124,8 @@ Label labelOf(const std::string& text) {
     if (!errors || !matched) {
         return Label::none("GREEN's counts could not be read. It wrote: " + text);
     }
-    return Label::scored(*matched == 0 ? 0 : *matched / static_cast<double>(*matched + *errors), text);
+    return Label::scored(*matched == 0 ? 0 : *matched / static_cast<double>(*matched + *errors),
+                         text);
 }
 
 Chat chatOf(const Prompt& prompt, const Answered& pair) {
@@ -135,7 +142,8 @@ Chat chatOf(const Prompt& prompt, const Answered& pair) {
 std::shared_ptr<const Labeller> greenWith(PromptPrint expected) {
     return labellerOf(
         {"green", "Asks GREEN for the matched findings and significant errors, as the paper does.",
-         LabellerInfo::Helper::Judge, "StanfordAIMI/GREEN-radllama2-7b", "GREEN's utils.py, for its prompt"},
+         LabellerInfo::Helper::Judge, "StanfordAIMI/GREEN-radllama2-7b",
+         "GREEN's utils.py, for its prompt"},
         [expected = std::move(expected)](const std::filesystem::path& file) {
             return askingJudge(std::bind_front(chatOf, promptIn(file, expected)), labelOf);
         });

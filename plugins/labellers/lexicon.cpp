@@ -85,7 +85,12 @@ struct Lexicon {
             const std::string broader = keyOf(head[0]);
             concepts.try_emplace(broader);
             for (const QString& item : items) {
-                concepts[keyOf(item)].broader.insert(broader);
+                Concept& meaning = concepts[keyOf(item)];
+                if (broader == "@clinical") {
+                    meaning.clinical = true;
+                } else {
+                    meaning.broader.insert(broader);
+                }
             }
         }
         int set = 0;
@@ -134,6 +139,7 @@ struct Lexicon {
         while (!pending.empty()) {
             const Concept& parent = concepts.at(pending.back());
             pending.pop_back();
+            meaning.clinical = meaning.clinical || parent.clinical;
             meaning.poles.insert(parent.poles.begin(), parent.poles.end());
             for (const std::string& key : parent.broader) {
                 if (meaning.broader.insert(key).second) {

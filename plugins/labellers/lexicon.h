@@ -29,8 +29,7 @@ struct Concept {
     std::set<std::string> broader; ///< All that it is a kind or a part of.
     /// The sets of opposites that it falls in, each with the member that it falls under.
     std::set<std::pair<int, std::string>> poles;
-
-    bool isKnown() const { return !broader.empty() || !poles.empty(); }
+    bool clinical = false; ///< It shows that a text is about medicine or about an image.
 };
 
 /// Goes by the ending of a word that is not listed, and is empty if that tells nothing.

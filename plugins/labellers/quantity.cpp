@@ -56,7 +56,9 @@ public:
 
 private:
     std::span<const Word> rest() const { return words_.subspan(at_); }
-    bool sees(std::string_view text) const { return at_ < words_.size() && words_[at_].text == text; }
+    bool sees(std::string_view text) const {
+        return at_ < words_.size() && words_[at_].text == text;
+    }
 
     bool take(std::string_view text) {
         const bool seen = sees(text);
@@ -87,9 +89,8 @@ private:
             {"i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii"});
         const std::string& text = words_[at_].text;
         const auto* found = std::ranges::find(numerals, text);
-        const bool expected =
-            (at_ > 0 && takesNumeral(words_[at_ - 1])) ||
-            (numbered_ && (text == "iv" || at_ + 2 >= words_.size()));
+        const bool expected = (at_ > 0 && takesNumeral(words_[at_ - 1])) ||
+                              (numbered_ && (text == "iv" || at_ + 2 >= words_.size()));
         if (found == numerals.end() || ((text.size() == 1 || text == "iv") && !expected)) {
             return {};
         }
@@ -124,22 +125,33 @@ private:
         return value;
     }
 
+    /// Halves, thirds and quarters. Other pairs, as in "2/12 nodes", are two numbers.
+    std::optional<double> fraction() {
+        if (at_ + 2 >= words_.size() || words_[at_ + 1].text != "/") {
+            return {};
+        }
+        const auto above = valueOf(words_[at_].text);
+        const auto below = valueOf(words_[at_ + 2].text);
+        if (!above || !below || *above >= *below || *below > 4) {
+            return {};
+        }
+        at_ += 3;
+        return *above / *below;
+    }
+
     std::optional<double> inDigits(double& step) {
+        if (const auto part = fraction()) {
+            return part;
+        }
         const std::string& text = words_[at_++].text;
         if (const auto point = text.find('.'); point != std::string::npos) {
             step = std::pow(10.0, -static_cast<double>(text.size() - point - 1));
         }
-        const auto value = valueOf(text);
-        if (value && text.size() == 1 && sees("/") && at_ + 1 < words_.size()) {
-            if (const auto parts = valueOf(words_[at_ + 1].text); parts && *parts > *value && *parts <= 4) {
-                at_ += 2;
-                return *value / *parts;
-            }
-        }
         if (at_ < words_.size() && words_[at_].glued) {
             std::ignore = take("st") || take("nd") || take("rd") || take("th");
         }
-        return value;
+        const auto value = valueOf(text);
+        return value ? std::optional(*value + fraction().value_or(0)) : std::nullopt;
     }
 
     bool takeSign() {
@@ -164,6 +176,8 @@ private:
         }
         if (takeRole("@and_a_half")) {
             *value += 0.5;
+        } else if (*value == 0.5) {
+            std::ignore = take("a") || take("an");
         }
         const double scale = spelt([](double v) { return v >= 1000; }).value_or(1);
         Quantity read{sign * *value * scale, sign * *value * scale, step * scale / 2};
@@ -213,9 +227,9 @@ bool Quantity::covers(const Quantity& other) const {
     }
     const double factor = bothHaveUnits ? other.unit / unit : 1;
     // Rounding excuses a difference in the digits, never one of unit.
-    const double margin = std::max(std::abs(low) * 1e-9, isYear() || factor != 1
-                                                             ? 0
-                                                             : std::min(std::max(slack, other.slack), std::abs(low) / 10));
+    const double margin = std::max(
+        std::abs(low) * 1e-9,
+        isYear() || factor != 1 ? 0 : std::min(std::max(slack, other.slack), std::abs(low) / 10));
     return other.low * factor >= low - margin && other.high * factor <= high + margin;
 }
 

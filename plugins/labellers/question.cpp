@@ -64,41 +64,50 @@ Echo echoOf(const Term& asked, Clause clause, const Question& question) {
     return echo;
 }
 
-/// What one clause says, if it takes up the whole question or adds nothing to it.
+/// What one clause says, if it takes up the whole question, or its point and nothing else.
 Stance restated(Clause clause, const Question& question) {
-    int absent = 0;
-    int agreeing = 0;
-    int differing = 0;
-    Echo last = Echo::Absent;
-    bool findingDiffers = false;
+    std::vector<const Term*> agreeing;
+    std::vector<const Term*> differing;
+    std::vector<const Term*> absent;
+    const Term* last = nullptr;
     for (const Term& asked : question.reading.terms) {
         if (!asked.optional) {
-            last = echoOf(asked, clause, question);
-            ++(last == Echo::Absent ? absent : (last == Echo::Agrees ? agreeing : differing));
-            findingDiffers |= last == Echo::Differs && asked.meaning->broader.contains("abnormal");
+            const Echo echo = echoOf(asked, clause, question);
+            (echo == Echo::Absent ? absent : (echo == Echo::Agrees ? agreeing : differing))
+                .push_back(&asked);
+            last = &asked;
         }
     }
-    if (agreeing + differing == 0) {
+    if (agreeing.empty() && differing.empty()) {
         return Stance::Silent;
     }
-    const bool adds = any_of(clause, [&](const Term& term) {
+    const auto isNew = [&](const Term& term) {
         return !term.optional && !any_of(question.reading.terms, [&](const Term& asked) {
             return term.implies(asked) || asked.implies(term) || term.opposes(asked);
         });
+    };
+    // What it leaves out is understood, unless that is the point or something stands in its place.
+    const auto finding = [](const Term* term) { return term->isFinding(); };
+    const bool onPoint = any_of(agreeing, finding) || any_of(differing, finding);
+    const bool understood = std::ranges::all_of(absent, [&](const Term* term) {
+        return (onPoint ? term->isAnatomy() || !any_of(clause, isNew)
+                        : !any_of(clause, isNew) && (term != last || agreeing.empty())) &&
+               !(term->isFinding() && differing.empty()) &&
+               !any_of(clause, [&](const Term& said) { return isNew(said) && said.rivals(*term); });
     });
-    if (differing > 0) {
-        // "No abnormality" to "Are the lungs normal?" denies the lungs only in passing.
-        const bool sameDenial = any_of(question.reading.terms, [&](const Term& asked) {
-            return asked.negated && echoOf(asked, clause, question) == Echo::Agrees;
-        });
-        if (absent == 0 || (!adds && (findingDiffers || last != Echo::Absent || agreeing == 0))) {
-            return sameDenial ? Stance::Yes : Stance::No;
-        }
+    if (!understood) {
         return Stance::Unclear;
     }
-    const bool deniesMore = adds && any_of(clause, &Term::negated);
-    return !deniesMore && (absent == 0 || (!adds && last == Echo::Agrees)) ? Stance::Yes
-                                                                           : Stance::Unclear;
+    // "No abnormality in the lungs" to "Are the lungs normal?" denies the lungs only in passing.
+    if (any_of(agreeing, &Term::negated)) {
+        return Stance::Yes;
+    }
+    if (!differing.empty()) {
+        return Stance::No;
+    }
+    const bool deniesMore =
+        any_of(clause, [&](const Term& term) { return term.negated && isNew(term); });
+    return deniesMore ? Stance::Unclear : Stance::Yes;
 }
 
 /// A clause that affirms the matter outweighs those that deny it, which may speak of other places.
@@ -113,8 +122,8 @@ Stance restated(const Reading& text, const Question& question) {
 /// Whether it is the question again, no more and no less.
 bool onlyRestates(const Reading& text, const Reading& question) {
     const auto within = [](const Reading& part, const Reading& whole) {
-        return std::ranges::all_of(part.terms,
-                                   [&](const Term& term) { return term.optional || whole.mentions(term); });
+        return std::ranges::all_of(
+            part.terms, [&](const Term& term) { return term.optional || whole.mentions(term); });
     };
     return !question.denies && within(text, question) && within(question, text);
 }
@@ -125,10 +134,13 @@ Question::Question(std::string_view text) : reading(readingOf(text)), options(op
     const auto hasAny = [&](std::initializer_list<std::string_view> phrases) {
         return any_of(phrases, [&](std::string_view stems) { return reading.has(stems); });
     };
-    closed = opening().match(QString::fromUtf8(text)).hasMatch() || hasAny({"吗", "是 否"});
+    closed = opening().match(QString::fromUtf8(text)).hasMatch() ||
+             reading.stems.starts_with(" any ") || hasAny({"吗", "是 否"});
     counts = hasAny({"how many", "number of", "几", "多 少"});
     dates = hasAny({"when", "year", "date"});
-    names = hasAny({"who", "whom", "whos"});
+    clinical =
+        reading.terms.empty() || reading.isClinical() ||
+        any_of(wordsOf(text), [](const Word& word) { return conceptOf(word.stem).clinical; });
     imaging = hasAny({"modality", "type of imag", "kind of imag", "type of scan", "kind of scan"});
     numbered = any_of(wordsOf(text), takesNumeral);
 }
@@ -138,13 +150,14 @@ bool Question::offers(const Term& term) const {
 }
 
 bool Question::supplies(const Term& term) const {
-    if (imaging && term.meaning->broader.contains("anatomy")) {
+    if (imaging && term.isAnatomy()) {
         return true;
     }
-    return !offers(term) && !term.negated &&
-           any_of(reading.terms,
-                  [&](const Term& own) { return !own.negated && own.implies(term); }) &&
-           (term.quantity || !any_of(reading.terms, [&](const Term& own) { return own.opposes(term); }));
+    return !offers(term) && !term.negated && any_of(reading.terms, [&](const Term& own) {
+        return !own.negated && own.implies(term);
+    }) && (term.quantity || !any_of(reading.terms, [&](const Term& own) {
+               return own.opposes(term);
+           }));
 }
 
 Stance stanceOf(const Reading& text, const Question& question) {
@@ -172,7 +185,8 @@ std::string statementOf(std::string_view question) {
     text = text.mid(std::max<qsizetype>(match.capturedEnd(), 0)).trimmed();
     if (match.hasCaptured(2)) {
         const bool helps = match.captured(1).startsWith(u'd', Qt::CaseInsensitive);
-        text.prepend(match.captured(2) + u' ' + (helps ? QString() : match.captured(1).toLower() + u' '));
+        text.prepend(match.captured(2) + u' ' +
+                     (helps ? QString() : match.captured(1).toLower() + u' '));
     }
     return (text.left(1).toUpper() + text.mid(1) + u'.').toStdString();
 }

@@ -13,7 +13,7 @@ struct Question {
     bool closed = false;       ///< It asks for yes or no, unless it has options.
     bool counts = false;       ///< It asks how many.
     bool dates = false;        ///< It asks when.
-    bool names = false;        ///< It asks who.
+    bool clinical = false;     ///< It may be about an image or about medicine.
     bool imaging = false;      ///< It asks what kind of image this is.
     bool numbered = false;     ///< It speaks of a grade, a stage or the like.
 

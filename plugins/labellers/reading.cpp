@@ -8,6 +8,8 @@ namespace cebag::labellers {
 
 namespace {
 
+constexpr int longestReach = 6;
+
 bool isRole(const Term& term) {
     return term.key.starts_with('@');
 }
@@ -24,11 +26,14 @@ std::string shownOf(std::span<const Word> words) {
     return shown;
 }
 
-/// Spells out what is short for something else: "L4-5", "1951-52" and "2020-03-05".
+/// Spells out what is short for something else: "L4-5", "1951-52", "2020-03-05", a lone "US".
 void expand(std::vector<Word>& words) {
-    static constexpr auto months = std::to_array<const char*>(
-        {"january", "february", "march", "april", "may", "june", "july", "august", "september",
-         "october", "november", "december"});
+    static constexpr auto months =
+        std::to_array<const char*>({"january", "february", "march", "april", "may", "june", "july",
+                                    "august", "september", "october", "november", "december"});
+    if (!words.empty() && words[0].text == "us" && (words.size() == 1 || words[1].text == ".")) {
+        words[0].stem = "ultrasound";
+    }
     for (std::size_t i = 2; i < words.size(); ++i) {
         const std::string& first = words[i - 2].text;
         const std::string& mark = words[i - 1].text;
@@ -38,7 +43,8 @@ void expand(std::vector<Word>& words) {
         }
         const bool year = first.size() == 4 && words[i - 2].isNumeral() && word.text.size() == 2;
         const auto month = static_cast<std::size_t>(std::stoi(word.text));
-        if (year && i + 1 < words.size() && words[i + 1].text == mark && month >= 1 && month <= 12) {
+        if (year && i + 1 < words.size() && words[i + 1].text == mark && month >= 1 &&
+            month <= 12) {
             word.text = months.at(month - 1);
             word.stem = wordsOf(word.text).front().stem;
             words[i + 1].glued = true;
@@ -51,8 +57,12 @@ void expand(std::vector<Word>& words) {
     }
 }
 
-/// The "A" of "hepatitis A" is no article.
-bool isLetterA(std::span<const Word> words, std::size_t at) {
+/// The "A" of "hepatitis A" is no article, and the "May" of "5 May" no verb.
+bool isName(std::span<const Word> words, std::size_t at) {
+    if (words[at].text == "may") {
+        return (at > 0 && (words[at].capital || words[at - 1].isNumeral())) ||
+               (at + 1 < words.size() ? words[at + 1].isNumeral() : at == 0);
+    }
     const bool last = at + 1 == words.size() || words[at + 1].text == ".";
     return words[at].text == "a" &&
            (last || (at > 0 && (takesNumeral(words[at - 1]) ||
@@ -63,7 +73,7 @@ bool isLetterA(std::span<const Word> words, std::size_t at) {
 std::vector<Term> itemsOf(std::span<const Word> words, bool numbered) {
     std::vector<Term> items;
     for (std::size_t at = 0; at < words.size();) {
-        Phrase phrase = isLetterA(words, at) ? Phrase() : phraseAt(words.subspan(at));
+        Phrase phrase = isName(words, at) ? Phrase() : phraseAt(words.subspan(at));
         const std::optional<QuantityRead> number = quantityAt(words, at, numbered);
         const bool counts = number && number->length >= phrase.length;
         const Sense itself{counts ? "" : words[at].stem};
@@ -143,12 +153,18 @@ private:
                            (at_ == 0 && items_[1].key == "@subject");
         if (role == "@yes") {
             out_.yes = true;
+        } else if (role == "@no" && alone && at_ > 0 && items_[at_ - 1].shown == ":") {
+            // As in "Fracture: none".
+            clause_ = previousClause_;
+            negateClause();
+            out_.no = true;
         } else if (role == "@no" && alone) {
             out_.no = true;
         } else if (role == "@no" || role == "@without" || role == "@not") {
             // "Not" negates the predicate of its own clause; the others start a new one.
             pendingLink_ = role == "@not" ? Link::None : Link::Break;
             negating_ = awaiting_ = out_.denies = true;
+            reach_ = 0;
         } else if (role == "@non") {
             prefixed_ = true;
         } else if (role == "@absent") {
@@ -175,7 +191,8 @@ private:
             endNegation();
         }
         link_ = std::max(link_, link);
-        clause_ = out_.terms.size();
+        previousClause_ = std::exchange(clause_, out_.terms.size());
+        reach_ = 0;
     }
 
     /// A negation that found nothing after it, as in "is not seen", is about what came before.
@@ -201,6 +218,7 @@ private:
         out_.denies = out_.denies || term.negated;
         if (!term.optional) {
             awaiting_ = false;
+            negating_ = negating_ && ++reach_ < longestReach;
             link_ = std::max(link_, std::exchange(pendingLink_, Link::None));
         }
         term.link = std::exchange(link_, Link::None);
@@ -214,6 +232,8 @@ private:
     Reading& out_;
     std::size_t at_ = 0;
     std::size_t clause_ = 0; ///< Where the terms that a late negation would reach start.
+    std::size_t previousClause_ = 0;
+    int reach_ = 0; ///< How many terms of this clause the negation has taken.
     Link link_ = Link::None;
     Link pendingLink_ = Link::None;
     bool negating_ = false;
@@ -239,9 +259,15 @@ bool Reading::has(std::string_view stemsInOrder) const {
     return stems.find(" " + std::string(stemsInOrder) + " ") != std::string::npos;
 }
 
+bool Reading::isClinical() const {
+    return std::ranges::any_of(terms, [](const Term& term) {
+        return term.quantity ? !term.quantity->dimension.empty() : term.meaning->clinical;
+    });
+}
+
 bool Reading::mentions(const Term& term) const {
-    return std::ranges::any_of(terms,
-                               [&](const Term& own) { return own.implies(term) && term.implies(own); });
+    return std::ranges::any_of(
+        terms, [&](const Term& own) { return own.implies(term) && term.implies(own); });
 }
 
 Reading readingOf(std::string_view text, bool numbered) {

@@ -27,6 +27,9 @@ struct Term {
     bool rivals(const Term& other) const;
     /// A letter, or a word with digits in it, as in "hepatitis B" and "L4".
     bool isCode() const;
+    bool isKnown() const { return !meaning->broader.empty() || !meaning->poles.empty(); }
+    bool isAnatomy() const { return meaning->broader.contains("anatomy"); }
+    bool isFinding() const { return key == "abnormal" || meaning->broader.contains("abnormal"); }
 };
 
 using Clause = std::span<const Term>;
@@ -43,6 +46,8 @@ struct Reading {
 
     std::vector<Clause> clauses() const;
     bool has(std::string_view stemsInOrder) const;
+    /// Whether it has a part of the body, a finding, a side, a measurement or the like.
+    bool isClinical() const;
     /// Whether a term is the same as this one, negated or not.
     bool mentions(const Term& term) const;
 };

@@ -45,14 +45,6 @@ std::vector<const Term*> neededOf(const Question& question, const Reading& refer
     if (needed.empty()) {
         needed = those([](const Term&) { return true; });
     }
-    // A person is the same without titles and middle names.
-    const bool person = question.names && needed.size() > 2 && needed.size() < 6 &&
-                        std::ranges::all_of(needed, [&](const Term* term) {
-                            return term->capital && (term == needed.front() || term->link == Link::None);
-                        });
-    if (person) {
-        needed.erase(needed.begin() + 1, needed.end() - 1);
-    }
     return needed;
 }
 
@@ -108,11 +100,22 @@ Ruling byTerms(const Question& question, const Reading& reference, const Reading
     if (answer.declines && tally.found == 0) {
         return declined();
     }
+    const std::string note = "It lacks \"" + tally.lacking->shown + "\".";
+    // People pass "Roentgen" for "Wilhelm Roentgen", but a clinician does not pass "kidney" for
+    // "horseshoe kidney".
+    const bool clinical = question.clinical || reference.isClinical();
+    if (!clinical && tally.found * 4 >= static_cast<double>(needed.size())) {
+        return {credit, note, Open::Gist};
+    }
+    // Where the lexicon knows both words, it knows better than an NLI model that they differ.
     const bool otherWords = any_of(answer.terms, [&](const Term& term) {
-        return isFirm(term) && finder.isForeign(term);
+        return (term.negated && term.isFinding() && tally.lacking->negated) ||
+               (isFirm(term) && finder.isForeign(term) &&
+                (!term.isKnown() || !tally.lacking->isKnown() ||
+                 term.negated != tally.lacking->negated));
     });
-    return {credit, "It lacks \"" + tally.lacking->shown + "\".",
-            otherWords && !tally.lacksDeciding ? Open::Wording : Open::Nothing};
+    return {credit, note, otherWords && !tally.lacksDeciding ? Open::Wording : Open::Nothing,
+            clinical};
 }
 
 /// The yes or no that a reference amounts to, if that is what it is.
@@ -120,10 +123,11 @@ std::optional<bool> polarityOf(const Question& question, const Reading& referenc
     const auto firm = std::ranges::count_if(reference.terms, isFirm);
     const bool outright = reference.yes || reference.no;
     const bool zero = question.counts && firm == 1 && stanceOf(reference, question) == Stance::No;
-    const bool restates = question.closed && question.options.empty() &&
-                          std::ranges::all_of(reference.terms, [&](const Term& term) {
-                              return term.optional || term.key == "abnormal" || question.reading.mentions(term);
-                          });
+    const bool restates =
+        question.closed && question.options.empty() &&
+        std::ranges::all_of(reference.terms, [&](const Term& term) {
+            return term.optional || term.key == "abnormal" || question.reading.mentions(term);
+        });
     if (firm == 0 ? outright || reference.terms.empty() || question.closed
                   : zero || restates || (outright && question.closed)) {
         const Stance stance = stanceOf(reference, question);
@@ -134,11 +138,13 @@ std::optional<bool> polarityOf(const Question& question, const Reading& referenc
     return {};
 }
 
-Ruling byStance(bool yes, const Question& question, const Reading& answer) {
+Ruling byStance(bool yes, const Question& question, const Reading& reference,
+                const Reading& answer) {
     Stance stance = stanceOf(answer, question);
     // "None" to an open question is met by any answer that only denies.
-    if (!question.closed && stance > Stance::Both && answer.denies &&
-        std::ranges::all_of(answer.clauses(), [](Clause clause) { return any_of(clause, &Term::negated); })) {
+    if (!question.closed && reference.stems != " no " && stance > Stance::Both && answer.denies &&
+        std::ranges::all_of(answer.clauses(),
+                            [](Clause clause) { return any_of(clause, &Term::negated); })) {
         stance = Stance::No;
     }
     switch (stance) {
@@ -156,7 +162,8 @@ Ruling byStance(bool yes, const Question& question, const Reading& answer) {
         return declined();
     }
     const bool askable = question.closed && stance == Stance::Unclear;
-    return {0, "It says neither yes nor no.", !askable ? Open::Nothing : (yes ? Open::Yes : Open::No)};
+    return {0, "It says neither yes nor no.",
+            !askable ? Open::Nothing : (yes ? Open::Yes : Open::No)};
 }
 
 } // namespace
@@ -166,13 +173,14 @@ Ruling rulingOf(const Question& question, const Reading& reference, const Readin
         return {1, "The same words."};
     }
     if (const std::optional<bool> yes = polarityOf(question, reference)) {
-        Ruling ruling = byStance(*yes, question, answer);
+        Ruling ruling = byStance(*yes, question, reference, answer);
         // "Yes, on the left" is still at odds with "Yes, on the right".
         const Finder finder(question, reference, answer);
         for (const Clause clause : reference.clauses()) {
             for (const Term& term : clause) {
                 if (Finding finding = finder.find(term, clause);
-                    finding.kind == Kind::Contradicted && *yes && !term.negated && !answer.mentions(term)) {
+                    finding.kind == Kind::Contradicted && *yes && !term.negated &&
+                    !answer.mentions(term)) {
                     return {0, std::move(finding.note)};
                 }
             }
@@ -183,8 +191,9 @@ Ruling rulingOf(const Question& question, const Reading& reference, const Readin
         return byTerms(question, reference, answer);
     }
     // It is all small words, as "The Who" and "not sure" are.
-    if (reference.declines ? answer.declines
-                           : reference.stems != " " && answer.stems.find(reference.stems) != std::string::npos) {
+    if (reference.declines
+            ? answer.declines
+            : reference.stems != " " && answer.stems.find(reference.stems) != std::string::npos) {
         return {1, "It has all of the reference."};
     }
     return {0, "It lacks the reference.", answer.terms.empty() ? Open::Nothing : Open::Wording};

@@ -10,6 +10,7 @@ struct Ruling {
     enum class Open {
         Nothing,
         Wording, ///< The answer may say the reference in other words.
+        Gist,    ///< It has enough of a reference of general knowledge, unless it contradicts it.
         Yes,     ///< The reference is yes, and the answer may imply it.
         No
     };
@@ -17,6 +18,7 @@ struct Ruling {
     double score = 0;
     std::string note;
     Open open = Open::Nothing;
+    bool clinical = false; ///< The wording that is open is medical.
 };
 
 /// Takes time in proportion to the answer's length.

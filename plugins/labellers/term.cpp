@@ -15,7 +15,8 @@ bool lacksOneLetter(std::string_view slip, std::string_view word) {
     if (slip.size() < 6 || slip.size() + 1 != word.size()) {
         return false;
     }
-    const auto same = static_cast<std::size_t>(std::ranges::mismatch(slip, word).in1 - slip.begin());
+    const auto same =
+        static_cast<std::size_t>(std::ranges::mismatch(slip, word).in1 - slip.begin());
     return same >= 3 && slip.substr(same) == word.substr(same + 1);
 }
 
@@ -32,11 +33,12 @@ std::string seriesOf(const std::string& code) {
 
 bool haveOpposedPrefixes(std::string_view a, std::string_view b) {
     static constexpr auto pairs = std::to_array<std::pair<std::string_view, std::string_view>>(
-        {{"hyper", "hypo"}, {"hyper", "iso"}, {"hypo", "iso"}, {"hyper", "normo"}, {"hypo", "normo"},
-         {"intra", "extra"}, {"supra", "infra"}, {"supra", "sub"}, {"epi", "sub"}, {"pre", "post"},
-         {"micro", "macro"}, {"endo", "exo"}, {"uni", "multi"}, {"uni", "bi"}, {"mono", "poly"},
-         {"homo", "hetero"}, {"tachy", "brady"}, {"antero", "retro"}, {"antero", "postero"},
-         {"dextro", "levo"}, {"ab", "ad"}, {"un", ""}});
+        {{"hyper", "hypo"},  {"hyper", "iso"},    {"hypo", "iso"},       {"hyper", "normo"},
+         {"hypo", "normo"},  {"intra", "extra"},  {"supra", "infra"},    {"supra", "sub"},
+         {"epi", "sub"},     {"pre", "post"},     {"micro", "macro"},    {"endo", "exo"},
+         {"uni", "multi"},   {"uni", "bi"},       {"mono", "poly"},      {"homo", "hetero"},
+         {"tachy", "brady"}, {"antero", "retro"}, {"antero", "postero"}, {"dextro", "levo"},
+         {"ab", "ad"},       {"un", ""},          {"pseudo", ""},        {"bi", "tri"}});
     return std::ranges::any_of(pairs, [&](const auto& pair) {
         return a.starts_with(pair.first) && b.starts_with(pair.second) &&
                a.size() >= pair.first.size() + 4 &&
@@ -55,8 +57,7 @@ bool Term::implies(const Term& other) const {
         return quantity && other.quantity && other.quantity->covers(*quantity);
     }
     return key == other.key || meaning->broader.contains(other.key) ||
-           (!(meaning->isKnown() && other.meaning->isKnown()) && !isCode() &&
-            (lacksOneLetter(key, other.key) || lacksOneLetter(other.key, key)));
+           (!isCode() && (lacksOneLetter(key, other.key) || lacksOneLetter(other.key, key)));
 }
 
 bool Term::opposes(const Term& other) const {
@@ -78,9 +79,11 @@ bool Term::opposes(const Term& other) const {
 }
 
 bool Term::rivals(const Term& other) const {
-    const auto shared = [&](const std::string& kind) { return other.meaning->broader.contains(kind); };
-    return opposes(other) ||
-           (!implies(other) && !other.implies(*this) && std::ranges::any_of(meaning->broader, shared));
+    const auto shared = [&](const std::string& kind) {
+        return other.meaning->broader.contains(kind);
+    };
+    return opposes(other) || (!implies(other) && !other.implies(*this) &&
+                              std::ranges::any_of(meaning->broader, shared));
 }
 
 } // namespace cebag::labellers

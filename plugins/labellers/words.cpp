@@ -24,7 +24,10 @@ bool replaceEnding(std::string& word, std::string_view ending, std::string_view 
 
 /// It leaves Latin endings to the lexicon, since they tell "ileum" from "ileus".
 std::string stemOf(std::string word) {
-    if (word == "clearly" || word == "normally" || word == "nearly") {
+    // These would become other words, and "an enhanced scan" is not "an enhancing mass".
+    static constexpr auto whole = std::to_array<std::string_view>(
+        {"clearly", "normally", "nearly", "million", "billion", "trillion", "enhanced"});
+    if (std::ranges::find(whole, word) != whole.end()) {
         return word;
     }
     replaceEnding(word, "ae", "a");
@@ -37,10 +40,23 @@ std::string stemOf(std::string word) {
         !word.ends_with("is")) {
         replaceEnding(word, "s", "", 3);
     }
-    static constexpr auto endings = std::to_array<std::pair<std::string_view, std::string_view>>(
-        {{"ification", "ify"}, {"ization", "is"}, {"isation", "is"}, {"ized", "is"}, {"izing", "is"},
-         {"ize", "is"}, {"ied", "y"}, {"sity", "s"}, {"ement", ""}, {"ness", ""}, {"ing", ""},
-         {"ion", ""}, {"ed", ""}, {"ly", ""}, {"tre", "ter"}, {"e", ""}});
+    static constexpr auto endings =
+        std::to_array<std::pair<std::string_view, std::string_view>>({{"ification", "ify"},
+                                                                      {"ization", "is"},
+                                                                      {"isation", "is"},
+                                                                      {"ized", "is"},
+                                                                      {"izing", "is"},
+                                                                      {"ize", "is"},
+                                                                      {"ied", "y"},
+                                                                      {"sity", "s"},
+                                                                      {"ement", ""},
+                                                                      {"ness", ""},
+                                                                      {"ing", ""},
+                                                                      {"ion", ""},
+                                                                      {"ed", ""},
+                                                                      {"ly", ""},
+                                                                      {"tre", "ter"},
+                                                                      {"e", ""}});
     for (const auto& [ending, by] : endings) {
         if (replaceEnding(word, ending, by)) {
             break;
@@ -58,29 +74,41 @@ QString plain(std::string_view text) {
         .normalized(QString::NormalizationForm_KD)
         .remove(unseen)
         .replace(dash, u"-"_s)
-        .replace(u'⁄', u'/');
+        .replace(u'⁄', u'/')
+        .replace(u'œ', u"oe"_s)
+        .replace(u'æ', u"ae"_s)
+        .replace(u'ø', u'o');
 }
 
 bool isPrefix(std::string_view word) {
     static constexpr auto prefixes = std::to_array<std::string_view>(
-        {"hyper", "hypo", "iso", "intra", "extra", "supra", "infra", "sub", "peri", "retro", "micro",
-         "macro", "multi", "uni", "bi", "pre", "post", "antero", "postero"});
+        {"hyper", "hypo", "iso", "intra", "extra", "supra", "infra", "sub", "peri", "retro",
+         "micro", "macro", "multi", "uni", "bi", "pre", "post", "antero", "postero"});
     return std::ranges::find(prefixes, word) != prefixes.end();
+}
+
+/// The length of the prefix in "nondisplaced" and "unruptured", or 0.
+std::size_t negatingPrefixOf(std::string_view word) {
+    if (word.size() > 6 && word.starts_with("non")) {
+        return 3;
+    }
+    const bool participle = word.size() > 7 && word.starts_with("un") && word.ends_with("ed");
+    return participle && !word.starts_with("under") && !word.starts_with("uni") ? 2 : 0;
 }
 
 } // namespace
 
 std::vector<Word> wordsOf(std::string_view text) {
-    static const QRegularExpression pattern(
-        uR"((?x) \p{Han}
+    static const QRegularExpression pattern(uR"((?x) \p{Han}
         | \d\+\d(?!\d)                                  # a Gleason pattern, whose order matters
         | \d{1,3}(?:,\d{3}){1,6}(?!\d)(?:\.\d++)?
         | (?<![\d,])\d++,\d\d?(?![\d,])                 # a decimal comma
         | \d++(?:\.\d++)? | (?<![\w.)])\.\d++
-        | (?![xX]\d)[A-Za-z]{1,3}\d++                   # T2, CD20
+        | (?!(?:[xX]|of|in|is|on|to|the)\d)[A-Za-z]{1,3}\d{1,3}+(?!\d)  # T2, CD20
+        | \b(?:I{2,3}|IV)(?=[ABCabc]\b)                 # stage IIIA
         | \p{Ll}{2,}+(?=\p{Lu}\p{Ll})                   # a lost space, as in "inJuly"
         | [^\P{L}\p{Han}]++
-        | -(?=\s?\d|ve\b)
+        | -(?=\s?\d|ve\b|$)
         | (?<!\b[A-Z]|\bDr|\bSt|\bMr|\bvs|\bapprox)\.
         | [,;:!?()/%°<>≤≥~+×&\n。、])"_s);
     const QString whole = plain(text);
@@ -97,9 +125,9 @@ std::vector<Word> wordsOf(std::string_view text) {
         if (letters && !words.empty() && isPrefix(words.back().text) && word.text.size() > 3) {
             word.text.insert(0, words.back().text);
             words.pop_back();
-        } else if (word.text.starts_with("non") && word.text.size() > 6) {
+        } else if (const std::size_t length = negatingPrefixOf(word.text)) {
             words.push_back({"non", "non", word.capital, word.glued});
-            word.text.erase(0, 3);
+            word.text.erase(0, length);
         }
         word.stem = stemOf(word.text);
         words.push_back(std::move(word));
