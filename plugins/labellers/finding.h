@@ -23,8 +23,14 @@ public:
     bool isForeign(const Term& term) const;
 
 private:
+    /// In words of an answer's own. In a longer one, "or" mostly gives another name for the same
+    /// thing, and a list gives background.
+    static constexpr std::ptrdiff_t terse = 4;
+    static constexpr std::ptrdiff_t brief = 10;
+
     bool states(const Term& said, const Term& term) const;
     bool isSetAside(Clause clause) const;
+    bool isInPassing(const Term& said) const;
     bool meansBoth(const Term& term) const;
     Finding findDenial(const Term& term, Clause clause) const;
     Finding explainAbsence(const Term& term) const;

@@ -138,9 +138,9 @@ Question::Question(std::string_view text) : reading(readingOf(text)), options(op
              reading.stems.starts_with(" any ") || hasAny({"吗", "是 否"});
     counts = hasAny({"how many", "number of", "几", "多 少"});
     dates = hasAny({"when", "year", "date"});
-    clinical =
-        reading.terms.empty() || reading.isClinical() ||
-        any_of(wordsOf(text), [](const Word& word) { return conceptOf(word.stem).clinical; });
+    const auto isClinical = [](const Word& word) { return conceptOf(word.stem).clinical; };
+    clinical = !reading.stems.starts_with(" who ") &&
+               (reading.terms.empty() || reading.isClinical() || any_of(wordsOf(text), isClinical));
     imaging = hasAny({"modality", "type of imag", "kind of imag", "type of scan", "kind of scan"});
     numbered = any_of(wordsOf(text), takesNumeral);
 }

@@ -244,6 +244,11 @@ private:
 
 } // namespace
 
+bool isNormal(Clause clause) {
+    return std::ranges::any_of(
+        clause, [](const Term& term) { return term.key == "abnormal" && term.negated; });
+}
+
 std::vector<Clause> Reading::clauses() const {
     std::vector<Clause> found;
     for (auto start = terms.begin(); start != terms.end();) {

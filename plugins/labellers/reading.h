@@ -34,6 +34,9 @@ struct Term {
 
 using Clause = std::span<const Term>;
 
+/// Whether it calls something normal.
+bool isNormal(Clause clause);
+
 /// A text, as the rules see it.
 struct Reading {
     std::vector<Term> terms;
