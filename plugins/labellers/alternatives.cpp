@@ -65,31 +65,34 @@ const Term* Finder::listedWith(const Term& term, std::size_t clause) const {
     return nullptr;
 }
 
+/// Whether it could be the answer's choice in place of `term`, which is one of `clause`.
+bool Finder::contends(const Term& said, const Term& term, Clause clause) const {
+    if (said.negated || said.optional ||
+        any_of(clause, [&](const Term& own) { return said.implies(own); })) {
+        return false;
+    }
+    if (!said.opposes(term)) {
+        return question_.offers(said) && question_.offers(term) && isForeign(said);
+    }
+    // Sentences are full of other numbers, so only counts and the reference's own contend.
+    if (said.quantity) {
+        const bool count =
+            question_.counts && ownWords_ <= terse && said.quantity->dimension.empty();
+        return reference_.mentions(said) || (count && isForeign(said));
+    }
+    return !question_.supplies(said);
+}
+
 /// Of an answer that names both sides, or both options, the one that it gives: that which is said
 /// with more of the reference, or else of the question, or else first. Null if that is `term`.
 const Term* Finder::preferredTo(const Term& term, Clause clause) const {
     const auto stated = [&](const Term& said) { return states(said, term); };
-    const auto contends = [&](const Term& said) {
-        if (said.negated || said.optional ||
-            any_of(clause, [&](const Term& own) { return said.implies(own); })) {
-            return false;
-        }
-        if (!said.opposes(term)) {
-            return question_.offers(said) && question_.offers(term) && isForeign(said);
-        }
-        // Sentences are full of other numbers, so only counts and the reference's own contend.
-        if (said.quantity) {
-            const bool count =
-                question_.counts && ownWords_ <= terse && said.quantity->dimension.empty();
-            return reference_.mentions(said) || (count && isForeign(said));
-        }
-        return !question_.supplies(said);
-    };
     const Term* best = nullptr;
     std::tuple<std::ptrdiff_t, bool, std::ptrdiff_t> most{-1, false, -1};
     for (const Clause saidClause : clauses_) {
-        const auto first = std::ranges::find_if(
-            saidClause, [&](const Term& said) { return stated(said) || contends(said); });
+        const auto first = std::ranges::find_if(saidClause, [&](const Term& said) {
+            return stated(said) || contends(said, term, clause);
+        });
         if (first == saidClause.end() || isSetAside(saidClause) || isNormal(saidClause)) {
             continue;
         }

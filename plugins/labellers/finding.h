@@ -36,6 +36,7 @@ private:
     Finding explainAbsence(const Term& term) const;
     bool competes(const Term& said, const Term& term, bool either) const;
     const Term* listedWith(const Term& term, std::size_t clause) const;
+    bool contends(const Term& said, const Term& term, Clause clause) const;
     const Term* preferredTo(const Term& term, Clause clause) const;
 
     const Question& question_;

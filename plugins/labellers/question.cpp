@@ -3,6 +3,7 @@
 #include <QRegularExpression>
 
 #include <algorithm>
+#include <array>
 
 namespace cebag::labellers {
 
@@ -66,15 +67,14 @@ Echo echoOf(const Term& asked, Clause clause, const Question& question) {
 
 /// What one clause says, if it takes up the whole question, or its point and nothing else.
 Stance restated(Clause clause, const Question& question) {
-    std::vector<const Term*> agreeing;
-    std::vector<const Term*> differing;
-    std::vector<const Term*> absent;
+    std::array<std::vector<const Term*>, 3> byEcho;
+    const std::vector<const Term*>& agreeing = byEcho[static_cast<std::size_t>(Echo::Agrees)];
+    const std::vector<const Term*>& differing = byEcho[static_cast<std::size_t>(Echo::Differs)];
+    const std::vector<const Term*>& absent = byEcho[static_cast<std::size_t>(Echo::Absent)];
     const Term* last = nullptr;
     for (const Term& asked : question.reading.terms) {
         if (!asked.optional) {
-            const Echo echo = echoOf(asked, clause, question);
-            (echo == Echo::Absent ? absent : (echo == Echo::Agrees ? agreeing : differing))
-                .push_back(&asked);
+            byEcho.at(static_cast<std::size_t>(echoOf(asked, clause, question))).push_back(&asked);
             last = &asked;
         }
     }
@@ -173,8 +173,9 @@ Stance stanceOf(const Reading& text, const Question& question) {
     if (firm == text.terms.end() && (text.denies || text.affirms)) {
         return text.denies ? Stance::No : Stance::Yes;
     }
-    if (firm != text.terms.end() && firm->quantity && question.counts) {
-        return firm->quantity->high == 0 || firm->negated ? Stance::No : Stance::Yes;
+    const std::optional<Quantity> count = firm == text.terms.end() ? std::nullopt : firm->quantity;
+    if (count && question.counts) {
+        return count->high == 0 || firm->negated ? Stance::No : Stance::Yes;
     }
     return said;
 }

@@ -56,7 +56,9 @@ struct Tally {
     bool lacksDeciding = false; ///< A side, a number or the like, which no other words can give.
 
     void add(const Term& term, Finding finding) {
-        found += finding.kind == Kind::Found ? 1 : (finding.kind == Kind::Vaguer ? 0.5 : 0);
+        if (finding.kind == Kind::Found || finding.kind == Kind::Vaguer) {
+            found += finding.kind == Kind::Found ? 1 : 0.5;
+        }
         if (finding.kind == Kind::Missing) {
             lacking = lacking == nullptr ? &term : lacking;
             lacksDeciding |= term.quantity || term.key == "left" || term.key == "right" ||
@@ -161,9 +163,9 @@ Ruling byStance(bool yes, const Question& question, const Reading& reference,
     if (answer.declines) {
         return declined();
     }
-    const bool askable = question.closed && stance == Stance::Unclear;
+    const Open wanted = yes ? Open::Yes : Open::No;
     return {0, "It says neither yes nor no.",
-            !askable ? Open::Nothing : (yes ? Open::Yes : Open::No)};
+            question.closed && stance == Stance::Unclear ? wanted : Open::Nothing};
 }
 
 } // namespace

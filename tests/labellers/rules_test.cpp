@@ -261,7 +261,7 @@ private Q_SLOTS:
     }
 
     void aStopRequestCancels() {
-        std::stop_source source;
+        const std::stop_source source;
         source.request_stop();
         Scripted services;
         const std::vector<Answered> answers{{.references = {"yes"}, .answer = "no"}};
