@@ -3,6 +3,7 @@
 #include "core/experiment/plan.h"
 #include "core/experiment/scoring.h"
 #include "core/experiment/settings.h"
+#include "core/report/csv_tables.h"
 
 #include <algorithm>
 
@@ -29,7 +30,10 @@ Run adopt(ImportedRun imported, const Registry& registry, const ImageIndex& inde
     std::vector<std::string> digests;
     digests.reserve(run.trials.size());
     for (Trial& trial : run.trials) {
-        digests.push_back(digestOf(trial));
+        // The file's ids count, or another file with the same cases would replace them in the
+        // index.
+        const auto own = imported.ownIds.find(trial.id);
+        digests.push_back(digestOf(trial) + (own == imported.ownIds.end() ? "" : own->second));
         scoreAnswer(trial, header, registry);
         scoreDraws(trial, header, registry);
         // A row with no label is unlabelled for good, rather than waiting for its labeller.
@@ -52,8 +56,10 @@ std::vector<std::string> addScores(RunFile& file, const std::filesystem::path& t
                                    const ImageIndex& index) {
     Run run = file.copy();
     const std::vector<std::string> plugins = namesOfDetectors(registry);
+    std::vector<std::string> reserved = caseColumns();
+    reserved.insert(reserved.end(), plugins.begin(), plugins.end());
     std::vector<std::string> notes =
-        joinScores(run, ownIdsOf(run.header, index), table, options, plugins);
+        joinScores(run, ownIdsOf(run.header, index), table, options, reserved);
     file.commit({run.header, file.everyTrial(), [&](std::size_t at, Trial& trial) {
                      std::erase_if(trial.scores, [&](const auto& score) {
                          return std::ranges::count(plugins, score.first) == 0;

@@ -14,6 +14,13 @@ namespace {
 
 using Pairs = std::vector<Comparison::Pair>;
 
+/// Two datasets may well give one number to the same question on different images.
+bool isSame(const Trial& one, const Trial& other) {
+    return one.question == other.question &&
+           (one.reference == other.reference || !one.reference || !other.reference) &&
+           (one.imageIds == other.imageIds || one.imageIds.empty() || other.imageIds.empty());
+}
+
 Pairs pairsOf(const Run& first, const Run& second) {
     const auto answered = [](const Trial& trial) { return trial.seen && trial.failure.empty(); };
     std::unordered_map<std::string_view, std::size_t> places;
@@ -27,7 +34,7 @@ Pairs pairsOf(const Run& first, const Run& second) {
         const Trial& trial = first.trials[i];
         const auto place = places.find(trial.id);
         if (answered(trial) && place != places.end() &&
-            second.trials[place->second].question == trial.question) {
+            isSame(trial, second.trials[place->second])) {
             pairs.push_back({i, place->second});
         }
     }

@@ -22,7 +22,7 @@ struct Comparison {
     TextTable table;
 };
 
-/// Cases are paired by id, where their questions are the same too.
+/// Cases are paired by id, where their questions, references and images do not differ.
 Comparison compare(const Report& first, const Report& second, const ReportOptions& options = {});
 
 } // namespace cebag

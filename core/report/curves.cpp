@@ -168,7 +168,8 @@ void distribution(Plot& plot, const Report& report, Shown shown) {
             }
         }
         plot.series.push_back(
-            {detector.name, std::format("{} ({})", hallucinated ? "Hallucinated" : "Right", total),
+            {detector.name,
+             std::format("{} ({})", hallucinated ? "Hallucinated" : "Correct", total),
              PlotSeries::Kind::Histogram, std::move(points)});
     }
 }

@@ -11,4 +11,7 @@ if(NOT CEBAG_ENGINE_ONLY)
   find_package(Qt6 REQUIRED COMPONENTS Test)
   add_executable(cebag-window-bench window_bench.cpp)
   target_link_libraries(cebag-window-bench PRIVATE cebag_app cebag_resources cebag_ui Qt6::Test)
+
+  add_executable(cebag-run-bench run_bench.cpp)
+  target_link_libraries(cebag-run-bench PRIVATE cebag_app cebag_resources cebag_ui)
 endif()

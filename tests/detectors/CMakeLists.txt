@@ -1,0 +1,1 @@
+cebag_test(detectors LIBRARIES cebag_app)

@@ -40,7 +40,7 @@ BenchmarkPage::BenchmarkPage(RunShelf& shelf)
       stack_(new QStackedWidget),
       hint_(plainLabel({}, QPalette::PlaceholderText)),
       title_(new ElidedLabel),
-      counts_(new ElidedLabel),
+      counts_(plainLabel()),
       notes_(plainLabel({}, QPalette::PlaceholderText)),
       tabs_(new QTabWidget),
       detectors_(new DetectorsTab),

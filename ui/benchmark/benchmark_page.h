@@ -2,7 +2,6 @@
 
 #include "ui/benchmark/open_run.h"
 
-#include <QTimer>
 #include <QWidget>
 
 class QComboBox;

@@ -125,13 +125,13 @@ CompareTab::CompareTab()
     filter_->setAccessibleName(tr("Which cases"));
     // In the order of PairTable::Filter.
     filter_->addItems({tr("All shared cases"), tr("The answers differ"),
-                       tr("Only the first is right"), tr("Only the second is right")});
+                       tr("Only the first is correct"), tr("Only the second is correct")});
     cases_->setAccessibleName(tr("Shared cases"));
     cases_->setModel(pairs_);
     styleRows(*cases_);
     for (int column = 0; column < PairTable::ColumnCount; ++column) {
         cases_->setColumnWidth(column, fontMetrics().horizontalAdvance(
-                                           column % 3 == 1 ? "hallucinated  " : "CEBaG    "));
+                                           column % 3 == 1 ? "no label    " : "CEBaG    "));
     }
     for (const int column :
          {PairTable::Question, PairTable::Reference, PairTable::First, PairTable::Second}) {

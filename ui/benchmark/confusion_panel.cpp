@@ -45,13 +45,12 @@ ConfusionPanel::ConfusionPanel()
     layout->addWidget(new QLabel(tr("Flagged")), 2, 1, Qt::AlignHCenter);
     layout->addWidget(new QLabel(tr("Not flagged")), 2, 2, Qt::AlignHCenter);
     layout->addWidget(new QLabel(tr("Hallucinated")), 3, 0);
-    layout->addWidget(new QLabel(tr("Right")), 4, 0);
+    layout->addWidget(new QLabel(tr("Correct")), 4, 0);
     for (int cell = 0; cell < 4; ++cell) {
         QPushButton* button = cells_.at(cell) = new QPushButton;
         button->setAccessibleName(cellNames()[cell]);
         button->setToolTip(tr("Inspect these cases"));
-        button->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-        button->setMinimumWidth(fontMetrics().horizontalAdvance(cellNames()[2]) + 20);
+        button->setFixedWidth(fontMetrics().horizontalAdvance(cellNames()[2]) + 16);
         layout->addWidget(button, 3 + cell / 2, 1 + cell % 2);
         layout->setColumnStretch(1 + cell % 2, 1);
         connect(button, &QPushButton::clicked, this, [this, cell] { inspect(cell); });

@@ -35,21 +35,21 @@ QIcon keyOf(const std::string& detector, const QWidget& widget) {
 DetectorsTab::DetectorsTab()
     : table_(new TextTableView(tr("Detectors"))), confusion_(new ConfusionPanel) {
     table_->setIconSize(keySize);
-    confusion_->setFixedWidth(19 * fontMetrics().height());
+    confusion_->setFixedWidth(confusion_->minimumSizeHint().width());
     auto* plots = new QSplitter;
     plots->addWidget(makePane(panes_[0], PlotKind::Roc, tr("Left plot")));
     plots->addWidget(makePane(panes_[1], PlotKind::ThresholdSensitivity, tr("Right plot")));
     plots->setSizes({1000, 1000});
-    auto* below = new QWidget;
-    auto* row = new QHBoxLayout(below);
+    auto* above = new QWidget;
+    auto* row = new QHBoxLayout(above);
     row->setContentsMargins({});
     row->setSpacing(12);
-    row->addWidget(table_, 1);
+    row->addWidget(plots, 1);
     row->addWidget(confusion_);
     auto* whole = new QSplitter(Qt::Vertical);
-    whole->addWidget(plots);
-    whole->addWidget(below);
-    whole->setSizes({570, 430});
+    whole->addWidget(above);
+    whole->addWidget(table_);
+    whole->setSizes({565, 435});
     for (QSplitter* splitter : {plots, whole}) {
         splitter->setChildrenCollapsible(false);
         splitter->setHandleWidth(8);

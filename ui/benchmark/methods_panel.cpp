@@ -148,9 +148,7 @@ std::vector<std::string> MethodsPanel::downloads() const {
 }
 
 void MethodsPanel::measure(ModelService& service, const Protocol& protocol) {
-    if (!service.model()) {
-        return;
-    }
+    measuring_.request_stop();
     measuring_ = service.measure(protocol, [this](const Result<Pace>& pace) {
         if (pace.ok()) {
             pace_ = pace.value();

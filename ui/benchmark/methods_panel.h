@@ -23,7 +23,7 @@ public:
     MethodsPanel(const Registry& registry, hub::Settings hub, const RunHeader* earlier);
     ~MethodsPanel() override;
 
-    /// Times the loaded model, if there is one, for the estimates.
+    /// Times the loaded model for the estimates.
     void measure(ModelService& service, const Protocol& protocol);
     void setWorkload(const Workload& work);
 

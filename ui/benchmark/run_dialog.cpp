@@ -10,11 +10,10 @@
 #include <QGroupBox>
 #include <QHeaderView>
 #include <QListWidget>
+#include <QMenu>
 #include <QPushButton>
 #include <QSpinBox>
 #include <QTableWidget>
-
-#include <set>
 
 namespace cebag::ui {
 
@@ -22,12 +21,6 @@ namespace {
 
 /// In the order of the table's columns.
 constexpr std::array modes{Mode::All, Mode::Open, Mode::Closed};
-
-QPushButton* plainButton(const QString& text) {
-    auto* button = new QPushButton(text);
-    button->setAutoDefault(false);
-    return button;
-}
 
 } // namespace
 
@@ -60,15 +53,16 @@ void MethodsDialog::showOutlook() {
 
 RunDialog::RunDialog(const Context& context, const QList<OpenDataset>& datasets, QWidget* parent)
     : MethodsDialog(context.registry, context.hub, nullptr, parent),
-      common_(context.common),
       folder_(context.folder),
       models_(new QListWidget),
       parts_(new QTableWidget(0, 1 + modes.size())),
       limit_(new QSpinBox) {
     setWindowTitle(tr("New benchmark"));
+    common_.options = engine::resolve({});
+    common_.protocol = context.protocol;
     auto* top = new QHBoxLayout;
     top->addWidget(makeModels(context), 2);
-    top->addWidget(makeDatasets(), 3);
+    top->addWidget(makeDatasets(context.openers), 3);
     qobject_cast<QBoxLayout*>(layout())->insertLayout(0, top, 1);
 
     QPushButton* save = buttons().addButton(tr("Save as a grid…"), QDialogButtonBox::ResetRole);
@@ -97,24 +91,28 @@ RunDialog::RunDialog(const Context& context, const QList<OpenDataset>& datasets,
     showWorkload();
 }
 
+QListWidgetItem* RunDialog::addModel(int row, const std::string& model, const std::string& label) {
+    auto* item = new QListWidgetItem(qString(label));
+    item->setData(Qt::UserRole, qString(model));
+    item->setCheckState(Qt::Unchecked);
+    models_->insertItem(row, item);
+    return item;
+}
+
+void RunDialog::setLoadedModel(const ModelInfo& loaded) {
+    common_.options = loaded.options;
+    qDeleteAll(models_->findItems(qString(loaded.label), Qt::MatchExactly));
+    // A hub id always has an owner, and a folder's name never.
+    const bool folder = loaded.name.find('/') == std::string::npos;
+    addModel(0, folder ? loaded.folder.string() : loaded.name, loaded.label)
+        ->setCheckState(Qt::Checked);
+}
+
 QWidget* RunDialog::makeModels(const Context& context) {
     models_->setAccessibleName(tr("Models"));
     models_->setWordWrap(true);
-    const auto add = [this](const std::string& model, const std::string& label, bool ticked) {
-        auto* item = new QListWidgetItem(qString(label), models_);
-        item->setData(Qt::UserRole, qString(model));
-        item->setCheckState(ticked ? Qt::Checked : Qt::Unchecked);
-    };
-    const ModelInfo loaded = context.loaded.value_or(ModelInfo());
-    if (context.loaded) {
-        // A hub id always has an owner, and a folder's name never.
-        add(loaded.name.find('/') == std::string::npos ? loaded.folder.string() : loaded.name,
-            loaded.label, true);
-    }
     for (const UsableModel& model : usableCachedModels(context.registry, context.hub)) {
-        if (model.id != loaded.name) {
-            add(model.id, labelOf(model.id, *model.family), false);
-        }
+        addModel(models_->count(), model.id, labelOf(model.id, *model.family));
     }
     auto* group = new QGroupBox(
         tr("Models, with the protocol “%1”").arg(qString(describe(common_.protocol))));
@@ -122,7 +120,7 @@ QWidget* RunDialog::makeModels(const Context& context) {
     return group;
 }
 
-QWidget* RunDialog::makeDatasets() {
+QWidget* RunDialog::makeDatasets(const QList<QAction*>& openers) {
     parts_->setAccessibleName(tr("Datasets"));
     styleRows(*parts_);
     parts_->setSelectionMode(QAbstractItemView::NoSelection);
@@ -137,12 +135,11 @@ QWidget* RunDialog::makeDatasets() {
     limit_->setPrefix(tr("The first "));
 
     auto* tools = new QHBoxLayout;
-    for (const bool folder : {true, false}) {
-        QPushButton* button = plainButton(folder ? tr("Open a folder…") : tr("Open a table…"));
-        connect(button, &QPushButton::clicked, this,
-                [this, folder] { Q_EMIT datasetWanted(folder); });
-        tools->addWidget(button);
-    }
+    auto* add = new QPushButton(tr("Add a dataset"));
+    add->setAutoDefault(false);
+    add->setMenu(new QMenu(add));
+    add->menu()->addActions(openers);
+    tools->addWidget(add);
     tools->addStretch();
     tools->addWidget(limit_);
     auto* group = new QGroupBox(tr("Cases"));
@@ -237,9 +234,9 @@ QString RunDialog::fault() const {
                                     : tr("First choose a model, in the Model menu.");
     }
     if (ticked().empty()) {
-        return rows_.empty()
-                   ? tr("Open a dataset's folder, or your own table of questions and references.")
-                   : tr("Tick the cases to run.");
+        return rows_.empty() ? tr("Add a dataset: a published one, or your own table of questions "
+                                  "and references.")
+                             : tr("Tick the cases to run.");
     }
     return MethodsDialog::fault();
 }

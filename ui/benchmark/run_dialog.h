@@ -8,6 +8,7 @@
 
 class QDialogButtonBox;
 class QListWidget;
+class QListWidgetItem;
 class QPushButton;
 class QTableWidget;
 
@@ -43,13 +44,15 @@ public:
     struct Context {
         Registry registry;
         hub::Settings hub;
-        std::optional<ModelInfo> loaded;
-        Experiment common;
+        Protocol protocol;
         std::filesystem::path folder;
+        QList<QAction*> openers; ///< The commands that open a dataset.
     };
 
     RunDialog(const Context& context, const QList<OpenDataset>& datasets, QWidget* parent);
 
+    /// Lists it first, and ticks it.
+    void setLoadedModel(const ModelInfo& loaded);
     /// Lists its splits, and ticks the test cases in place of any others.
     void addDataset(const OpenDataset& dataset);
 
@@ -59,7 +62,6 @@ public:
     const std::filesystem::path& folder() const { return folder_; }
 
 Q_SIGNALS:
-    void datasetWanted(bool folder);
     void saveWanted();
 
 protected:
@@ -72,7 +74,8 @@ private:
     };
 
     QWidget* makeModels(const Context& context);
-    QWidget* makeDatasets();
+    QWidget* makeDatasets(const QList<QAction*>& openers);
+    QListWidgetItem* addModel(int row, const std::string& model, const std::string& label);
     std::vector<std::string> models() const;
     std::vector<Part> ticked() const;
     void showWorkload();

@@ -9,10 +9,10 @@ namespace cebag::ui {
 /// A label in a word.
 inline QString verdictOf(std::optional<bool> hallucinated) {
     if (!hallucinated) {
-        return QCoreApplication::translate("Verdict", "unlabelled");
+        return QCoreApplication::translate("Verdict", "no label");
     }
     return *hallucinated ? QCoreApplication::translate("Verdict", "wrong")
-                         : QCoreApplication::translate("Verdict", "right");
+                         : QCoreApplication::translate("Verdict", "correct");
 }
 
 } // namespace cebag::ui

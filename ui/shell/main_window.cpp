@@ -89,7 +89,7 @@ MainWindow::MainWindow(const Registry& registry, const hub::Settings& hub, QStri
     setCentralWidget(centre);
     addFileMenu();
     addModelMenu();
-    runs_->addMenu();
+    runs_->addMenu(menuBar()->actions().front()->menu()->actions().first(3));
     addViewMenu();
     addImageMenu();
     addHelpMenu();
@@ -352,6 +352,9 @@ void MainWindow::addBars() {
 
 void MainWindow::showPage(int index) {
     pageTabs_->setCurrentIndex(index);
+    if (pages_->currentIndex() != index && !service_.isLoading()) {
+        status_->clear();
+    }
     pages_->setCurrentIndex(index);
     for (QAction* action : inspectActions_) {
         action->setEnabled(pages_->currentWidget() == page_);

@@ -88,7 +88,8 @@ void RunCommands::connectRuns() {
     connect(page_, &BenchmarkPage::selectionChanged, this, &RunCommands::showCommands);
 }
 
-void RunCommands::addMenu() {
+void RunCommands::addMenu(const QList<QAction*>& openers) {
+    openers_ = openers;
     QMenu* menu = parts_.window->menuBar()->addMenu(tr("&Run"));
     QAction* create =
         menu->addAction(tr("&New benchmark…"), tr("Ctrl+R"), this, &RunCommands::newBenchmark);
@@ -180,20 +181,23 @@ QString RunCommands::titleOnScreen(const OpenDataset& dataset, qsizetype number)
 
 void RunCommands::newBenchmark() {
     Q_EMIT pageWanted(page_);
-    const std::optional<ModelInfo>& loaded = parts_.service->model();
-    Experiment common;
-    common.options = loaded ? loaded->options : engine::resolve({});
-    common.protocol = parts_.inspect->conversation().protocol();
+    const Protocol protocol = parts_.inspect->conversation().protocol();
     QList<OpenDataset> datasets = datasets_;
     for (qsizetype i = 0; i < datasets.size(); ++i) {
         datasets[i].title = titleOnScreen(datasets[i], i + 1);
     }
-    RunDialog* dialog = dialog_ =
-        new RunDialog({registry_, hub_, loaded, common, shelf_.folder()}, datasets, parts_.window);
-    dialog->panel().measure(*parts_.service, common.protocol);
-    connect(dialog, &RunDialog::datasetWanted, this, [this](bool folder) {
-        folder ? parts_.opener->chooseFolder() : parts_.opener->chooseFiles();
-    });
+    RunDialog* dialog = dialog_ = new RunDialog(
+        {registry_, hub_, protocol, shelf_.folder(), openers_}, datasets, parts_.window);
+    const auto takeModel = [this, dialog, protocol] {
+        if (const std::optional<ModelInfo>& loaded = parts_.service->model()) {
+            dialog->setLoadedModel(*loaded);
+            dialog->panel().measure(*parts_.service, protocol);
+        }
+    };
+    takeModel();
+    if (parts_.service->isLoading()) {
+        connect(parts_.service, &ModelService::loaded, dialog, takeModel, Qt::SingleShotConnection);
+    }
     connect(dialog, &RunDialog::saveWanted, this, [this, dialog] {
         parts_.exporter->chooseFile(
             tr("Save the grid"), "grid", {tr("Grid (*.json)")},

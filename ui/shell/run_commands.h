@@ -36,7 +36,8 @@ public:
     ~RunCommands() override;
 
     BenchmarkPage* page() const { return page_; }
-    void addMenu();
+    /// `openers` are the commands that open a dataset.
+    void addMenu(const QList<QAction*>& openers);
     /// The queue's progress, with Pause and Cancel, for the status bar.
     QWidget* makeProgress();
     void setIdentifiersHidden(bool hidden) { identifiersHidden_ = hidden; }
@@ -78,6 +79,7 @@ private:
     QAction* pause_ = nullptr;
     QAction* cancel_ = nullptr;
     QAction* finish_ = nullptr;
+    QList<QAction*> openers_;
     QList<QAction*> forAnyRun_;
     QList<QAction*> forIdleRun_;
 };

@@ -1,0 +1,189 @@
+#include "core/domain/bytes.h"
+#include "core/runs/run_file.h"
+#include "tests/support/support.h"
+
+#include <cmath>
+#include <format>
+#include <random>
+
+using namespace cebag;
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr std::uintmax_t anySize = 1'000'000'000;
+
+/// A run in which every field is used somewhere, with texts that a careless store would change.
+Run madeUp(unsigned seed) {
+    std::mt19937 random(seed);
+    const std::vector<std::string> texts{
+        "",      "NULL",    "007", "1e3", "'); DROP TABLE cases; --", std::string("a\0b", 3),
+        " µm\n", "\xFF\xFE"};
+    const auto text = [&] { return texts[random() % texts.size()]; };
+    const auto number = [&] { return -static_cast<double>(random()) / 7e8; };
+    const auto maybe = [&]<typename T>(T value) {
+        return random() % 3 == 0 ? std::nullopt : std::optional(value);
+    };
+    Run run{{text(),
+             "open",
+             text(),
+             text(),
+             text(),
+             text(),
+             random() % 2 == 0,
+             "image",
+             {{"cases", text()}, {text(), text()}},
+             {1, 3},
+             {"se", "cebag", text()},
+             maybe(Labelling{"auto", "auto (x)", text(), text()}),
+             {{"match", "match", "", text()}},
+             {{"se", {maybe(number()), maybe(number())}}}}};
+    for (int position = 0; position < 12; ++position) {
+        Trial& trial = run.trials.emplace_back(Trial{std::to_string(position),
+                                                     2 * position,
+                                                     position / 4,
+                                                     text(),
+                                                     {"img-1", "img-2"},
+                                                     text(),
+                                                     text(),
+                                                     text(),
+                                                     maybe(text()),
+                                                     maybe(random() % 2 == 0),
+                                                     text(),
+                                                     maybe(text())});
+        trial.failure = text();
+        trial.review = maybe(random() % 2 == 0);
+        trial.scores = {{"cebag", {maybe(number()), text()}}, {text(), {number()}}};
+        trial.labels = {{"match", {random() % 2 == 0, -number() / 7, text()}},
+                        {text(), Label::none(text())}};
+        Observation seen{{text(), static_cast<StopReason>(random() % 4)},
+                         {{text(), maybe(number())}, {text(), number()}},
+                         {{text(), number()}}};
+        seen.clusters = maybe(std::vector{0, -1, 1, 0}).value_or(std::vector<int>());
+        for (unsigned left = random() % 4; left > 0; --left) {
+            seen.evidence.tokens.push_back({static_cast<TokenId>(random() % 50'000), text(),
+                                            static_cast<float>(number()), NAN, 1.5F, left == 1,
+                                            left > 2});
+        }
+        trial.seen = random() % 4 == 0 ? nullptr : std::make_shared<Observation>(seen);
+    }
+    run.seconds = {{Stage::Answer, {{0, 1.25}, {2, 0}}}, {Stage::Labels, {{1, -number()}}}};
+    return run;
+}
+
+/// Every bit of it, since a number that is unknown equals nothing.
+std::string spelled(const Observation& seen) {
+    std::string all = std::format("{} {}", seen.evidence.answer, nameOf(seen.evidence.stop));
+    for (const AnswerToken& token : seen.evidence.tokens) {
+        all += std::format("|{} {} {} {} {} {} {}", token.id, token.text, token.logp,
+                           token.logpText, token.entropy, token.stop, token.scored);
+    }
+    for (const auto* draws : {&seen.draws, &seen.perturbedDraws}) {
+        all += '/';
+        for (const Draw& draw : *draws) {
+            all += std::format("|{} {}", draw.text, draw.meanLogp.value_or(NAN));
+        }
+    }
+    for (const int cluster : seen.clusters) {
+        all += std::format("|{}", cluster);
+    }
+    return all;
+}
+
+bool same(const Run& one, const Run& other) {
+    const auto fields = [](const Trial& t) {
+        return std::tuple(t.id, t.position, t.block, t.image, t.imageIds, t.windows, t.group,
+                          t.question, t.reference, t.closed, t.type, t.givenAnswer, t.failure,
+                          t.scores, t.labels, t.review, t.seen ? spelled(*t.seen) : "none");
+    };
+    return one.header == other.header && one.seconds == other.seconds &&
+           std::ranges::equal(one.trials, other.trials, {}, fields, fields);
+}
+
+class RunFileTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void anyRunComesBackAsItWasStoredAndAsItWasChanged() {
+        for (unsigned seed = 0; seed < 20; ++seed) {
+            const test::Scratch scratch;
+            RunFile(scratch / "run").create(madeUp(seed));
+            QVERIFY(same(readRun(scratch / "run"), madeUp(seed)));
+
+            RunFile file(scratch / "run");
+            const Run other = madeUp(seed + 100);
+            file.commit(
+                {other.header, file.everyTrial(),
+                 [&](std::size_t at, Trial& trial) {
+                     const Trial& from = other.trials[at];
+                     std::tie(trial.seen, trial.failure, trial.scores, trial.labels, trial.review) =
+                         std::tie(from.seen, from.failure, from.scores, from.labels, from.review);
+                 },
+                 other.seconds});
+            QVERIFY(file.header() == other.header);
+            QVERIFY(same(readRun(scratch / "run"), file.copy()));
+        }
+    }
+
+    /// The file is kept as format 1 wrote it, and is never written again.
+    void formatOneOpensWhole() {
+        QVERIFY(same(readRun(QFINDTESTDATA("format-1.cebag").toStdString()), madeUp(1)));
+    }
+
+    void aClosedRunIsOneFile() {
+        const test::Scratch scratch;
+        RunFile(scratch / "run").create(madeUp(1));
+        RunFile(scratch / "run").review(0, true);
+        QCOMPARE(std::distance(fs::directory_iterator(scratch.path()), {}), 1);
+        QCOMPARE(readRun(scratch / "run").trials[0].review, true);
+    }
+
+    void aChangeThatFailsHalfWayLeavesNothing() {
+        const test::Scratch scratch;
+        RunFile file(scratch / "run");
+        file.create(madeUp(1));
+        const auto edit = [](std::size_t at, Trial& trial) {
+            trial.failure = at < 5 ? "changed" : throw Error("No.", "No.");
+        };
+        QVERIFY_THROWS_EXCEPTION(Error, file.commit({{}, file.everyTrial(), edit}));
+        QVERIFY(same(file.copy(), madeUp(1)) && same(readRun(scratch / "run"), madeUp(1)));
+    }
+
+    void aSecondWriterIsRefusedUnderAnyName() {
+        const test::Scratch scratch;
+        RunFile first(scratch / "run");
+        first.create(madeUp(1));
+        fs::create_symlink(scratch / "run", scratch / "link");
+        VERIFY_CONTAINS(test::errorOf([&] { RunFile(scratch / "link").holdsRun(); }),
+                        "Another program");
+        first.review(0, false);
+    }
+
+    void somebodyElsesFileIsLeftAlone() {
+        const test::Scratch scratch;
+        RunFile(scratch / "run").create(madeUp(1));
+        const std::string database = readFile(scratch / "run", anySize).replace(68, 4, "ELSE");
+        for (const std::string& bytes : {std::string("notes"), database}) {
+            test::writeFile(scratch / "theirs", bytes);
+            VERIFY_CONTAINS(test::errorOf([&] { RunFile(scratch / "theirs").holdsRun(); }),
+                            "is not a run");
+            QVERIFY(readFile(scratch / "theirs", anySize) == bytes);
+        }
+        VERIFY_CONTAINS(test::errorOf([&] { RunFile(scratch.path()).holdsRun(); }), "is not a run");
+    }
+
+    void aNewerFormatAndACutFileAreRefusedByName() {
+        const test::Scratch scratch;
+        RunFile(scratch / "run").create(madeUp(1));
+        const std::string bytes = readFile(scratch / "run", anySize);
+        test::writeFile(scratch / "newer", std::string(bytes).replace(63, 1, "\x02"));
+        VERIFY_CONTAINS(test::errorOf([&] { readRun(scratch / "newer"); }), "newer has format 2");
+        test::writeFile(scratch / "cut", bytes.substr(0, bytes.size() / 2));
+        VERIFY_CONTAINS(test::errorOf([&] { readRun(scratch / "cut"); }), "cut is damaged");
+    }
+};
+
+} // namespace
+
+QTEST_GUILESS_MAIN(RunFileTest)
+#include "run_file_test.moc"
