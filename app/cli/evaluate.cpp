@@ -52,8 +52,9 @@ public:
             printSkipped(cases.skipped);
         }
         const ModelSource source = workshop_.findModel(experiment.model);
-        const std::unique_ptr<Runner> runner =
-            startRun(experiment, cases, source, {arguments_->out, intoFolder}, workshop_);
+        const std::unique_ptr<Runner> runner = withoutNames([&] {
+            return startRun(experiment, cases, source, {arguments_->out, intoFolder}, workshop_);
+        });
         const auto model = [&] {
             if (!model_ || model_->info().folder != source.folder) {
                 model_.reset();
@@ -75,12 +76,14 @@ private:
     auto withoutNames(const Work& work) const -> decltype(work()) {
         try {
             return work();
-        } catch (const Error& error) {
-            if (!arguments_->noNames || error.cause().find(arguments_->out) != std::string::npos) {
+        } catch (const RunError&) {
+            throw;
+        } catch (...) {
+            if (!arguments_->noNames) {
                 throw;
             }
-            throw Error("A file could not be used.",
-                        "Run the same command without --no-names to see which, and why.");
+            throw Error("The run has stopped, for a cause that may name a file.",
+                        "Run the same command without --no-names to see it.");
         }
     }
 

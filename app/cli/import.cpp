@@ -25,11 +25,11 @@ struct Arguments {
 std::vector<fs::path> makeRuns(const Arguments& arguments, const Registry& registry) {
     const Methods methods = arguments.methods.methods(registry);
     const Workshop workshop = workshopOf(registry, arguments.models);
-    std::vector<Run> runs =
+    std::vector<ImportedRun> runs =
         arguments.import.read({arguments.files.begin(), arguments.files.end()}, registry);
     // Whatever can be refused is refused before any run is written.
     std::vector<std::shared_ptr<RunFile>> files;
-    for (const Run& run : runs) {
+    for (const auto& [run, ownIds] : runs) {
         toolkitOf(methods, &run, workshop);
         fs::path path = arguments.out;
         if (runs.size() > 1) {
@@ -40,12 +40,12 @@ std::vector<fs::path> makeRuns(const Arguments& arguments, const Registry& regis
         if (files.emplace_back(std::make_shared<RunFile>(path))->holdsRun()) {
             throw Error(std::format("{} holds a run already, so it is left alone.", path.string()),
                         "Choose another name. To add detectors to that run, import a table of "
-                        "just ids and scores.");
+                        "just ids and scores, or name its columns with --scores.");
         }
     }
     std::vector<fs::path> paths;
     for (std::size_t i = 0; i < runs.size(); ++i) {
-        files[i]->create(std::move(runs[i]));
+        store(std::move(runs[i]), *files[i], workshop.index);
         finish(*labelRun(files[i], methods, arguments.models.engine(), workshop));
         paths.push_back(files[i]->path());
     }
@@ -54,7 +54,8 @@ std::vector<fs::path> makeRuns(const Arguments& arguments, const Registry& regis
 
 void import(const Arguments& arguments, const Registry& registry) {
     std::vector<fs::path> paths{arguments.out};
-    if (isRunFile(arguments.out) && std::ranges::all_of(arguments.files, holdsOnlyScores)) {
+    if (isRunFile(arguments.out) &&
+        arguments.import.holdOnlyScores({arguments.files.begin(), arguments.files.end()})) {
         RunFile file(arguments.out);
         for (const std::string& table : arguments.files) {
             printNotes(addScores(file, table, arguments.import.importOptions(), registry,

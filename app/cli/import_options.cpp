@@ -25,16 +25,20 @@ ImportOptions ImportArguments::importOptions() const {
     return chosen;
 }
 
-std::vector<Run> ImportArguments::read(const std::vector<std::filesystem::path>& files,
-                                       const Registry& registry) const {
+bool ImportArguments::holdOnlyScores(const std::vector<std::filesystem::path>& files) const {
+    return std::ranges::all_of(files, [options = importOptions()](const auto& file) {
+        return holdsOnlyScores(file, options);
+    });
+}
+
+std::vector<ImportedRun> ImportArguments::read(const std::vector<std::filesystem::path>& files,
+                                               const Registry& registry) const {
     Imported imported = importRuns(files, importOptions());
     printNotes(imported.notes);
-    std::vector<Run> runs;
-    runs.reserve(imported.runs.size());
-    for (ImportedRun& run : imported.runs) {
-        runs.push_back(adopt(std::move(run), registry, ImageIndex::standard()));
+    for (ImportedRun& each : imported.runs) {
+        adopt(each.run, registry);
     }
-    return runs;
+    return std::move(imported.runs);
 }
 
 void printNotes(const std::vector<std::string>& notes) {

@@ -12,9 +12,11 @@ public:
     std::vector<Option> options();
 
     ImportOptions importOptions() const;
+    /// Whether they are all tables of ids and scores, to be joined to a run.
+    bool holdOnlyScores(const std::vector<std::filesystem::path>& files) const;
     /// As runs that are in no file yet, with the notes on stderr.
-    std::vector<Run> read(const std::vector<std::filesystem::path>& files,
-                          const Registry& registry) const;
+    std::vector<ImportedRun> read(const std::vector<std::filesystem::path>& files,
+                                  const Registry& registry) const;
 
 private:
     ImportOptions options_;

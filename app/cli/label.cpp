@@ -54,15 +54,13 @@ void print(const Run& run, const OwnIds& ownIds, bool json) {
 }
 
 void label(const Arguments& arguments, const Registry& registry) {
-    Methods methods = arguments.methods.methods(registry);
+    Methods methods = arguments.methods.methods(registry, isRunFile(arguments.path));
     const Workshop workshop = workshopOf(registry, arguments.models);
     std::shared_ptr<RunFile> file;
     OwnIds ownIds;
-    if (isRunFile(arguments.path)) {
+    if (isMeantAsRun(arguments.path)) {
         file = std::make_shared<RunFile>(arguments.path);
-        if (!file->holdsRun()) {
-            readRun(arguments.path); // It says why.
-        }
+        file->requireRun();
     } else {
 
         Imported imported = importRuns({arguments.path}, {parseColumns(arguments.columns)});
@@ -72,7 +70,8 @@ void label(const Arguments& arguments, const Registry& registry) {
                         "Import it, and then label each run.");
         }
         ownIds = imported.runs.front().ownIds;
-        Run run = adopt(std::move(imported.runs.front()), registry, workshop.index);
+        Run run = std::move(imported.runs.front().run);
+        adopt(run, registry);
         // The table's own labels and draws are not what was asked for.
         run.header.labelling.reset();
         run.header.detectors.clear();

@@ -26,7 +26,7 @@ std::vector<Option> MethodOptions::detectorOptions() {
             {"--seed", "N", "Of the draws; default 0", &seed_}};
 }
 
-Methods MethodOptions::methods(const Registry& registry) const {
+Methods MethodOptions::methods(const Registry& registry, bool forRun) const {
     Methods chosen = methods_;
     chosen.labeller = caseFolded(chosen.labeller);
     for (const std::string& name : commaSeparated(caseFolded(detectors_))) {
@@ -45,6 +45,9 @@ Methods MethodOptions::methods(const Registry& registry) const {
     }
     try {
         requireKnown(chosen, registry);
+        if (!forRun && !chosen.labeller.empty() && chosen.labeller != noLabeller) {
+            registry.labeller(chosen.labeller);
+        }
     } catch (const Error& error) {
         throw UsageError(error.cause(), error.nextStep());
     }

@@ -12,7 +12,8 @@ public:
     std::vector<Option> labelOptions();
     std::vector<Option> detectorOptions();
 
-    Methods methods(const Registry& registry) const;
+    /// For a run that exists, the labeller may also be the title of labels that it has.
+    Methods methods(const Registry& registry, bool forRun = false) const;
 
 private:
     Methods methods_;

@@ -19,6 +19,7 @@ namespace {
 struct Arguments {
     std::vector<std::string> inputs;
     std::string out;
+    std::string detectors;
     std::string size;
     Option::Count dpi;
     bool ownIds = false;
@@ -42,40 +43,54 @@ ui::ExportOptions exportOptionsOf(const Arguments& arguments) {
     return options;
 }
 
-std::vector<Run> runsOf(const Arguments& arguments, const Registry& registry) {
-    std::vector<Run> runs;
+std::vector<ImportedRun> runsOf(const Arguments& arguments, const Registry& registry) {
+    const ImageIndex index = ImageIndex::standard();
+    std::vector<ImportedRun> runs;
     std::vector<fs::path> others;
     for (const std::string& input : arguments.inputs) {
-        if (isRunFile(input) || fs::path(input).extension() == runExtension) {
-            runs.push_back(readRun(input));
+        if (isMeantAsRun(input)) {
+            ImportedRun& read = runs.emplace_back(readRun(input));
+            read.ownIds = index.ownIds(read.run.header.ownIdsKey);
         } else {
             others.emplace_back(input);
         }
     }
-    if (runs.size() == 1 && !others.empty() && std::ranges::all_of(others, holdsOnlyScores)) {
+    if (runs.size() == 1 && !others.empty() && arguments.import.holdOnlyScores(others)) {
         // For this report alone; the run's file stays as it is.
-        RunFile scratch(std::move(runs.front()));
+        RunFile scratch(std::move(runs.front().run));
         for (const fs::path& table : others) {
-            printNotes(addScores(scratch, table, arguments.import.importOptions(), registry,
-                                 ImageIndex::standard()));
+            printNotes(
+                addScores(scratch, table, arguments.import.importOptions(), registry, index));
         }
-        return {scratch.copy()};
-    }
-    if (!others.empty()) {
+        runs.front().run = scratch.copy();
+    } else if (!others.empty()) {
         std::ranges::move(arguments.import.read(others, registry), std::back_inserter(runs));
     }
     return runs;
+}
+
+std::set<std::string> leftOutOf(const RunHeader& header, const std::string& chosen) {
+    std::set<std::string> others(header.detectors.begin(), header.detectors.end());
+    for (const std::string& name : commaSeparated(chosen)) {
+        if (std::ranges::count(header.detectors, name) == 0) {
+            throw UsageError(std::format("The run {} has no detector '{}'.", titleOf(header), name),
+                             "Name them as the columns of cases.csv do.");
+        }
+        others.erase(name);
+    }
+    return chosen.empty() ? std::set<std::string>() : others;
 }
 
 void report(const Arguments& arguments, const Registry& registry) {
     ui::ExportOptions options = exportOptionsOf(arguments);
     std::vector<Report> reports;
     std::vector<std::shared_ptr<const Report>> shared;
-    for (Run& run : runsOf(arguments, registry)) {
+    for (auto& [run, ownIds] : runsOf(arguments, registry)) {
         if (arguments.ownIds) {
-            options.ownIds.push_back(ownIdsOf(run.header, ImageIndex::standard()));
+            options.ownIds.push_back(ownIds);
         }
-        reports.push_back(reportOf(std::make_shared<const Run>(std::move(run)), registry));
+        const ReportOptions chosen{.leftOut = leftOutOf(run.header, arguments.detectors)};
+        reports.push_back(reportOf(std::make_shared<const Run>(std::move(run)), registry, chosen));
         shared.push_back(std::make_shared<const Report>(reports.back()));
     }
     if (!arguments.out.empty()) {
@@ -97,19 +112,22 @@ void report(const Arguments& arguments, const Registry& registry) {
 
 Command reportCommand() {
     const auto arguments = std::make_shared<Arguments>();
-    return {"report", "Give the figures of runs, and export their tables and plots",
-            joined({{{"PATH", "RUN|CSV|ZIP", "Runs, or anything that import takes",
-                      &arguments->inputs, true},
-                     {"--out", "DIR", "The folder to export into, or a name that ends in .zip",
-                      &arguments->out},
-                     {"--size", "WxH", "Of each figure in millimetres; default 140x100",
-                      &arguments->size},
-                     {"--dpi", "N", "Of each PNG; default 300", &arguments->dpi},
-                     {"--own-ids", "", "Add your table's ids, which may identify, to cases.csv",
-                      &arguments->ownIds}},
-                    arguments->import.options(),
-                    {jsonOption(arguments->json)}}),
-            [arguments](const Registry& registry) { report(*arguments, registry); }, true};
+    return {
+        "report", "Give the figures of runs, and export their tables and plots",
+        joined(
+            {{{"PATH", "RUN|CSV|ZIP", "Runs, or anything that import takes", &arguments->inputs,
+               true},
+              {"--out", "DIR", "The folder to export into, or a name that ends in .zip",
+               &arguments->out},
+              {"--detectors", "A,B", "Compare on the cases that these have scored; default: all",
+               &arguments->detectors},
+              {"--size", "WxH", "Of each figure in millimetres; default 140x100", &arguments->size},
+              {"--dpi", "N", "Of each PNG; default 300", &arguments->dpi},
+              {"--own-ids", "", "Add your table's ids, which may identify, to cases.csv",
+               &arguments->ownIds}},
+             arguments->import.options(),
+             {jsonOption(arguments->json)}}),
+        [arguments](const Registry& registry) { report(*arguments, registry); }, true};
 }
 
 } // namespace cebag::cli

@@ -93,14 +93,14 @@ void check(const Experiment& experiment, const Arguments& arguments, const Regis
     const Dataset cases =
         loadCases(experiment.dataset, registry, arguments.experiment.models().download());
     printSkipped(cases.skipped);
-    checkStart(experiment, cases, workshop.findModel(experiment.model), workshop);
-    const RunFile free(arguments.out);
+    checkStart(experiment, cases, workshop.findModel(experiment.model), RunFile(arguments.out),
+               workshop);
 }
 
 void submit(Arguments& arguments, const Registry& registry) {
-    const Experiment experiment = arguments.experiment.experiment(registry);
+    Experiment experiment = arguments.experiment.experiment(registry);
+    const engine::Options options = experiment.options = pinned(experiment.options);
     check(experiment, arguments, registry);
-    const engine::Options options = pinned(experiment.options);
     const int shards = arguments.shards.value_or(1);
     const fs::path out = fs::absolute(arguments.out);
     const fs::path folder = out.string() + ".shards";

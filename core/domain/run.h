@@ -29,6 +29,7 @@ struct Trial {
     std::string image;
     std::vector<std::string> imageIds; ///< Empty if the pixels were never seen.
     std::string windows; ///< As in a saved table of questions; empty for the images' own.
+    std::string look;    ///< What besides the pixels decides how a model sees the images.
     /// Equal for cases that share a patient or an image, which are resampled and split together.
     std::string group;
     std::string question;
@@ -87,6 +88,7 @@ struct RunHeader {
     /// All that decides the numbers, under names that users read: "precision", "weights". A run
     /// goes on, or is merged, only under the same.
     std::map<std::string, std::string> settings;
+    std::string ownIdsKey; ///< Random. The private index has the user's own ids under it.
     Shard shard;
     /// Those that reports show, in order. A name that no plugin has is an outside column.
     std::vector<std::string> detectors;

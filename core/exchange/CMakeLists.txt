@@ -4,5 +4,5 @@ cebag_library(exchange
     imported_labeller.cpp input.cpp join.cpp join_scores.cpp label_columns.cpp lookup.cpp notes.cpp
     observation.cpp roles.cpp score_columns.cpp sheet.cpp
   PUBLIC cebag_extension cebag_identity
-  PRIVATE cebag_json cebag_report cebag_stats cebag_tables cebag_text Parquet::parquet_shared
+  PRIVATE cebag_json cebag_report cebag_runs cebag_stats cebag_tables cebag_text Parquet::parquet_shared
     Qt6::Core)

@@ -167,7 +167,10 @@ ImportedRun runOf(Sheet sheet, const ImportOptions& options, Notes& notes) {
     for (const Entry& entry : sheet.entries) {
         throwIfStopped(options.stop);
         trials.push_back(trialOf(entry, sheet, imported.run.header, notes));
-        trials.back().position = static_cast<int>(trials.size()) - 1;
+        // The authors' numbers may have gaps, and their other files are joined by them.
+        const auto row = static_cast<double>(trials.size() - 1);
+        trials.back().position = static_cast<int>(
+            sheet.idsArePlaces ? std::clamp(numberIn(entry.id).value_or(row), 0.0, 1e9) : row);
     }
     identify(imported, sheet, options.keepIds, notes);
     return imported;

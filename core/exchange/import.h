@@ -51,7 +51,7 @@ std::vector<std::string> joinScores(Run& run, const OwnIds& ownIds,
 /// rather than a dataset or a study. Any other table could be either, and gives false.
 bool looksLikeResults(const std::filesystem::path& path);
 
-/// Whether it is a table of ids and scores with no answers, as joinScores() takes.
-bool holdsOnlyScores(const std::filesystem::path& path);
+/// Whether it is a table of ids and scores with no answers, or one whose scores the options name.
+bool holdsOnlyScores(const std::filesystem::path& path, const ImportOptions& options = {});
 
 } // namespace cebag

@@ -1,6 +1,7 @@
 #include "core/exchange/import.h"
 #include "core/exchange/lookup.h"
 #include "core/exchange/roles.h"
+#include "core/runs/answered.h"
 #include "core/tables/cells.h"
 #include "core/tables/names.h"
 
@@ -54,12 +55,7 @@ std::vector<std::string> joinScores(Run& run, const OwnIds& ownIds,
     std::set<const Entry*> used;
     for (const Trial& trial : run.trials) {
         throwIfStopped(options.stop);
-        const auto own = ownIds.find(trial.id);
-        rows.push_back(lookup.find({.id = trial.id,
-                                    .ownId = own == ownIds.end() ? "" : own->second,
-                                    .number = trial.position,
-                                    .question = trial.question,
-                                    .answer = trial.seen ? trial.seen->evidence.answer : ""}));
+        rows.push_back(lookup.find(answeredOf(trial, ownIds)));
         if (rows.back().ok()) {
             used.insert(rows.back().value());
         } else if (trial.failure.empty()) {
@@ -94,19 +90,24 @@ std::vector<std::string> joinScores(Run& run, const OwnIds& ownIds,
     return notes.all();
 }
 
-bool holdsOnlyScores(const std::filesystem::path& path) {
+bool holdsOnlyScores(const std::filesystem::path& path, const ImportOptions& options) {
+    if (!options.scores.empty()) {
+        return true;
+    }
     const Result<bool> found = attempt([&] {
         const File file = fileAt(path);
-        const Input start = readInput(file, {}, true);
-        const ColumnFinder finder = finderFor(start.kind, {});
+        const Input start = readInput(file, options, true);
+        const ColumnFinder finder = finderFor(start.kind, options.columns);
         const auto has = [&](const char* role) {
-            return !finder.candidates(start.table, role).empty();
+            const auto chosen = options.columns.find(role);
+            return chosen == options.columns.end() ? !finder.candidates(start.table, role).empty()
+                                                   : !chosen->second.empty();
         };
         if (start.kind != Kind::Plain || !has("id") || has("answer") ||
             (has("image") && has("question"))) {
             return false;
         }
-        const Table table = readInput(file, {}).table;
+        const Table table = readInput(file, options).table;
         const Columns columns = finder.find(table, "");
         return std::ranges::any_of(
             std::views::iota(std::size_t{0}, table.headers.size()), [&](std::size_t column) {

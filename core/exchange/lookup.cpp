@@ -1,9 +1,21 @@
 #include "core/exchange/lookup.h"
 
+#include "core/tables/names.h"
+
 #include <algorithm>
 #include <format>
 
 namespace cebag::exchange {
+
+namespace {
+
+bool hasOtherReference(const Entry& entry, const Answered& answered) {
+    const std::vector<std::string> theirs = itemsOf(entry["reference"]);
+    return !theirs.empty() && !answered.references.empty() &&
+           !std::ranges::equal(theirs, answered.references, {}, plain, plain);
+}
+
+} // namespace
 
 Lookup::Lookup(const std::filesystem::path& file, const ImportOptions& options, Notes& notes) {
     std::vector<Input> inputs;
@@ -35,13 +47,15 @@ Result<const Entry*> Lookup::find(const Answered& answered) const {
     }
     wanted.cells["answer"] = answered.answer;
     std::string why = "The table has no row for it.";
-    // A run that came from the authors' files has img_idx as its ids, and may have gaps.
-    for (const std::string& key :
-         {sheet_.idsArePlaces ? std::to_string(answered.number) : answered.id,
-          sheet_.idsArePlaces ? answered.id : answered.ownId}) {
+    for (const std::string& key : sheet_.idsArePlaces ? std::vector{std::to_string(answered.number)}
+                                                      : std::vector{answered.id, answered.ownId}) {
         if (const auto place = places_.find(key); place != places_.end()) {
             const Entry& entry = sheet_.entries[place->second];
-            const std::string role = differenceBetween(wanted, entry);
+            std::string role = differenceBetween(wanted, entry);
+            // A place says little, and many cases share a question and an answer.
+            if (role.empty() && sheet_.idsArePlaces && hasOtherReference(entry, answered)) {
+                role = "reference";
+            }
             if (role.empty()) {
                 return &entry;
             }

@@ -1,5 +1,7 @@
 #include "core/experiment/experiment.h"
 
+#include <algorithm>
+
 namespace cebag {
 
 DatasetOptions readerOptionsOf(const DatasetChoice& choice, const ImageIndex& index,
@@ -13,6 +15,25 @@ Dataset casesOf(Dataset whole, const DatasetChoice& choice) {
         chosen.cases.resize(static_cast<std::size_t>(*choice.limit));
     }
     return chosen;
+}
+
+bool isPublic(const Dataset& dataset) {
+    return std::ranges::count(dataset.cases, "", &Case::id) == 0;
+}
+
+std::string datasetNameOf(const DatasetChoice& choice, const Dataset& cases) {
+    const Case& first = cases.cases.front();
+    if (!choice.name.empty() || !isPublic(cases)) {
+        return choice.name.empty() ? ownTableName : choice.name;
+    }
+    const auto shared = [&](std::string Case::* field, const char* usual, const char* mixed) {
+        const bool alike = std::ranges::all_of(
+            cases.cases, [&](const Case& item) { return item.*field == first.*field; });
+        const std::string value = alike ? first.*field : mixed;
+        return value.empty() || value == usual ? "" : ' ' + value;
+    };
+    return cases.name + shared(&Case::split, "test", "all splits") +
+           shared(&Case::language, "en", "all languages");
 }
 
 std::vector<std::string> usualDetectors(const Registry& registry) {

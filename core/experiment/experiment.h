@@ -24,6 +24,7 @@ struct DatasetChoice {
     std::string name;         ///< For figures. A table's file name is never used: it may identify.
 };
 
+inline constexpr const char* ownTableName = "Own table";
 inline constexpr const char* usualLabeller = "auto";
 inline constexpr const char* noLabeller = "none";
 inline constexpr int usualDraws = 10;
@@ -53,6 +54,12 @@ DatasetOptions readerOptionsOf(const DatasetChoice& choice, const ImageIndex& in
 
 /// The chosen cases of a dataset that has been read.
 Dataset casesOf(Dataset whole, const DatasetChoice& choice);
+
+/// Whether its name and its ids are those of a published dataset, and so identify nobody.
+bool isPublic(const Dataset& dataset);
+
+/// What figures call the chosen cases, of which there is at least one.
+std::string datasetNameOf(const DatasetChoice& choice, const Dataset& cases);
 
 /// Every detector that needs no sampling.
 std::vector<std::string> usualDetectors(const Registry& registry);

@@ -103,7 +103,10 @@ void mergeInto(RunFile& file, const Run& whole, const fs::path& firstShard,
     requireAlike(header.settings, whole.header.settings, file.path(), firstShard);
     header.settings.insert(whole.header.settings.begin(), whole.header.settings.end());
     header.detectors = joinedDetectors(header.detectors, whole.header.detectors, registry);
-    const std::optional<Labelling>& labelling = whole.header.labelling;
+    // If the run has been labelled otherwise since, it stays so.
+    const std::optional<Labelling> labelling =
+        !header.labelling || header.labelling == whole.header.labelling ? whole.header.labelling
+                                                                        : std::nullopt;
     if (labelling) {
         switchLabelling(header, *labelling);
     }

@@ -2,7 +2,6 @@
 
 #include "core/experiment/plan.h"
 #include "core/experiment/scoring.h"
-#include "core/experiment/settings.h"
 #include "core/report/csv_tables.h"
 
 #include <algorithm>
@@ -21,19 +20,12 @@ std::vector<std::string> namesOfDetectors(const Registry& registry) {
 
 } // namespace
 
-Run adopt(ImportedRun imported, const Registry& registry, const ImageIndex& index) {
-    Run run = std::move(imported.run);
+void adopt(Run& run, const Registry& registry) {
     RunHeader& header = run.header;
     header.imported = true;
     header.detectors = joinedDetectors(header.detectors, namesOfDetectors(registry), registry);
     assignBlocks(run.trials);
-    std::vector<std::string> digests;
-    digests.reserve(run.trials.size());
     for (Trial& trial : run.trials) {
-        // The file's ids count, or another file with the same cases would replace them in the
-        // index.
-        const auto own = imported.ownIds.find(trial.id);
-        digests.push_back(digestOf(trial) + (own == imported.ownIds.end() ? "" : own->second));
         scoreAnswer(trial, header, registry);
         scoreDraws(trial, header, registry);
         // A row with no label is unlabelled for good, rather than waiting for its labeller.
@@ -41,14 +33,11 @@ Run adopt(ImportedRun imported, const Registry& registry, const ImageIndex& inde
             trial.labels[header.labelling->title] = Label::none("The file gave it no label.");
         }
     }
-    // Our own export names the cases as its run did, so that its own ids are found again.
-    header.settings.try_emplace(setting::cases, digestOfSet(std::move(digests)));
-    index.rememberOwnIds(settingIn(header, setting::cases), imported.ownIds);
-    return run;
 }
 
-OwnIds ownIdsOf(const RunHeader& header, const ImageIndex& index) {
-    return index.ownIds(settingIn(header, setting::cases));
+void store(ImportedRun imported, RunFile& file, const ImageIndex& index) {
+    imported.run.header.ownIdsKey = index.rememberOwnIds(imported.ownIds);
+    file.create(std::move(imported.run));
 }
 
 std::vector<std::string> addScores(RunFile& file, const std::filesystem::path& table,
@@ -59,7 +48,7 @@ std::vector<std::string> addScores(RunFile& file, const std::filesystem::path& t
     std::vector<std::string> reserved = caseColumns();
     reserved.insert(reserved.end(), plugins.begin(), plugins.end());
     std::vector<std::string> notes =
-        joinScores(run, ownIdsOf(run.header, index), table, options, reserved);
+        joinScores(run, index.ownIds(run.header.ownIdsKey), table, options, reserved);
     file.commit({run.header, file.everyTrial(), [&](std::size_t at, Trial& trial) {
                      std::erase_if(trial.scores, [&](const auto& score) {
                          return std::ranges::count(plugins, score.first) == 0;

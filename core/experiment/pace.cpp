@@ -1,5 +1,6 @@
 #include "core/experiment/pace.h"
 
+#include "core/experiment/plan.h"
 #include "core/experiment/stopwatch.h"
 
 #include <algorithm>
@@ -14,6 +15,7 @@ namespace {
 constexpr int side = 512;
 constexpr int questions = 16;
 constexpr int shortAnswer = 8;
+constexpr int longAnswer = 50;
 
 /// New each time, so that no cache has it.
 Images noise() {
@@ -61,6 +63,9 @@ Pace measurePace(Model& model, const Protocol& protocol, const Registry& registr
     pace.answer = watch.lap() / questions;
     model.addTextPass(queries, answers, brief, stop);
     pace.textPass = watch.lap() / questions;
+    brief.maxNewTokens = 1;
+    model.answer({queries.data(), 1}, brief, {}, stop);
+    pace.longAnswer = watch.lap() * std::min(protocol.maxNewTokens, longAnswer);
     pace.nliPair = nli ? nliPace(registry, *nli, model.info().options, stop) : pace.textPass / 2;
     return pace;
 }
@@ -92,7 +97,9 @@ double secondsFor(const Workload& work, const Needs& needs, int draws, const Pac
     // Draws to an open question seldom agree, so a good part of all their pairs is compared.
     const auto open = static_cast<double>(work.open);
     const double pairs = open * texts * texts / 3 + (cases - open) * texts;
-    return images * pace.image * (1 + (needs.perturbedDraws ? draws : 0)) +
+    const double blocks = std::max(cases / blockCases, images / blockImages);
+    return blocks * pace.longAnswer * (1 + 2 * kinds) +
+           images * pace.image * (1 + (needs.perturbedDraws ? draws : 0)) +
            cases * (pace.answer * (1 + texts) + (needs.textPass ? pace.textPass : 0)) +
            pairs * pace.nliPair;
 }

@@ -13,6 +13,7 @@ struct Pace {
     double image = 0;
     double answer = 0; ///< A short one, among others.
     double textPass = 0;
+    double longAnswer = 0; ///< That goes on alone when the others of its block have ended.
     double nliPair = 0;
 };
 

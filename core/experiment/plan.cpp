@@ -7,12 +7,12 @@
 #include "core/runs/image_cells.h"
 #include "core/tables/table.h"
 
+#include <QRegularExpression>
 #include <QtConcurrentMap>
 
 #include <algorithm>
 #include <atomic>
 #include <format>
-#include <numeric>
 #include <ranges>
 
 namespace cebag {
@@ -22,30 +22,33 @@ namespace {
 /// What one reading of an image tells the plan.
 struct Sighting {
     std::string id;
-    std::string look;    ///< What else decides how a model sees it.
+    std::string look;
     std::string patient; ///< From its tags. It goes no further than the grouping.
     std::optional<Error> unreadable;
     std::optional<Error> unrecorded;
 };
 
+/// Empty if the tags have none, or only what anonymising puts in every file.
 std::string patientIn(const ImageSource& source) {
-    std::string patient;
-    for (const Tag& tag : readTags(source)) {
-        if ((tag.number == "(0010,0010)" || tag.number == "(0010,0020)") && !tag.value.empty()) {
-            patient += tag.number + tag.value;
+    static const QRegularExpression placeholder(R"(\A\W*(anon[a-z]*|unknown|none|removed|0*)\W*\z)",
+                                                QRegularExpression::CaseInsensitiveOption |
+                                                    QRegularExpression::UseUnicodePropertiesOption);
+    const std::vector<Tag> tags = readTags(source);
+    // The id before the name, which is spelt in many ways.
+    for (const char* number : {"(0010,0020)", "(0010,0010)"}) {
+        const auto tag = std::ranges::find(tags, number, &Tag::number);
+        if (tag != tags.end() && !QString::fromStdString(tag->value).contains(placeholder)) {
+            return number + tag->value;
         }
     }
-    return patient;
+    return {};
 }
 
 Sighting sight(const Source& source, const ImageIndex& index) {
     Sighting sighting;
     try {
         const Image image = readImage(*source);
-        sighting = {imageId(image),
-                    std::format("{} {} {} {}", image.window.width, image.window.level,
-                                image.inverted, image.pixelAspect),
-                    patientIn(*source)};
+        sighting = {imageId(image), lookOf(image), patientIn(*source)};
         index.remember(sighting.id, source);
     } catch (const Error& error) {
         (sighting.id.empty() ? sighting.unreadable : sighting.unrecorded) = error;
@@ -96,6 +99,7 @@ Trial trialOf(const Case& item, const std::map<Source, Sighting>& sightings) {
                 .givenAnswer = item.answer};
     for (const Source& source : item.images) {
         trial.imageIds.push_back(sightings.at(source).id);
+        trial.look += sightings.at(source).look;
     }
     if (std::ranges::count(trial.imageIds, "") > 0) {
         trial.imageIds.clear();
@@ -108,11 +112,21 @@ Trial trialOf(const Case& item, const std::map<Source, Sighting>& sightings) {
     return trial;
 }
 
+/// Of what was given about the case, and not of what was found out.
+std::string digestOfCase(const Trial& trial) {
+    const auto marked = [](const std::optional<std::string>& text) {
+        return text ? '+' + *text : "";
+    };
+    return digestOf(std::array{trial.id, joinedItems(trial.imageIds), trial.windows, trial.look,
+                               trial.question, marked(trial.reference), marked(trial.givenAnswer),
+                               trial.group});
+}
+
 /// Numbers the repeats of an id by their content, so that the order of the rows does not matter.
-void tellRepeatsApart(std::vector<Trial>& trials, const std::vector<std::string>& looks) {
+void tellRepeatsApart(std::vector<Trial>& trials) {
     std::map<std::string, std::multimap<std::string, Trial*>> byId;
-    for (std::size_t i = 0; i < trials.size(); ++i) {
-        byId[trials[i].id].emplace(digestOf(trials[i]) + looks[i], &trials[i]);
+    for (Trial& trial : trials) {
+        byId[trial.id].emplace(digestOfCase(trial), &trial);
     }
     for (const auto& [id, repeats] : byId) {
         int number = 1;
@@ -125,12 +139,9 @@ void tellRepeatsApart(std::vector<Trial>& trials, const std::vector<std::string>
 
 } // namespace
 
-std::string digestOf(const Trial& trial) {
-    const auto marked = [](const std::optional<std::string>& text) {
-        return text ? '+' + *text : "";
-    };
-    return digestOf(std::array{trial.id, joinedItems(trial.imageIds), trial.windows, trial.question,
-                               marked(trial.reference), marked(trial.givenAnswer), trial.group});
+std::string lookOf(const Image& image) {
+    return std::format("{} {} {} {};", image.window.width, image.window.level, image.inverted,
+                       image.pixelAspect);
 }
 
 std::string digestOfSet(std::vector<std::string> parts) {
@@ -142,16 +153,13 @@ std::string digestOfSet(std::vector<std::string> parts) {
 Plan planOf(const Dataset& dataset, const Workshop& workshop) {
     const std::map<Source, Sighting> sightings = sightAll(dataset, workshop);
     Plan plan{.groupedBy = "image"};
-    std::vector<std::string> looks;
     std::vector<std::vector<std::string>> links;
     for (const Case& item : dataset.cases) {
         Trial& trial = plan.trials.emplace_back(trialOf(item, sightings));
-        trial.position = static_cast<int>(looks.size());
-        std::string& look = looks.emplace_back();
+        trial.position = static_cast<int>(links.size());
         std::vector<std::string>& shared = links.emplace_back(trial.imageIds);
         for (const Source& source : item.images) {
             const Sighting& sighting = sightings.at(source);
-            look += sighting.look;
             // The table knows better than tags, which anonymising often makes all alike.
             const std::string& patient = item.patient.empty() ? sighting.patient : item.patient;
             if (!patient.empty()) {
@@ -160,18 +168,19 @@ Plan planOf(const Dataset& dataset, const Workshop& workshop) {
             }
         }
     }
-    tellRepeatsApart(plan.trials, looks);
+    tellRepeatsApart(plan.trials);
     assignGroups(plan.trials, links);
     assignBlocks(plan.trials);
+    std::vector<std::string> digests;
     for (std::size_t i = 0; i < plan.trials.size(); ++i) {
         const Trial& trial = plan.trials[i];
-        looks[i] += digestOf(trial);
+        digests.push_back(digestOfCase(trial));
         plan.images[trial.id] = dataset.cases[i].images;
         if (!dataset.cases[i].ownId.empty()) {
             plan.ownIds[trial.id] = dataset.cases[i].ownId;
         }
     }
-    plan.digest = digestOfSet(std::move(looks));
+    plan.digest = digestOfSet(std::move(digests));
     return plan;
 }
 

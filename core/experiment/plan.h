@@ -3,6 +3,7 @@
 #include "core/domain/case.h"
 #include "core/domain/run.h"
 #include "core/experiment/workshop.h"
+#include "core/imaging/image.h"
 
 #include <map>
 #include <string>
@@ -30,8 +31,8 @@ Plan planOf(const Dataset& dataset, const Workshop& workshop);
 /// Sets each trial's block, keeping those on one image together.
 void assignBlocks(std::vector<Trial>& trials);
 
-/// Of what was given about the case, and not of what was found out.
-std::string digestOf(const Trial& trial);
+/// The image's part of Trial::look.
+std::string lookOf(const Image& image);
 
 /// Of parts in any order.
 std::string digestOfSet(std::vector<std::string> parts);

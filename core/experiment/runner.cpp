@@ -1,12 +1,13 @@
 #include "core/experiment/runner.h"
 
 #include "core/experiment/clustering.h"
+#include "core/experiment/plan.h"
 #include "core/experiment/scoring.h"
 #include "core/experiment/settings.h"
 #include "core/experiment/stopwatch.h"
 #include "core/identity/ids.h"
+#include "core/runs/answered.h"
 #include "core/runs/image_cells.h"
-#include "core/tables/table.h"
 
 #include <algorithm>
 #include <cmath>
@@ -22,14 +23,6 @@ constexpr Sampling drawSampling{.temperature = 1, .topP = 0.9, .topK = 50};
 std::uint64_t seedOf(const std::vector<std::string>& parts) {
     constexpr int hex = 16;
     return std::stoull(digestOf(parts).substr(0, hex), nullptr, hex);
-}
-
-bool isUnanswered(const Trial& trial) {
-    return !trial.seen && trial.failure.empty();
-}
-
-bool isUnclustered(const Trial& trial) {
-    return trial.seen && !trial.seen->draws.empty() && trial.seen->clusters.empty();
 }
 
 /// Observations are shared with reports in progress, so a change is made to a copy.
@@ -63,7 +56,7 @@ Runner::Runner(std::shared_ptr<RunFile> file, Toolkit toolkit, ImagesById images
       options_(std::move(options)),
       header_(file_->header()),
       protocol_(protocolOf(header_)),
-      ownIds_(workshop.index.ownIds(settingIn(header_, setting::cases))) {
+      drawDetectors_(drawDetectorsOf(header_.detectors, registry_)) {
     file_->inspect([this](const Run& run) {
         for (std::size_t index = 0; index < run.trials.size(); ++index) {
             blocks_[run.trials[index].block].push_back(index);
@@ -88,7 +81,7 @@ void Runner::listTasks(const Run& run, int block) {
     };
     const bool unanswered = !header_.imported && any(isUnanswered);
     const bool unscored =
-        any([&](const Trial& trial) { return lacksDrawScores(trial, header_, registry_); });
+        any([&](const Trial& trial) { return lacksDrawScores(trial, header_, drawDetectors_); });
     const bool mayDraw = !header_.imported && unscored;
     const bool clean = mayDraw && !passed(Stage::Draws);
     const bool perturbed = mayDraw && needsOf(header_.detectors, registry_).perturbedDraws &&
@@ -173,11 +166,19 @@ std::vector<Query> Runner::queriesOf(const Batch& batch) {
     std::vector<Query> queries;
     for (const Trial& trial : batch | std::views::values) {
         Query& query = queries.emplace_back(Images(), trial.question, trial.givenAnswer);
+        std::string look;
         // They could all be read when the plan was made, so a failure now stops the run: the case
         // is not at fault, and will be answered when its disc is back.
         for (const Source& source : sources_.at(trial.id)) {
             auto& image = decoded[source];
             query.images.push_back(image = image ? image : images_.get(source));
+            look += lookOf(*image);
+        }
+        if (look != trial.look) {
+            throw Error(std::format("{} has the pixels of case {}, but is shown through another "
+                                    "window than when the run began.",
+                                    sources_.at(trial.id).front()->name, trial.id),
+                        "Start the benchmark again from its dataset, which resumes it.");
         }
     }
     return queries;
@@ -288,10 +289,7 @@ Runner::Seconds Runner::cluster(Batch& batch, const std::stop_token& stop) {
 Runner::Seconds Runner::label(Batch& batch, const std::stop_token& stop) {
     std::vector<Answered> answers;
     for (const Trial& trial : batch | std::views::values) {
-        const auto own = ownIds_.find(trial.id);
-        answers.push_back({trial.id, own == ownIds_.end() ? "" : own->second, trial.position,
-                           trial.question, itemsOf(trial.reference.value_or("")),
-                           trial.seen->evidence.answer});
+        answers.push_back(answeredOf(trial, toolkit_.ownIds));
     }
     Services& helpers = services(stop);
     Stopwatch watch;

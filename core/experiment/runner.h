@@ -63,7 +63,7 @@ private:
     engine::Options options_;
     RunHeader header_;
     Protocol protocol_;
-    OwnIds ownIds_;
+    std::vector<std::string> drawDetectors_;
     std::map<int, std::vector<std::size_t>> blocks_;
     std::deque<Task> tasks_;
     ImageCache images_;

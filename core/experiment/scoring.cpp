@@ -76,12 +76,31 @@ void scoreDraws(Trial& trial, const RunHeader& header, const Registry& registry)
     }
 }
 
-bool lacksDrawScores(const Trial& trial, const RunHeader& header, const Registry& registry) {
-    return trial.failure.empty() &&
-           std::ranges::any_of(registry.detectors, [&](const auto& detector) {
-               const DetectorInfo info = detector->info();
-               return info.needs.draws && lists(header.detectors, info.name) &&
-                      !trial.scores.contains(info.name) && (trial.seen || !header.imported);
+std::vector<std::string> drawDetectorsOf(const std::vector<std::string>& detectors,
+                                         const Registry& registry) {
+    std::vector<std::string> names;
+    for (const auto& detector : registry.detectors) {
+        if (const DetectorInfo info = detector->info();
+            info.needs.draws && lists(detectors, info.name)) {
+            names.push_back(info.name);
+        }
+    }
+    return names;
+}
+
+bool isUnanswered(const Trial& trial) {
+    return !trial.seen && trial.failure.empty();
+}
+
+bool isUnclustered(const Trial& trial) {
+    return trial.seen && !trial.seen->draws.empty() && trial.seen->clusters.empty();
+}
+
+bool lacksDrawScores(const Trial& trial, const RunHeader& header,
+                     const std::vector<std::string>& drawDetectors) {
+    return trial.failure.empty() && (trial.seen || !header.imported) &&
+           std::ranges::any_of(drawDetectors, [&](const std::string& name) {
+               return !trial.scores.contains(name);
            });
 }
 

@@ -19,8 +19,17 @@ void scoreAnswer(Trial& trial, const RunHeader& header, const Registry& registry
 /// By the run's detectors that need draws.
 void scoreDraws(Trial& trial, const RunHeader& header, const Registry& registry);
 
-/// Whether scoreDraws() has yet to give an answered trial a score, or a reason for none.
-bool lacksDrawScores(const Trial& trial, const RunHeader& header, const Registry& registry);
+/// Those of them that need draws.
+std::vector<std::string> drawDetectorsOf(const std::vector<std::string>& detectors,
+                                         const Registry& registry);
+
+bool isUnanswered(const Trial& trial);
+/// Whether it has draws that have not been compared.
+bool isUnclustered(const Trial& trial);
+
+/// Whether scoreDraws() has yet to give the trial a score by one of them, or a reason for none.
+bool lacksDrawScores(const Trial& trial, const RunHeader& header,
+                     const std::vector<std::string>& drawDetectors);
 
 /// Whether the run's labeller has yet to see a trial that has an answer, or will have one.
 bool lacksLabel(const Trial& trial, const RunHeader& header);

@@ -13,21 +13,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-std::string datasetNameOf(const DatasetChoice& choice, const Dataset& cases) {
-    const Case& first = cases.cases.front();
-    if (!choice.name.empty() || first.id.empty()) {
-        return choice.name.empty() ? "Own table" : choice.name;
-    }
-    const auto shared = [&](std::string Case::* field, const char* usual, const char* mixed) {
-        const bool alike = std::ranges::all_of(
-            cases.cases, [&](const Case& item) { return item.*field == first.*field; });
-        const std::string value = alike ? first.*field : mixed;
-        return value.empty() || value == usual ? "" : ' ' + value;
-    };
-    return cases.name + shared(&Case::split, "test", "all splits") +
-           shared(&Case::language, "en", "all languages");
-}
-
 /// A sentence that names the first difference.
 std::string differenceInCases(const std::vector<Trial>& stored, const std::vector<Trial>& wanted) {
     if (stored.size() != wanted.size()) {
@@ -59,7 +44,7 @@ std::string differenceInCases(const std::vector<Trial>& stored, const std::vecto
     return "An image's window, the patients, or the cases of another shard have changed.";
 }
 
-Error refusal(const RunFile& file, const std::string& why) {
+RunError refusal(const RunFile& file, const std::string& why) {
     return {std::format("The run {} {}", file.path().string(), why),
             "To go on with it, ask for the same. For a new run, choose another name."};
 }
@@ -140,9 +125,16 @@ Methods methodsFor(const Experiment& experiment, const Dataset& cases) {
 } // namespace
 
 void checkStart(const Experiment& experiment, const Dataset& cases, const ModelSource& model,
-                const Workshop& workshop) {
+                const RunFile& file, const Workshop& workshop) {
     familyFor(cases, model, workshop.registry);
     toolkitOf(methodsFor(experiment, cases), nullptr, workshop);
+    if (file.holdsRun()) {
+        requireSettings(file, file.header(),
+                        settingsOf(model, experiment.options, experiment.protocol, workshop.stop));
+        if (file.header().shard.count > 1 || file.everyTrial().size() != cases.cases.size()) {
+            throw refusal(file, "has other cases, or is a shard.");
+        }
+    }
 }
 
 std::unique_ptr<Runner> startRun(const Experiment& experiment, const Dataset& cases,
@@ -176,7 +168,7 @@ std::unique_ptr<Runner> startRun(const Experiment& experiment, const Dataset& ca
     std::erase_if(run.trials, [&](const Trial& trial) {
         return trial.block % experiment.shard.count != experiment.shard.index;
     });
-    workshop.index.rememberOwnIds(plan.digest, plan.ownIds);
+    workshop.index.rememberModel(model.name, model.folder);
 
     if (!file) {
         file = destination.open(pathIn(destination.path, run.header, methods));
@@ -188,10 +180,15 @@ std::unique_ptr<Runner> startRun(const Experiment& experiment, const Dataset& ca
     if (file->holdsRun()) {
         requireCases(*file, file->copy(), run);
         equipFile(*file, toolkit, workshop.registry);
+        if (const std::string key = file->header().ownIdsKey; !key.empty()) {
+            workshop.index.rememberOwnIds(plan.ownIds, key);
+        }
     } else {
+        run.header.ownIdsKey = workshop.index.rememberOwnIds(plan.ownIds);
         equip(run.header, toolkit, workshop.registry);
         file->create(std::move(run));
     }
+    toolkit.ownIds = std::move(plan.ownIds);
     return std::make_unique<Runner>(file, std::move(toolkit), std::move(plan.images), options,
                                     workshop);
 }
@@ -219,7 +216,11 @@ std::unique_ptr<Runner> resumeRun(const std::shared_ptr<RunFile>& file, const Me
 }
 
 std::unique_ptr<Runner> labelRun(const std::shared_ptr<RunFile>& file, const Methods& methods,
-                                 const engine::Options& options, const Workshop& workshop) {
+                                 engine::Options options, const Workshop& workshop) {
+    // Labels that are finished later should be those that an undisturbed run would have got.
+    if (options.precision == engine::Precision::Auto) {
+        options.precision = engineOptionsOf(file->header()).precision;
+    }
     Toolkit toolkit = toolkitFor(*file, methods, workshop);
     equipFile(*file, toolkit, workshop.registry);
     return std::make_unique<Runner>(file, std::move(toolkit), Runner::ImagesById(),
@@ -228,10 +229,10 @@ std::unique_ptr<Runner> labelRun(const std::shared_ptr<RunFile>& file, const Met
 
 bool lacksEvidence(const Run& run, const std::vector<std::string>& detectors,
                    const Registry& registry) {
-    RunHeader header = run.header;
-    header.detectors = joinedDetectors(header.detectors, detectors, registry);
-    return !header.imported && std::ranges::any_of(run.trials, [&](const Trial& trial) {
-        return (!trial.seen && trial.failure.empty()) || lacksDrawScores(trial, header, registry);
+    const std::vector<std::string> drawing =
+        drawDetectorsOf(joinedDetectors(run.header.detectors, detectors, registry), registry);
+    return !run.header.imported && std::ranges::any_of(run.trials, [&](const Trial& trial) {
+        return isUnanswered(trial) || lacksDrawScores(trial, run.header, drawing);
     });
 }
 

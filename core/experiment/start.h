@@ -16,9 +16,10 @@ struct Destination {
         [](const std::filesystem::path& file) { return std::make_shared<RunFile>(file); };
 };
 
-/// Throws what startRun() would for a new run, short of reading weights or images.
+/// Throws what making the whole run in this file would, as far as that shows without the images.
+/// The experiment's options must have been resolved.
 void checkStart(const Experiment& experiment, const Dataset& cases, const ModelSource& model,
-                const Workshop& workshop);
+                const RunFile& file, const Workshop& workshop);
 
 /// Makes the run, or goes on with it. `cases` are the experiment's, and `model` is its model.
 std::unique_ptr<Runner> startRun(const Experiment& experiment, const Dataset& cases,
@@ -31,7 +32,7 @@ std::unique_ptr<Runner> resumeRun(const std::shared_ptr<RunFile>& file, const Me
 
 /// Does only what needs no answering model: labels, and the comparing of draws.
 std::unique_ptr<Runner> labelRun(const std::shared_ptr<RunFile>& file, const Methods& methods,
-                                 const engine::Options& options, const Workshop& workshop);
+                                 engine::Options options, const Workshop& workshop);
 
 /// Whether some answer or draw is still missing, with these detectors added.
 bool lacksEvidence(const Run& run, const std::vector<std::string>& detectors,

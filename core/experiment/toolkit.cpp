@@ -4,6 +4,9 @@
 #include "core/experiment/plan.h"
 #include "core/experiment/scoring.h"
 #include "core/experiment/settings.h"
+#include "core/runs/answered.h"
+#include "core/runs/run_error.h"
+#include "core/text/unicode.h"
 
 #include <algorithm>
 #include <format>
@@ -20,7 +23,9 @@ std::string firstOf(std::initializer_list<std::string> choices) {
 ModelSource findHelper(const std::string& model, const std::string& need,
                        const Workshop& workshop) {
     try {
-        return workshop.findModel(model);
+        ModelSource found = workshop.findModel(model);
+        workshop.index.rememberModel(found.name, found.folder);
+        return found;
     } catch (const Error& error) {
         throw Error(need + ' ' + error.cause(), error.nextStep());
     }
@@ -57,10 +62,10 @@ void addLabeller(Toolkit& toolkit, const Labeller& labeller, const RunHeader& ea
     if (info.helper != LabellerInfo::Helper::None) {
         const bool nli = info.helper == LabellerInfo::Helper::Nli;
         const std::string last = earlier.labelling && earlier.labelling->labeller == info.name
-                                     ? earlier.labelling->model
+                                     ? workshop.index.modelNamed(earlier.labelling->model)
                                      : "";
         const ModelSource helper = findHelper(
-            nli ? firstOf({methods.nli, settingIn(earlier, setting::nliModel), last, usualNliModel})
+            nli ? firstOf({methods.nli, last, nliModelOf(earlier, workshop.index)})
                 : firstOf({methods.judge, last, info.judge}),
             std::format("The labeller '{}' needs {}.", info.name, nli ? "an NLI model" : "a judge"),
             workshop);
@@ -73,22 +78,55 @@ void addLabeller(Toolkit& toolkit, const Labeller& labeller, const RunHeader& ea
     toolkit.labelling = labelling;
 }
 
-void addClusterer(Toolkit& toolkit, const Run* earlier, RunHeader header,
+/// Labels that the run has already, where they are asked for by their title and cannot be made
+/// anew.
+std::optional<Labelling> keptLabelling(const Methods& methods, RunHeader header,
+                                       const Registry& registry) {
+    const bool canRun = std::ranges::any_of(registry.labellers, [&](const auto& plugin) {
+        const LabellerInfo info = plugin->info();
+        return info.name == methods.labeller &&
+               (info.file.empty() || !methods.labellerFile.empty());
+    });
+    if (header.labelling) {
+        header.earlierLabellings.push_back(*header.labelling);
+    }
+    const auto kept = std::ranges::find(header.earlierLabellings, caseFolded(methods.labeller),
+                                        [](const Labelling& one) { return caseFolded(one.title); });
+    return canRun || kept == header.earlierLabellings.end() ? std::nullopt : std::optional(*kept);
+}
+
+/// A table that was made for another run must not replace the labels that this one has.
+void requireSomeLabel(const Toolkit& toolkit, const Run& run, const Workshop& workshop) {
+    std::vector<Answered> answers;
+    for (const Trial& trial : run.trials) {
+        if (trial.seen) {
+            answers.push_back(answeredOf(trial, toolkit.ownIds));
+        }
+    }
+    const std::vector<Label> labels = toolkit.grader(
+        answers, *loadHelpers(workshop.registry, {}, {}, workshop.stop), workshop.stop);
+    if (!labels.empty() && std::ranges::count(labels, std::optional<bool>(),
+                                              &Label::hallucinated) == std::ssize(labels)) {
+        throw Error(std::format("{} labels no case of the run. Of the first: {}",
+                                toolkit.methods.labellerFile, labels.front().note),
+                    "Give the table that was made for this run's answers.");
+    }
+}
+
+void addClusterer(Toolkit& toolkit, const Run* earlier, const RunHeader& header,
                   const Workshop& workshop) {
-    header.detectors = toolkit.detectors;
+    const std::vector<std::string> detectors =
+        drawDetectorsOf(toolkit.detectors, workshop.registry);
     const auto waits = [&](const Trial& trial) {
-        return header.imported
-                   ? trial.seen && !trial.seen->draws.empty() && trial.seen->clusters.empty()
-                   : lacksDrawScores(trial, header, workshop.registry);
+        return header.imported ? isUnclustered(trial) : lacksDrawScores(trial, header, detectors);
     };
     if (earlier != nullptr && std::ranges::none_of(earlier->trials, waits)) {
         return;
     }
     if (!toolkit.helpers.nli) {
         const Result<ModelSource> nli = attempt([&] {
-            return findHelper(
-                firstOf({toolkit.methods.nli, settingIn(header, setting::nliModel), usualNliModel}),
-                "The sampling detectors need an NLI model.", workshop);
+            return findHelper(firstOf({toolkit.methods.nli, nliModelOf(header, workshop.index)}),
+                              "The sampling detectors need an NLI model.", workshop);
         });
         // Nobody asked for them in imported work, and there they say what they lack.
         if (!nli.ok() && header.imported && toolkit.methods.nli.empty()) {
@@ -101,6 +139,10 @@ void addClusterer(Toolkit& toolkit, const Run* earlier, RunHeader header,
 
 } // namespace
 
+std::string nliModelOf(const RunHeader& header, const ImageIndex& index) {
+    return index.modelNamed(firstOf({settingIn(header, setting::nliModel), usualNliModel}));
+}
+
 void requireKnown(const Methods& methods, const Registry& registry) {
     std::string names;
     for (const DetectorInfo& info : registry.detectorInfos()) {
@@ -112,9 +154,6 @@ void requireKnown(const Methods& methods, const Registry& registry) {
                         std::format("Choose among {}.", names));
         }
     }
-    if (!methods.labeller.empty() && methods.labeller != noLabeller) {
-        registry.labeller(methods.labeller);
-    }
 }
 
 Toolkit toolkitOf(const Methods& methods, const Run* earlier, const Workshop& workshop) {
@@ -125,8 +164,16 @@ Toolkit toolkitOf(const Methods& methods, const Run* earlier, const Workshop& wo
     Toolkit toolkit{methods, joinedDetectors(header.detectors,
                                              usual ? usualDetectors(registry) : methods.detectors,
                                              registry)};
-    if (const std::string name = labellerFor(methods, earlier); name != noLabeller) {
-        addLabeller(toolkit, registry.labeller(name), header, workshop);
+    toolkit.ownIds = workshop.index.ownIds(header.ownIdsKey);
+    toolkit.labelling = keptLabelling(methods, header, registry);
+    if (const std::string name = labellerFor(methods, earlier);
+        !toolkit.labelling && name != noLabeller) {
+        const Labeller& labeller = registry.labeller(name);
+        addLabeller(toolkit, labeller, header, workshop);
+        if (const LabellerInfo info = labeller.info();
+            earlier != nullptr && !info.file.empty() && info.helper == LabellerInfo::Helper::None) {
+            requireSomeLabel(toolkit, *earlier, workshop);
+        }
     }
     if (needsOf(toolkit.detectors, registry).draws) {
         addClusterer(toolkit, earlier, header, workshop);
@@ -152,8 +199,8 @@ bool equip(RunHeader& header, const Toolkit& toolkit, const Registry& registry) 
     }
     if (const std::string other = differences(header.settings, added, "in the run", "now");
         !other.empty()) {
-        throw Error("The run's draws were made with other settings." + other,
-                    "Use the same, or give the new run another name.");
+        throw RunError("The run's draws were made with other settings." + other,
+                       "Use the same, or give the new run another name.");
     }
     header.settings.merge(added);
     return toolkit.labelling && switchLabelling(header, *toolkit.labelling);

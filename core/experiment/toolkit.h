@@ -14,10 +14,14 @@ struct Toolkit {
     Grader grader;
     HelperSources helpers;
     std::string nliWeights;
+    OwnIds ownIds; ///< Of the run that they are added to.
 };
 
-/// Throws an Error that lists the names there are, for a detector or a labeller of another.
+/// Throws an Error that lists the names there are, for a detector of another.
 void requireKnown(const Methods& methods, const Registry& registry);
+
+/// The one that compared the run's draws, or else the usual one.
+std::string nliModelOf(const RunHeader& header, const ImageIndex& index);
 
 /// `earlier` is the run that they are added to; null for a new one. Throws an Error for an unknown
 /// name, a missing file or a missing model.

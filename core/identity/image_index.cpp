@@ -9,6 +9,7 @@
 
 #include <QDir>
 #include <QStandardPaths>
+#include <QUuid>
 
 #include <nlohmann/json.hpp>
 
@@ -23,9 +24,21 @@ namespace {
 
 constexpr int formatVersion = 1;
 
-/// Hashed again, because the text comes from a run file and must not be taken for a path.
-std::string ownIdsFile(const std::string& cases) {
-    return "ids-" + digestOf({&cases, 1}) + ".json";
+/// Hashed, because the key comes from a run file and must not be taken for a path.
+std::string fileFor(const char* kind, const std::string& key) {
+    return std::format("{}-{}.json", kind, digestOf({&key, 1}));
+}
+
+std::string textOf(const nlohmann::json& value) {
+    return nlohmann::json{{"format", formatVersion}, {"value", value}}.dump(
+        -1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+template <typename T>
+T valueIn(const fs::path& file, const T& otherwise) {
+    const Result<T> value = attempt(
+        [&] { return nlohmann::json::parse(readFile(file, 1'000'000'000)).at("value").get<T>(); });
+    return value.ok() ? value.value() : otherwise;
 }
 
 /// The stamp of the file, or of the zip that holds it. Empty if there is neither.
@@ -120,26 +133,34 @@ std::string ImageIndex::add(const Source& source, const std::string& earlier) co
 }
 
 void ImageIndex::remember(const std::string& id, const Source& source) const {
-    if (!find(id)) {
+    // Of several copies, the one in use counts: their windows may differ.
+    const Source known = find(id);
+    if (!known || (!source->stamp.empty() && known->name != fs::absolute(source->name))) {
         record(id, *source, true);
     }
 }
 
-void ImageIndex::rememberOwnIds(const std::string& cases, const OwnIds& ids) const {
+std::string ImageIndex::rememberOwnIds(const OwnIds& ids, std::string key) const {
     if (!ids.empty()) {
-        const nlohmann::json entry{{"format", formatVersion}, {"ids", ids}};
-        write(ownIdsFile(cases),
-              entry.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+        key = key.empty() ? QUuid::createUuid().toString(QUuid::Id128).toStdString() : key;
+        write(fileFor("ids", key), textOf(ids));
+    }
+    return key;
+}
+
+OwnIds ImageIndex::ownIds(const std::string& key) const {
+    return valueIn(folder_ / fileFor("ids", key), OwnIds());
+}
+
+void ImageIndex::rememberModel(const std::string& name, const fs::path& folder) const {
+    // A hub id has an owner, and finds itself.
+    if (name.find('/') == std::string::npos && modelNamed(name) != folder) {
+        write(fileFor("model", name), textOf(folder.string()));
     }
 }
 
-OwnIds ImageIndex::ownIds(const std::string& cases) const {
-    const Result<OwnIds> ids = attempt([&] {
-        return nlohmann::json::parse(readFile(folder_ / ownIdsFile(cases), 1'000'000'000))
-            .at("ids")
-            .get<OwnIds>();
-    });
-    return ids.ok() ? ids.value() : OwnIds();
+std::string ImageIndex::modelNamed(const std::string& name) const {
+    return valueIn(folder_ / fileFor("model", name), name);
 }
 
 Source ImageIndex::find(const std::string& id) const {

@@ -30,10 +30,15 @@ public:
     /// The same for an image whose id has just been taken.
     void remember(const std::string& id, const Source& source) const;
 
-    /// What the user's table calls the cases of the runs that have this hash of their cases.
-    void rememberOwnIds(const std::string& cases, const OwnIds& ids) const;
+    /// Keeps what the user's table calls a run's cases, under `key` or else a new one. Returns it.
+    std::string rememberOwnIds(const OwnIds& ids, std::string key = {}) const;
     /// Empty if this machine has none.
-    OwnIds ownIds(const std::string& cases) const;
+    OwnIds ownIds(const std::string& key) const;
+
+    /// A run holds only a model's name, which for a folder does not say where it is.
+    void rememberModel(const std::string& name, const std::filesystem::path& folder) const;
+    /// The folder that last went by the name, or else the name.
+    std::string modelNamed(const std::string& name) const;
 
     /// Null if the id is unknown, or its file has gone or now holds other pixels.
     Source find(const std::string& id) const;

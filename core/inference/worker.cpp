@@ -1,5 +1,9 @@
 #include "core/inference/worker.h"
 
+#ifdef __linux__
+#include <unistd.h>
+#endif
+
 namespace cebag {
 
 Worker::Worker() : thread_([this](const std::stop_token& closing) { work(closing); }) {}
@@ -14,6 +18,11 @@ std::stop_source Worker::post(Job job) {
 }
 
 void Worker::work(const std::stop_token& closing) {
+#ifdef __linux__
+    // The model keeps every core busy, and the window's thread should not wait its turn. Here
+    // niceness belongs to a thread, and those that torch starts inherit it.
+    [[maybe_unused]] const int niceness = nice(5); // NOLINT(concurrency-mt-unsafe)
+#endif
     std::unique_ptr<Model> model;
     std::unique_lock lock(mutex_);
     while (waiting_.wait(lock, closing, [this] { return !queue_.empty(); })) {

@@ -54,7 +54,7 @@ bool isPending(const Report& report, const Trial& trial) {
     const bool answered = trial.seen || (header.imported && !trial.scores.empty());
     const auto awaitsDraws = [&](const DetectorReport& detector) {
         return detector.needs && (detector.needs->draws || detector.needs->perturbedDraws) &&
-               !detector.fitted && !trial.scores.contains(detector.name);
+               !detector.fitted && !detector.leftOut && !trial.scores.contains(detector.name);
     };
     return !answered || std::ranges::any_of(report.detectors, awaitsDraws) ||
            (header.labelling && !trial.review && labellersLabel(header, trial) == nullptr);
@@ -82,8 +82,15 @@ void chooseCases(Report& report) {
             std::ranges::all_of(labelled, unscored)) {
             detector.missing = "It has scored none of the labelled cases.";
         }
-        if (detector.missing.empty()) {
+        if (detector.missing.empty() && !detector.leftOut) {
             counts.unscored += std::erase_if(compared, unscored);
+        }
+    }
+    for (DetectorReport& detector : report.detectors) {
+        if (detector.missing.empty() &&
+            std::ranges::any_of(compared, [&](std::size_t i) { return !detector.scores[i]; })) {
+            detector.missing =
+                "It is left out, and has not scored all the cases that are compared.";
         }
     }
     counts.compared = compared.size();
@@ -97,13 +104,14 @@ void chooseCases(Report& report) {
 std::string whyUndefined(const CaseCounts& counts) {
     if (counts.compared > 0 && counts.hallucinated % counts.compared == 0) {
         return std::format("Every compared answer is {}, and an AUC takes both kinds.",
-                           counts.hallucinated == 0 ? "right" : "hallucinated");
+                           counts.hallucinated == 0 ? "correct" : "hallucinated");
     }
     if (counts.compared > 0) {
         return {};
     }
     if (counts.unscored > 0) {
-        return "No labelled case has a score from every detector. Show fewer detectors.";
+        return "No labelled case has a score from every detector. Leave some out, by their tick "
+               "boxes or with --detectors.";
     }
     if (counts.unlabelled > 0) {
         return "No case has a label. Choose a labeller, or review some answers.";
@@ -120,13 +128,17 @@ void addFigures(Report& report, std::span<const std::uint32_t> groups,
     std::deque<Ranking> parts;
     for (DetectorReport& detector : report.detectors) {
         throwIfStopped(options.stop);
-        detector.ranking = rankingOf(report, detector.scores, report.compared, groups);
+        const auto rank = [&](const Trials& trials) {
+            return detector.missing.empty() ? rankingOf(report, detector.scores, trials, groups)
+                                            : Ranking();
+        };
+        detector.ranking = rank(report.compared);
         detector.averagePrecision =
             report.undefined.empty() ? detector.ranking.averagePrecision() : std::nullopt;
         statistics.push_back({&detector.ranking, Metric::Auc});
         statistics.push_back({&detector.ranking, Metric::Aug});
         for (const Stratum& stratum : report.strata) {
-            parts.push_back(rankingOf(report, detector.scores, stratum.trials, groups));
+            parts.push_back(rank(stratum.trials));
             statistics.push_back({&parts.back(), Metric::Auc});
         }
     }
@@ -194,6 +206,7 @@ Report reportOf(std::shared_ptr<const Run> run, const Registry& registry,
     for (const std::string& name : report.run->header.detectors) {
         throwIfStopped(options.stop);
         report.detectors.push_back(scoredBy(name, report, registry, options.stop));
+        report.detectors.back().leftOut = options.leftOut.contains(name);
     }
     chooseCases(report);
     const std::vector<std::uint32_t> groups = groupNumbers(*report.run, report.compared);

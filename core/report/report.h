@@ -6,6 +6,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -30,7 +31,8 @@ struct DetectorReport {
     std::optional<Published> published;
     std::optional<Needs> needs; ///< Empty for an outside column.
     bool fitted = false;        ///< Its scores were learnt here, out of fold.
-    Ranking ranking;            ///< Of the compared trials; empty if it is missing.
+    bool leftOut = false;
+    Ranking ranking; ///< Of the compared trials; empty if it is missing.
 };
 
 /// Each case is in exactly one of pending, failed, unlabelled, unscored and compared.
@@ -93,6 +95,9 @@ struct ReportOptions {
     int resamples = 2000; ///< 0 for no intervals.
     int threads = 0;      ///< 0 for one a core. It changes no figure.
     std::stop_token stop;
+    /// Detectors that have no say in which cases are compared. One that has not scored them all
+    /// gets no figures.
+    std::set<std::string> leftOut;
 };
 
 Report reportOf(std::shared_ptr<const Run> run, const Registry& registry,

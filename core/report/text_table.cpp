@@ -65,6 +65,13 @@ std::vector<std::string> notesOn(const Report& report) {
     for (const auto& [reason, titles] : missing) {
         notes.push_back(listed(titles) + ": " + reason);
     }
+    if (report.counts.unscored > 0) {
+        notes.push_back(
+            std::format("Detectors are compared on the cases that all have scored, which leaves "
+                        "out {}. To take "
+                        "in more, untick those that scored fewer, or choose with --detectors.",
+                        report.counts.unscored));
+    }
     if (report.resamples > 0 && !report.compared.empty()) {
         notes.push_back(intervalNote(report));
     }

@@ -60,7 +60,7 @@ std::string Database::start(int bytes) const {
     return start;
 }
 
-Error Database::damaged() const {
+RunError Database::damaged() const {
     return {std::format("The run {} is damaged.", path_.string()),
             "Copy it again from where it came from, or run it afresh under another name."};
 }
@@ -73,22 +73,22 @@ void Database::check(int status) const {
     case SQLITE_DONE:
         return;
     case SQLITE_FULL:
-        throw Error(std::format("The disk that holds {} is full.", name),
-                    "Free some space and run again: the work that was finished is kept.");
+        throw RunError(std::format("The disk that holds {} is full.", name),
+                       "Free some space and run again: the work that was finished is kept.");
     case SQLITE_IOERR:
-        throw Error(
+        throw RunError(
             std::format("{} could not be read or written: {}.", name,
                         std::generic_category().message(sqlite3_system_errno(connection_.get()))),
             "Check the disk, its free space and your quota, and run again: the work that "
             "was finished is kept.");
     case SQLITE_BUSY:
-        throw Error(std::format("Another program has kept {} locked for a minute.", name),
-                    "Close that program and try again.");
+        throw RunError(std::format("Another program has kept {} locked for a minute.", name),
+                       "Close that program and try again.");
     case SQLITE_CANTOPEN:
     case SQLITE_READONLY:
     case SQLITE_PERM:
-        throw Error(std::format("{} cannot be opened or changed.", name),
-                    "Check its name, its permissions and its folder's, and the free space.");
+        throw RunError(std::format("{} cannot be opened or changed.", name),
+                       "Check its name, its permissions and its folder's, and the free space.");
     default:
         throw damaged();
     }

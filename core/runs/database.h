@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/domain/error.h"
+#include "core/runs/run_error.h"
 
 #include <cstdint>
 #include <filesystem>
@@ -16,7 +16,7 @@ struct sqlite3_stmt;
 
 namespace cebag {
 
-/// An SQLite file. Values are always bound, never spliced into SQL, and every failure is an Error
+/// An SQLite file. Values are always bound, never spliced into SQL, and every failure is a RunError
 /// that names the file. Use it from one thread at a time.
 class Database {
 public:
@@ -74,7 +74,7 @@ public:
     /// All of `work` reaches the file, or none. `begin` is "BEGIN" or "BEGIN IMMEDIATE".
     void transact(const char* begin, const std::function<void()>& work);
 
-    Error damaged() const;
+    RunError damaged() const;
 
 private:
     struct Close {

@@ -2,6 +2,7 @@
 
 #include "core/identity/ids.h"
 #include "core/runs/csv.h"
+#include "core/runs/image_cells.h"
 #include "core/tables/cells.h"
 
 #include <algorithm>
@@ -126,21 +127,14 @@ private:
 
 Cells cellsOf(const AskedQuestion& asked, ImageIds& ids) {
     const Sources& sources = asked.source.images;
-    std::string images;
-    std::string windows;
-    bool allKnown = true;
+    std::vector<std::string> each;
+    each.reserve(sources.size());
     for (std::size_t i = 0; i < sources.size(); ++i) {
-        const std::string& id =
-            ids.of(sources[i], i < asked.imageIds.size() ? asked.imageIds[i] : "");
-        const std::optional<WindowSetting>& window = sources[i]->window;
-        allKnown = allKnown && !id.empty();
-        images.append(i == 0 ? "" : itemSeparator).append(id);
-        windows.append(i == 0 ? "" : itemSeparator).append(window ? toText(*window) : "");
+        each.push_back(ids.of(sources[i], i < asked.imageIds.size() ? asked.imageIds[i] : ""));
     }
-    if (std::ranges::none_of(sources,
-                             [](const Source& image) { return image->window.has_value(); })) {
-        windows.clear();
-    }
+    const std::string images = joinedItems(each);
+    const std::string windows = windowsOf(sources);
+    const bool allKnown = std::ranges::count(each, "") == 0;
     // With only some of its images, it would open again as another case.
     Cells cells{{"id", caseId(std::array{images, windows, asked.source.question})},
                 {"image", allKnown ? images : ""},

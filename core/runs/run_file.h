@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/domain/run.h"
+#include "core/runs/run_error.h"
 
 #include <filesystem>
 #include <functional>
@@ -19,6 +20,9 @@ inline constexpr const char* runExtension = ".cebag";
 /// By its content, whatever its name.
 bool isRunFile(const std::filesystem::path& path);
 
+/// Whether it is one or is named as one, so that an error should be about a run.
+bool isMeantAsRun(const std::filesystem::path& path);
+
 /// The run as far as it has got, even while another program is writing it.
 Run readRun(const std::filesystem::path& path);
 
@@ -35,6 +39,8 @@ public:
 
     const std::filesystem::path& path() const { return path_; }
     bool holdsRun() const;
+    /// Throws the Error that readRun() would if it holds none.
+    void requireRun() const;
     void create(Run run);
 
     Run copy() const;

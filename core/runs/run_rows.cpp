@@ -43,11 +43,12 @@ void writeObservation(Database& database, std::size_t key, const Observation& se
 RunHeader readHeader(Database& database) {
     RunHeader header;
     database.forEach("SELECT dataset, mode, model, caveat, revision, protocol, imported, "
-                     "grouped_by, shard, shards FROM run",
+                     "grouped_by, own_ids_key, shard, shards FROM run",
                      [&](Row row) {
                          row.into(header.dataset, header.mode, header.model, header.caveat,
                                   header.revision, header.protocol, header.imported,
-                                  header.groupedBy, header.shard.index, header.shard.count);
+                                  header.groupedBy, header.ownIdsKey, header.shard.index,
+                                  header.shard.count);
                      });
     std::string name;
     database.forEach("SELECT name, value FROM settings", [&](Row row) {
@@ -140,14 +141,14 @@ void readObservations(Database& database, std::vector<Trial>& trials) {
 void createTables(Database& database) {
     database.script(R"(
 CREATE TABLE run (dataset TEXT, mode TEXT, model TEXT, caveat TEXT, revision TEXT, protocol TEXT,
-  imported INTEGER, grouped_by TEXT, shard INTEGER, shards INTEGER);
+  imported INTEGER, grouped_by TEXT, own_ids_key TEXT, shard INTEGER, shards INTEGER);
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 CREATE TABLE detectors (name TEXT);
 CREATE TABLE labellings (in_use INTEGER, labeller TEXT, title TEXT, model TEXT, signature TEXT);
 CREATE TABLE published (detector TEXT, auc REAL, aug REAL);
 CREATE TABLE cases (case_key INTEGER PRIMARY KEY, id TEXT, position INTEGER, block INTEGER,
-  image TEXT, image_ids TEXT, windows TEXT, "group" TEXT, question TEXT, reference TEXT,
-  closed INTEGER, type TEXT, given_answer TEXT, failure TEXT, review INTEGER);
+  image TEXT, image_ids TEXT, windows TEXT, look TEXT, "group" TEXT, question TEXT,
+  reference TEXT, closed INTEGER, type TEXT, given_answer TEXT, failure TEXT, review INTEGER);
 CREATE TABLE answers (case_key INTEGER PRIMARY KEY, answer TEXT, stop_reason TEXT, cluster INTEGER);
 CREATE TABLE tokens (case_key INTEGER, number INTEGER, id INTEGER, text TEXT, logp REAL,
   logp_text REAL, entropy REAL, stop INTEGER, scored INTEGER,
@@ -165,9 +166,10 @@ CREATE TABLE work (stage TEXT, block INTEGER, seconds REAL,
 void writeHeader(Database& database, const RunHeader& header) {
     database.script("DELETE FROM run; DELETE FROM settings; DELETE FROM detectors;"
                     "DELETE FROM labellings; DELETE FROM published;");
-    database.run("INSERT INTO run VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", header.dataset,
+    database.run("INSERT INTO run VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", header.dataset,
                  header.mode, header.model, header.caveat, header.revision, header.protocol,
-                 header.imported, header.groupedBy, header.shard.index, header.shard.count);
+                 header.imported, header.groupedBy, header.ownIdsKey, header.shard.index,
+                 header.shard.count);
     for (const auto& [name, value] : header.settings) {
         database.run("INSERT INTO settings VALUES (?, ?)", name, value);
     }
@@ -190,10 +192,10 @@ void writeHeader(Database& database, const RunHeader& header) {
 }
 
 void writeCase(Database& database, std::size_t key, const Trial& trial) {
-    database.run("INSERT INTO cases VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', NULL)", key,
-                 trial.id, trial.position, trial.block, trial.image, joinedItems(trial.imageIds),
-                 trial.windows, trial.group, trial.question, trial.reference, trial.closed,
-                 trial.type, trial.givenAnswer);
+    database.run("INSERT INTO cases VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', NULL)",
+                 key, trial.id, trial.position, trial.block, trial.image,
+                 joinedItems(trial.imageIds), trial.windows, trial.look, trial.group,
+                 trial.question, trial.reference, trial.closed, trial.type, trial.givenAnswer);
     writeFindings(database, key, trial, {});
 }
 
@@ -239,18 +241,18 @@ void writeSeconds(Database& database, const std::map<Stage, std::map<int, double
 Run read(Database& database) {
     Run run{readHeader(database)};
     std::vector<Trial>& trials = run.trials;
-    database.forEach("SELECT id, position, block, image, image_ids, windows, \"group\", question, "
-                     "reference, closed, type, given_answer, failure, review "
-                     "FROM cases ORDER BY case_key",
-                     [&](Row row) {
-                         Trial& trial = trials.emplace_back();
-                         std::string imageIds;
-                         row.into(trial.id, trial.position, trial.block, trial.image, imageIds,
-                                  trial.windows, trial.group, trial.question, trial.reference,
-                                  trial.closed, trial.type, trial.givenAnswer, trial.failure,
-                                  trial.review);
-                         trial.imageIds = itemsOf(imageIds);
-                     });
+    database.forEach(
+        "SELECT id, position, block, image, image_ids, windows, look, \"group\", question, "
+        "reference, closed, type, given_answer, failure, review "
+        "FROM cases ORDER BY case_key",
+        [&](Row row) {
+            Trial& trial = trials.emplace_back();
+            std::string imageIds;
+            row.into(trial.id, trial.position, trial.block, trial.image, imageIds, trial.windows,
+                     trial.look, trial.group, trial.question, trial.reference, trial.closed,
+                     trial.type, trial.givenAnswer, trial.failure, trial.review);
+            trial.imageIds = itemsOf(imageIds);
+        });
     readObservations(database, trials);
     std::string name;
     database.forEach("SELECT case_key, detector, value, reason FROM scores", [&](Row row) {

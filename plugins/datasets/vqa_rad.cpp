@@ -27,7 +27,7 @@ public:
     std::string hubId() const override { return "flaviagiammarino/vqa-rad"; }
 
 protected:
-    std::string publishedForm() const override { return R"(\d{1,4} (\S*/)?synpic\d+\.jpg)"; }
+    std::string publishedForm() const override { return R"(\d{1,4} (\S*/)?synpic\d{1,6}\.jpg)"; }
 
     std::optional<ListKind> kindOf(const Entry& file) const override {
         const std::string given = plain(file.name());

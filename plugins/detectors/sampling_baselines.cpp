@@ -19,15 +19,15 @@ struct Clustered {
 std::vector<Clustered> drawsOf(const Observation& seen, bool perturbed) {
     const std::vector<Draw>& draws = perturbed ? seen.perturbedDraws : seen.draws;
     if (draws.empty()) {
-        throw Error(perturbed ? "It needs answers drawn on perturbed images."
-                              : "It needs further answers, drawn at random.",
-                    perturbed ? "Import them as perturbed_draws, or run the model here."
-                              : "Import them as draws, or run the model here.");
+        throw Error(
+            perturbed ? "It needs answers drawn on perturbed images."
+                      : "It needs further answers, drawn at random.",
+            "Import them with the answers. In a run that was made here, one of them failed.");
     }
     if (seen.clusters.size() != 1 + seen.draws.size() + seen.perturbedDraws.size()) {
         throw Error("It needs the draws to have been compared by an NLI model.",
-                    "Label the run with that model on this machine; it takes no pair of answers "
-                    "that is longer than its context.");
+                    "With that model on this machine, use 'cebag label', or Add detectors or "
+                    "labels. It takes no pair that is longer than its context.");
     }
     const std::size_t first = 1 + (perturbed ? seen.draws.size() : 0);
     std::vector<Clustered> kept;

@@ -187,6 +187,32 @@ class CommandsTest(Bench):
             self.cebag("report", run)["detectors"]["first_token_score"]["auc"], auc, 12
         )
 
+    def test_a_partial_column_can_be_left_out_of_the_comparison(self) -> None:
+        run = self.copy()
+        some = [{"id": case["id"], "mine": i / 7} for i, case in enumerate(self.cases[:8])]
+        self.cebag("import", write_csv(self.folder / "some.csv", some), "--out", run)
+        self.assertEqual(self.cebag("report", run)["cases"]["unscored"], 46)
+        figures = self.cebag("report", run, "--detectors", "cebag")["detectors"]
+        self.assertIn("left out", figures.pop("mine")["missing"])
+        self.assertEqual(figures, self.figures["detectors"])
+
+    def test_labels_from_a_file_go_to_their_own_cases_and_are_never_lost(self) -> None:
+        alike = {"question": "What is the modality?", "gen_answer": "CT"}
+        rows = [alike | {"img_idx": i, "ref_answer": "CT"} for i in (1, 2)]
+        scores = [row | {"SE": 0.5} for row in rows]
+        self.cebag("import", write_csv(self.folder / "a_hallscore.csv", scores), "--out", self.out)
+        green = [row | {"green_score": score} for row, score in zip(rows, (1, 0), strict=True)]
+        from_file = ("label", self.out, "--labeller", "import", "--labeller-file")
+
+        def labels(*command: object) -> list[int]:
+            return [row["label"] for row in self.cebag(*command)["labels"]]
+
+        self.assertEqual(labels(*from_file, write_csv(self.folder / "a_green.csv", green)), [0, 1])
+        other = write_csv(self.folder / "other.csv", [{"id": 77, "label": 1}])
+        self.assertIn("labels no case", self.refusal(*from_file, other))
+        self.assertEqual(labels("label", self.out, "--labeller", "match"), [0, 0])
+        self.assertEqual(labels(*from_file[:-1]), [0, 1])
+
     def test_imported_draws_are_clustered_here(self) -> None:
         line = {"question": "Is there a mass?", "answer": "Yes.", "label": 0}
         lines = [line | {"draws": ["Yes."] * n + ["No."] * (4 - n), "id": n} for n in (1, 4)]
@@ -229,6 +255,8 @@ class CommandsTest(Bench):
 
         groups = [case["group"] for case in read_csv(export / "cases.csv")]
         self.assertEqual([groups.count(group) for group in groups], [2, 2, 1, 1])
+        renumbered = write_csv(table, [row | {"id": f"B{i}"} for i, row in enumerate(rows)])
+        self.cebag(*self.evaluation(self.folder / "renumbered.cebag", table=renumbered))
         asked = read_csv(self.export(self.out, "--own-ids") / "cases.csv")
         self.assertEqual([case["own_id"] for case in asked], [row["id"] for row in rows])
 

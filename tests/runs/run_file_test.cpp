@@ -33,6 +33,7 @@ Run madeUp(unsigned seed) {
              random() % 2 == 0,
              "image",
              {{"cases", text()}, {text(), text()}},
+             text(),
              {1, 3},
              {"se", "cebag", text()},
              maybe(Labelling{"auto", "auto (x)", text(), text()}),
@@ -44,6 +45,7 @@ Run madeUp(unsigned seed) {
                                                      position / 4,
                                                      text(),
                                                      {"img-1", "img-2"},
+                                                     text(),
                                                      text(),
                                                      text(),
                                                      text(),
@@ -92,9 +94,10 @@ std::string spelled(const Observation& seen) {
 
 bool same(const Run& one, const Run& other) {
     const auto fields = [](const Trial& t) {
-        return std::tuple(t.id, t.position, t.block, t.image, t.imageIds, t.windows, t.group,
-                          t.question, t.reference, t.closed, t.type, t.givenAnswer, t.failure,
-                          t.scores, t.labels, t.review, t.seen ? spelled(*t.seen) : "none");
+        return std::tuple(t.id, t.position, t.block, t.image, t.imageIds, t.windows, t.look,
+                          t.group, t.question, t.reference, t.closed, t.type, t.givenAnswer,
+                          t.failure, t.scores, t.labels, t.review,
+                          t.seen ? spelled(*t.seen) : "none");
     };
     return one.header == other.header && one.seconds == other.seconds &&
            std::ranges::equal(one.trials, other.trials, {}, fields, fields);

@@ -80,6 +80,10 @@ BenchmarkPage::BenchmarkPage(RunShelf& shelf)
     });
     connect(shelf_, &RunShelf::opened, this, &BenchmarkPage::select);
     connect(detectors_, &DetectorsTab::inspectWanted, this, &BenchmarkPage::inspectWanted);
+    connect(detectors_, &DetectorsTab::ticked, this, [this](const std::set<std::string>& leftOut) {
+        current()->leftOut = leftOut;
+        shelf_->refresh(current());
+    });
     connect(compare_, &CompareTab::inspectWanted, this, &BenchmarkPage::inspectWanted);
     connect(strata_, &QTableView::activated, this, [this](const QModelIndex& index) {
         const std::shared_ptr<const Report> report = current()->report;
@@ -158,14 +162,14 @@ RunPointer BenchmarkPage::current() const {
         (rows.contains(list_->currentIndex()) ? list_->currentIndex() : rows.front()).row());
 }
 
-std::vector<std::shared_ptr<const Report>> BenchmarkPage::selectedReports() const {
-    std::vector<std::shared_ptr<const Report>> reports;
+QList<RunPointer> BenchmarkPage::selected() const {
+    QList<RunPointer> runs;
     for (int row = 0; row < shelf_->rowCount(); ++row) {
         if (list_->selectionModel()->isRowSelected(row) && shelf_->at(row)->report) {
-            reports.push_back(shelf_->at(row)->report);
+            runs.append(shelf_->at(row));
         }
     }
-    return reports;
+    return runs;
 }
 
 void BenchmarkPage::select(const QList<RunPointer>& runs) {
@@ -205,13 +209,14 @@ void BenchmarkPage::showRuns() {
         return;
     }
     const Report& report = *run->report;
-    const std::vector<std::shared_ptr<const Report>> selected = selectedReports();
+    RunShelf::Reports all;
+    std::ranges::transform(selected(), std::back_inserter(all), &OpenRun::report);
     title_->setText(qString(fullTitleOf(report.run->header)));
     counts_->setText(tr("%1 Labels: %2. %3")
                          .arg(qString(describe(report.counts, report.run->header.groupedBy)),
                               qString(report.labeller), qString(describe(report.agreement))));
-    tabs_->setTabEnabled(Compare, selected.size() == 2);
-    const auto reports = tabs_->currentIndex() < Settings ? std::vector{run->report} : selected;
+    tabs_->setTabEnabled(Compare, all.size() == 2);
+    const auto reports = tabs_->currentIndex() < Settings ? std::vector{run->report} : all;
     if (!std::ranges::equal(shown_, reports, {}, &std::weak_ptr<const Report>::lock)) {
         shown_.assign(reports.begin(), reports.end());
         showTab(reports);
@@ -221,7 +226,7 @@ void BenchmarkPage::showRuns() {
 void BenchmarkPage::showTab(const std::vector<std::shared_ptr<const Report>>& reports) {
     TextTable table;
     if (tabs_->currentIndex() == Detectors) {
-        detectors_->setReport(reports.front());
+        detectors_->setReport(reports.front(), current()->leftOut);
         table.notes = detectorTable(*reports.front()).notes;
     } else if (tabs_->currentIndex() == Breakdown) {
         strata_->setTable(table = stratumTable(*reports.front()));

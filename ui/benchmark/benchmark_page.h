@@ -17,7 +17,7 @@ class DetectorsTab;
 class RunShelf;
 class TextTableView;
 
-/// The open runs, and the figures of those that are selected. It changes nothing itself.
+/// The open runs, and the figures of those that are selected.
 class BenchmarkPage : public QWidget {
     Q_OBJECT
 
@@ -30,8 +30,8 @@ public:
 
     /// Null if there is none.
     RunPointer current() const;
-    /// The reports that have been read, in the list's order.
-    std::vector<std::shared_ptr<const Report>> selectedReports() const;
+    /// Those that have been read, in the list's order.
+    QList<RunPointer> selected() const;
     void select(const QList<RunPointer>& runs);
 
 Q_SIGNALS:

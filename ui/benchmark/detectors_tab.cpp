@@ -61,6 +61,7 @@ DetectorsTab::DetectorsTab()
     connect(table_, &QTableWidget::itemChanged, this, [this](const QTableWidgetItem* item) {
         const std::string& name = report_->detectors.at(item->row()).name;
         item->checkState() == Qt::Checked ? void(hidden_.erase(name)) : void(hidden_.insert(name));
+        Q_EMIT ticked(hidden_);
         std::ranges::for_each(panes_, [this](Pane& pane) { plot(pane); });
     });
     connect(table_, &QTableWidget::currentCellChanged, this, [this] {
@@ -110,7 +111,8 @@ std::string DetectorsTab::currentDetector() const {
     return report_ && row >= 0 ? report_->detectors.at(row).name : "";
 }
 
-void DetectorsTab::setReport(std::shared_ptr<const Report> report) {
+void DetectorsTab::setReport(std::shared_ptr<const Report> report, std::set<std::string> leftOut) {
+    hidden_ = std::move(leftOut);
     const std::string current = currentDetector();
     dropInBackground(std::exchange(report_, std::move(report)));
     const std::vector<DetectorReport>& detectors = report_->detectors;

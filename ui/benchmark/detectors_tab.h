@@ -24,9 +24,11 @@ class DetectorsTab : public QWidget {
 public:
     DetectorsTab();
 
-    void setReport(std::shared_ptr<const Report> report);
+    /// `leftOut` are unticked, and not plotted.
+    void setReport(std::shared_ptr<const Report> report, std::set<std::string> leftOut);
 
 Q_SIGNALS:
+    void ticked(const std::set<std::string>& leftOut);
     void inspectWanted(const cebag::ui::Selection& selection);
 
 protected:

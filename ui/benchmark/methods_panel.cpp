@@ -17,7 +17,7 @@
 
 namespace cebag::ui {
 
-MethodsPanel::MethodsPanel(const Registry& registry, hub::Settings hub, const RunHeader* earlier)
+MethodsPanel::MethodsPanel(const Registry& registry, hub::Settings hub, const Run* earlier)
     : registry_(registry),
       hub_(std::move(hub)),
       draws_(new QSpinBox),
@@ -25,7 +25,9 @@ MethodsPanel::MethodsPanel(const Registry& registry, hub::Settings hub, const Ru
       summary_(plainLabel({}, QPalette::PlaceholderText)),
       nli_(new QLineEdit(usualNliModel)),
       judge_(new QLineEdit),
-      file_(new QLineEdit) {
+      file_(new QLineEdit),
+      mayCluster_(earlier == nullptr || !earlier->header.imported ||
+                  std::ranges::any_of(earlier->trials, isUnclustered)) {
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins({});
     layout->addWidget(makeDetectors(earlier), 1);
@@ -37,11 +39,11 @@ MethodsPanel::~MethodsPanel() {
     measuring_.request_stop();
 }
 
-QWidget* MethodsPanel::makeDetectors(const RunHeader* earlier) {
+QWidget* MethodsPanel::makeDetectors(const Run* earlier) {
     auto* group = new QGroupBox(tr("Detectors, and the time that each takes alone"));
     auto* grid = new QGridLayout(group);
     const std::vector<std::string> usual =
-        earlier != nullptr ? earlier->detectors : usualDetectors(registry_);
+        earlier != nullptr ? earlier->header.detectors : usualDetectors(registry_);
     const std::vector<DetectorInfo> infos = registry_.detectorInfos();
     const int rows = static_cast<int>(infos.size() + 1) / 2;
     for (const DetectorInfo& info : infos) {
@@ -61,7 +63,7 @@ QWidget* MethodsPanel::makeDetectors(const RunHeader* earlier) {
         connect(choice.box, &QCheckBox::toggled, this, &MethodsPanel::showChoices);
     }
     const int stored =
-        earlier != nullptr ? qString(settingIn(*earlier, setting::draws)).toInt() : 0;
+        earlier != nullptr ? qString(settingIn(earlier->header, setting::draws)).toInt() : 0;
     draws_->setAccessibleName(tr("Draws"));
     draws_->setRange(stored > 0 ? stored : 2, stored > 0 ? stored : 100);
     draws_->setValue(usualDraws);
@@ -72,19 +74,21 @@ QWidget* MethodsPanel::makeDetectors(const RunHeader* earlier) {
     return group;
 }
 
-QWidget* MethodsPanel::makeLabels(const RunHeader* earlier) {
+QWidget* MethodsPanel::makeLabels(const Run* earlier) {
     auto* group = new QGroupBox(tr("Labels"));
     for (const auto& plugin : registry_.labellers) {
         labeller_->addItem(qString(plugin->info().name), qString(plugin->info().name));
     }
     labeller_->addItem(noLabeller, noLabeller);
-    if (earlier != nullptr && earlier->labelling) {
-        labeller_->insertItem(0, tr("As it is: %1").arg(qString(earlier->labelling->title)),
+    if (earlier != nullptr && earlier->header.labelling) {
+        for (const Labelling& kept : earlier->header.earlierLabellings) {
+            labeller_->addItem(tr("Back to: %1").arg(qString(kept.title)), qString(kept.title));
+        }
+        labeller_->insertItem(0, tr("As it is: %1").arg(qString(earlier->header.labelling->title)),
                               QString());
         labeller_->setCurrentIndex(0);
-        nli_->clear();
-        nli_->setPlaceholderText(tr("The run's own, or %1").arg(usualNliModel));
     }
+    labeller_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     summary_->setMinimumHeight(3 * fontMetrics().lineSpacing());
     summary_->setAlignment(Qt::AlignTop);
     connect(file_->addAction(style()->standardIcon(QStyle::SP_DirOpenIcon),
@@ -116,11 +120,12 @@ QWidget* MethodsPanel::makeLabels(const RunHeader* earlier) {
 
 LabellerInfo MethodsPanel::labeller() const {
     const std::string name = labeller_->currentData().toString().toStdString();
-    if (name.empty() || name == noLabeller) {
-        return {name,
-                tr("No further labels, but for those that you give in review.").toStdString()};
+    for (const auto& plugin : registry_.labellers) {
+        if (plugin->info().name == name) {
+            return plugin->info();
+        }
     }
-    return registry_.labeller(name).info();
+    return {name, tr("No further labels, but for those that you give in review.").toStdString()};
 }
 
 Methods MethodsPanel::methods() const {
@@ -139,8 +144,7 @@ Methods MethodsPanel::methods() const {
 
 std::vector<std::string> MethodsPanel::downloads() const {
     const Methods chosen = methods();
-    const bool usual = chosen.nli.empty() && labeller().helper == LabellerInfo::Helper::Nli;
-    std::vector<std::string> models{usual ? usualNliModel : chosen.nli, chosen.judge};
+    std::vector<std::string> models{chosen.nli, chosen.judge};
     std::erase_if(models, [this](const std::string& model) {
         return !couldBeOnHub(model) || isOnThisMachine(model, hub_);
     });
@@ -157,6 +161,10 @@ void MethodsPanel::measure(ModelService& service, const Protocol& protocol) {
     });
 }
 
+void MethodsPanel::setNliModel(const std::string& model) {
+    nli_->setText(qString(model));
+}
+
 void MethodsPanel::setWorkload(const Workload& work) {
     work_ = work;
     showChoices();
@@ -164,7 +172,7 @@ void MethodsPanel::setWorkload(const Workload& work) {
 
 void MethodsPanel::showChoices() {
     const LabellerInfo info = labeller();
-    const bool sampling = needsOf(methods().detectors, registry_).draws;
+    const bool sampling = mayCluster_ && needsOf(methods().detectors, registry_).draws;
     summary_->setText(qString(info.summary));
     file_->setPlaceholderText(qString(info.file));
     form_->setRowVisible(nli_, sampling || info.helper == LabellerInfo::Helper::Nli);

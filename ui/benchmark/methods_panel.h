@@ -20,11 +20,12 @@ class MethodsPanel : public QWidget {
 
 public:
     /// `earlier` is the run that they are added to, if there is one.
-    MethodsPanel(const Registry& registry, hub::Settings hub, const RunHeader* earlier);
+    MethodsPanel(const Registry& registry, hub::Settings hub, const Run* earlier);
     ~MethodsPanel() override;
 
     /// Times the loaded model for the estimates.
     void measure(ModelService& service, const Protocol& protocol);
+    void setNliModel(const std::string& model);
     void setWorkload(const Workload& work);
 
     Methods methods() const;
@@ -45,8 +46,8 @@ private:
         QLabel* time = nullptr;
     };
 
-    QWidget* makeDetectors(const RunHeader* earlier);
-    QWidget* makeLabels(const RunHeader* earlier);
+    QWidget* makeDetectors(const Run* earlier);
+    QWidget* makeLabels(const Run* earlier);
     LabellerInfo labeller() const;
     void showChoices();
 
@@ -60,6 +61,7 @@ private:
     QLineEdit* judge_;
     QLineEdit* file_;
     QFormLayout* form_ = nullptr;
+    bool mayCluster_; ///< False for imported work that has no draws left to compare.
     Workload work_;
     std::optional<Pace> pace_;
     std::stop_source measuring_;

@@ -2,6 +2,7 @@
 
 #include "core/report/report.h"
 
+#include <QDeadlineTimer>
 #include <QString>
 
 #include <filesystem>
@@ -17,6 +18,8 @@ struct OpenRun {
     QString activity;                     ///< What is being done to it; empty for nothing.
     std::shared_ptr<const Report> report; ///< Null until it has been read.
     std::vector<std::weak_ptr<const Report>> earlier; ///< Those that may still be on show.
+    std::set<std::string> leftOut;                    ///< The detectors that the user has unticked.
+    QDeadlineTimer rest; ///< Until then, mere progress does not bring a new report.
     /// Those made in this window, by trial, which the report may not have caught up with.
     std::map<std::size_t, std::optional<bool>> reviews;
 };

@@ -1,6 +1,5 @@
 #include "ui/benchmark/report_exporter.h"
 
-#include "core/experiment/outside.h"
 #include "ui/benchmark/export_dialog.h"
 #include "ui/figures/convert.h"
 #include "ui/session/background.h"
@@ -10,11 +9,11 @@
 
 namespace cebag::ui {
 
-ReportExporter::ReportExporter(Registry registry, ImageIndex index, QWidget* window)
-    : QObject(window), registry_(std::move(registry)), index_(std::move(index)), window_(window) {}
+ReportExporter::ReportExporter(RunShelf& shelf, ImageIndex index, QWidget* window)
+    : QObject(window), shelf_(&shelf), index_(std::move(index)), window_(window) {}
 
-void ReportExporter::exportReports(const Reports& reports) {
-    auto* dialog = new ExportDialog(reports.size(), window_);
+void ReportExporter::exportRuns(const QList<RunPointer>& runs) {
+    auto* dialog = new ExportDialog(static_cast<std::size_t>(runs.size()), window_);
     connect(dialog, &QDialog::accepted, this, [=, this] {
         const bool zip = dialog->wantsZip();
         auto* place =
@@ -23,36 +22,34 @@ void ReportExporter::exportReports(const Reports& reports) {
         if (zip) {
             place->setAcceptMode(QFileDialog::AcceptSave);
             place->setDefaultSuffix("zip");
-            place->selectFile(reports.size() == 1 ? qString(prefixOf(reports.front()->run->header))
-                                                  : "cebag_results");
+            place->selectFile(runs.size() == 1
+                                  ? qString(prefixOf(runs.front()->report->run->header))
+                                  : "cebag_results");
         }
         connect(
             place, &QFileDialog::fileSelected, this,
             [=, this, options = dialog->options(), ownIds = dialog->wantsOwnIds()](QString name) {
                 name += zip && !name.endsWith(".zip", Qt::CaseInsensitive) ? ".zip" : "";
-                start(reports, options, ownIds, QFileInfo(name).filesystemFilePath());
+                Q_EMIT progressed(tr("Exporting"));
+                shelf_->reread(runs, [=, this](const Result<RunShelf::Reports>& reports) {
+                    reports.ok() ? start(reports.value(), options, ownIds,
+                                         QFileInfo(name).filesystemFilePath())
+                                 : fail(reports.error());
+                });
             });
         present(place);
     });
     present(dialog);
 }
 
-void ReportExporter::start(const Reports& reports, const ExportOptions& options, bool ownIds,
-                           const std::filesystem::path& path) {
-    Q_EMIT progressed(tr("Exporting"));
-    const auto list = [=, registry = registry_, index = index_] {
-        Reports whole;
+void ReportExporter::start(const RunShelf::Reports& reports, const ExportOptions& options,
+                           bool ownIds, const std::filesystem::path& path) {
+    const auto list = [=, index = index_] {
         ExportOptions all = options;
-        for (const auto& report : reports) {
-            // That of a run in progress has rougher intervals.
-            whole.push_back(report->resamples == ReportOptions().resamples
-                                ? report
-                                : std::make_shared<const Report>(reportOf(report->run, registry)));
-            if (ownIds) {
-                all.ownIds.push_back(ownIdsOf(report->run->header, index));
-            }
+        for (const auto& report : ownIds ? reports : RunShelf::Reports()) {
+            all.ownIds.push_back(index.ownIds(report->run->header.ownIdsKey));
         }
-        return std::make_shared<Export>(path, exportFilesOf(whole, all));
+        return std::make_shared<Export>(path, exportFilesOf(reports, all));
     };
     inBackground(this, list, [this](const Result<std::shared_ptr<Export>>& job) {
         job.ok() ? prepareNext(job.value()) : fail(job.error());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/identity/image_index.h"
+#include "ui/benchmark/run_shelf.h"
 #include "ui/figures/report_files.h"
 
 #include <QObject>
@@ -15,11 +16,9 @@ class ReportExporter : public QObject {
     Q_OBJECT
 
 public:
-    using Reports = std::vector<std::shared_ptr<const Report>>;
+    ReportExporter(RunShelf& shelf, ImageIndex index, QWidget* window);
 
-    ReportExporter(Registry registry, ImageIndex index, QWidget* window);
-
-    void exportReports(const Reports& reports);
+    void exportRuns(const QList<RunPointer>& runs);
 
 Q_SIGNALS:
     void progressed(const QString& doing);
@@ -33,12 +32,12 @@ private:
         std::vector<PreparedFile> prepared;
     };
 
-    void start(const Reports& reports, const ExportOptions& options, bool ownIds,
+    void start(const RunShelf::Reports& reports, const ExportOptions& options, bool ownIds,
                const std::filesystem::path& path);
     void prepareNext(const std::shared_ptr<Export>& job);
     void fail(const Error& error);
 
-    Registry registry_;
+    RunShelf* shelf_;
     ImageIndex index_;
     QWidget* window_;
 };

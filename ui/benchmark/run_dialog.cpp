@@ -21,11 +21,12 @@ namespace {
 
 /// In the order of the table's columns.
 constexpr std::array modes{Mode::All, Mode::Open, Mode::Closed};
+constexpr int nameColumn = 1 + modes.size();
 
 } // namespace
 
-MethodsDialog::MethodsDialog(const Registry& registry, const hub::Settings& hub,
-                             const RunHeader* earlier, QWidget* parent)
+MethodsDialog::MethodsDialog(const Registry& registry, const hub::Settings& hub, const Run* earlier,
+                             QWidget* parent)
     : QDialog(parent),
       panel_(new MethodsPanel(registry, hub, earlier)),
       outlook_(plainLabel()),
@@ -55,7 +56,7 @@ RunDialog::RunDialog(const Context& context, const QList<OpenDataset>& datasets,
     : MethodsDialog(context.registry, context.hub, nullptr, parent),
       folder_(context.folder),
       models_(new QListWidget),
-      parts_(new QTableWidget(0, 1 + modes.size())),
+      parts_(new QTableWidget(0, 2 + modes.size())),
       limit_(new QSpinBox) {
     setWindowTitle(tr("New benchmark"));
     common_.options = engine::resolve({});
@@ -124,7 +125,9 @@ QWidget* RunDialog::makeDatasets(const QList<QAction*>& openers) {
     parts_->setAccessibleName(tr("Datasets"));
     styleRows(*parts_);
     parts_->setSelectionMode(QAbstractItemView::NoSelection);
-    parts_->setHorizontalHeaderLabels({tr("Dataset"), tr("All"), tr("Open-ended"), tr("Closed")});
+    parts_->setEditTriggers(QAbstractItemView::AllEditTriggers);
+    parts_->setHorizontalHeaderLabels(
+        {tr("Dataset"), tr("All"), tr("Open-ended"), tr("Closed"), tr("Name in figures")});
     parts_->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
     parts_->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
     parts_->horizontalHeader()->setSectionResizeMode(0, QHeaderView::Stretch);
@@ -164,11 +167,20 @@ void RunDialog::addDataset(const OpenDataset& dataset) {
     }
     const int first = parts_->rowCount();
     int usual = first;
+    const bool published = isPublic(*dataset.cases);
+    parts_->setColumnHidden(nameColumn,
+                            published && (first == 0 || parts_->isColumnHidden(nameColumn)));
     for (const auto& [key, tallies] : splits) {
         const int row = parts_->rowCount();
         parts_->insertRow(row);
         parts_->setItem(row, 0,
                         new QTableWidgetItem(collectionOf(dataset.title, key.first, key.second)));
+        parts_->item(row, 0)->setFlags(Qt::ItemIsEnabled);
+        // A table's own name may be a patient's, so figures never get it unasked.
+        parts_->setItem(row, nameColumn,
+                        new QTableWidgetItem(published ? QString() : ownTableName));
+        parts_->item(row, nameColumn)
+            ->setFlags(published ? Qt::NoItemFlags : Qt::ItemIsEnabled | Qt::ItemIsEditable);
         std::array<Part, 3>& parts = rows_.emplace_back();
         for (std::size_t mode = 0; mode < modes.size(); ++mode) {
             Part& part = parts.at(mode) = {dataset, tallies.at(mode).workload()};
@@ -205,6 +217,8 @@ std::vector<RunDialog::Part> RunDialog::ticked() const {
     for (int cell = 0; cell < parts_->rowCount() * 3; ++cell) {
         if (parts_->item(cell / 3, 1 + cell % 3)->checkState() == Qt::Checked) {
             Part& part = chosen.emplace_back(rows_.at(cell / 3).at(cell % 3));
+            part.dataset.choice.name =
+                parts_->item(cell / 3, nameColumn)->text().trimmed().toStdString();
             if (limit_->value() > 0) {
                 part.dataset.choice.limit = limit_->value();
             }

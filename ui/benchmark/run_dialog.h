@@ -19,7 +19,7 @@ class MethodsDialog : public QDialog {
     Q_OBJECT
 
 public:
-    MethodsDialog(const Registry& registry, const hub::Settings& hub, const RunHeader* earlier,
+    MethodsDialog(const Registry& registry, const hub::Settings& hub, const Run* earlier,
                   QWidget* parent);
 
     MethodsPanel& panel() const { return *panel_; }

@@ -1,6 +1,5 @@
 #include "ui/benchmark/run_entries.h"
 
-#include "core/experiment/outside.h"
 #include "core/experiment/plan.h"
 #include "core/experiment/settings.h"
 #include "core/identity/ids.h"
@@ -42,7 +41,7 @@ Findings findingsOf(const Trial& trial, const RunHeader& header) {
 
 std::vector<EntryPointer> entriesOf(const Selection& selection, const ImageIndex& index) {
     const Run& run = *selection.report->run;
-    const OwnIds ownIds = ownIdsOf(run.header, index);
+    const OwnIds ownIds = index.ownIds(run.header.ownIdsKey);
     const auto findById = index.finder({}, {});
     auto scores = std::make_shared<std::vector<double>>();
     for (const Trial& trial : run.trials) {

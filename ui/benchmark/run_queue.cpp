@@ -28,7 +28,7 @@ RunQueue::RunQueue(ModelService& service, RunShelf& shelf, Registry registry, hu
         [this] {
             const bool wrong = !isIdle() && otherModelFor(jobs_.front());
             if (state_ == State::LoadingModel && !service_->isLoading()) {
-                wrong ? cancel() : start();
+                wrong ? say(State::Paused, tr("Paused"), share_) : start();
             } else if (state_ == State::Stepping && wrong) {
                 pause();
             }
@@ -138,12 +138,12 @@ void RunQueue::start() {
                 workshop);
         }
         const std::shared_ptr<RunFile> file = shelf->writerOf(path);
-        if (!file->holdsRun()) {
-            readRun(path); // It says why.
-        }
-        return experiment.model.empty()
-                   ? labelRun(file, experiment.methods, model.options, workshop)
-                   : resumeRun(file, experiment.methods, model, workshop);
+        file->requireRun();
+        return experiment.model.empty() ? labelRun(file, experiment.methods,
+                                                   {engine::Precision::Auto, model.options.device,
+                                                    model.options.threads},
+                                                   workshop)
+                                        : resumeRun(file, experiment.methods, model, workshop);
     };
     inBackground(
         this, work,
@@ -192,7 +192,7 @@ void RunQueue::step() {
                     end(std::nullopt);
                 } else {
                     if (outcome.value().first.done > progress_.done) {
-                        shelf_->refresh(jobs_.front().run);
+                        shelf_->noteProgress(jobs_.front().run);
                     }
                     progress_ = outcome.value().first;
                     step();
@@ -206,6 +206,7 @@ void RunQueue::pause() {
         stop_.request_stop();
         say(State::Paused, tr("Paused at %1 of %2").arg(progress_.done).arg(progress_.total),
             share_);
+        shelf_->refresh(jobs_.front().run);
     }
 }
 

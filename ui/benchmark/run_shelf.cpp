@@ -7,7 +7,6 @@
 
 #include <QDir>
 #include <QElapsedTimer>
-#include <QTimer>
 
 #include <format>
 
@@ -70,11 +69,15 @@ std::shared_ptr<RunFile> RunShelf::writerOf(const fs::path& path) {
     return writer;
 }
 
-Run RunShelf::read(const fs::path& path) {
+std::shared_ptr<const Report> RunShelf::reportAt(const fs::path& path,
+                                                 const ReportOptions& options) {
     std::unique_lock lock(mutex_);
-    const std::shared_ptr<RunFile> writer = writers_[fs::weakly_canonical(path)].lock();
+    std::shared_ptr<RunFile> writer = writers_[fs::weakly_canonical(path)].lock();
     lock.unlock();
-    return writer && writer->holdsRun() ? writer->copy() : readRun(path);
+    auto run =
+        std::make_shared<const Run>(writer && writer->holdsRun() ? writer->copy() : readRun(path));
+    writer.reset();
+    return std::make_shared<const Report>(reportOf(std::move(run), registry_, options));
 }
 
 RunPointer RunShelf::addWaiting(const QString& title) {
@@ -110,16 +113,15 @@ void RunShelf::open(const Paths& paths) {
         std::pair<Paths, QStringList> runsAndNotes;
         Paths others;
         for (const fs::path& path : paths) {
-            (isRunFile(path) || path.extension() == runExtension ? runsAndNotes.first : others)
-                .push_back(path);
+            (isMeantAsRun(path) ? runsAndNotes.first : others).push_back(path);
         }
         if (!others.empty()) {
             Imported imported = importRuns(others, {.stop = closing_.get_token()});
             runsAndNotes.second = qStrings(imported.notes);
             for (ImportedRun& run : imported.runs) {
                 runsAndNotes.first.push_back(freeNameIn(folder(), run.run.header));
-                writerOf(runsAndNotes.first.back())
-                    ->create(adopt(std::move(run), registry_, index_));
+                adopt(run.run, registry_);
+                store(std::move(run), *writerOf(runsAndNotes.first.back()), index_);
             }
         }
         return runsAndNotes;
@@ -172,12 +174,10 @@ void RunShelf::refresh(const RunPointer& run) {
         return;
     }
     const bool live = !run->activity.isEmpty();
-    ReportOptions options{.threads = live ? 1 : 0, .stop = closing_.get_token()};
+    ReportOptions options{
+        .threads = live ? 1 : 0, .stop = closing_.get_token(), .leftOut = run->leftOut};
     options.resamples = live ? liveResamples : options.resamples;
-    const auto work = [this, path = run->path, options] {
-        return std::make_shared<const Report>(
-            reportOf(std::make_shared<const Run>(read(path)), registry_, options));
-    };
+    const auto work = [this, path = run->path, options] { return reportAt(path, options); };
     QElapsedTimer clock;
     clock.start();
     const auto done = [=, this](const Result<std::shared_ptr<const Report>>& report) {
@@ -192,15 +192,35 @@ void RunShelf::refresh(const RunPointer& run) {
             remove(run->report ? nullptr : run);
             Q_EMIT failed(report.error());
         }
-        // However large the run, its reports take a small share of the time.
-        const std::chrono::milliseconds rest(run->activity.isEmpty() ? 0 : 10 * clock.elapsed());
-        QTimer::singleShot(rest, this, [this, run] {
-            if (refreshing_.extract(run).mapped()) {
-                refresh(run);
-            }
-        });
+        run->rest.setRemainingTime(10 * clock.elapsed());
+        if (refreshing_.extract(run).mapped()) {
+            refresh(run);
+        }
     };
     inBackground(this, work, done, &reports_);
+}
+
+void RunShelf::noteProgress(const RunPointer& run) {
+    if (run->rest.hasExpired() && !refreshing_.contains(run)) {
+        refresh(run);
+    }
+}
+
+void RunShelf::reread(const QList<RunPointer>& runs,
+                      std::function<void(const Result<Reports>&)> done) {
+    std::vector<std::pair<fs::path, ReportOptions>> wanted;
+    for (const RunPointer& run : runs) {
+        wanted.emplace_back(run->path,
+                            ReportOptions{.stop = closing_.get_token(), .leftOut = run->leftOut});
+    }
+    const auto work = [this, wanted] {
+        Reports reports;
+        for (const auto& [path, options] : wanted) {
+            reports.push_back(reportAt(path, options));
+        }
+        return reports;
+    };
+    inBackground(this, work, std::move(done), &changes_);
 }
 
 void RunShelf::review(const RunPointer& run, std::size_t trial, std::optional<bool> hallucinated) {

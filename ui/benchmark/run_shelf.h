@@ -38,6 +38,11 @@ public:
     void remove(const RunPointer& run);
     /// Reads it again, soon.
     void refresh(const RunPointer& run);
+    /// The same, but so seldom that reports take a small share of the time, however large the run.
+    void noteProgress(const RunPointer& run);
+    using Reports = std::vector<std::shared_ptr<const Report>>;
+    /// Whole reports of what their files hold, once every change that was asked for is in them.
+    void reread(const QList<RunPointer>& runs, std::function<void(const Result<Reports>&)> done);
 
     void review(const RunPointer& run, std::size_t trial, std::optional<bool> hallucinated);
     void addScores(const RunPointer& run, const std::filesystem::path& table);
@@ -64,7 +69,8 @@ Q_SIGNALS:
 
 private:
     RunPointer list(const std::filesystem::path& path);
-    Run read(const std::filesystem::path& path);
+    std::shared_ptr<const Report> reportAt(const std::filesystem::path& path,
+                                           const ReportOptions& options);
     void announce(const RunPointer& run);
 
     const Registry registry_;

@@ -94,7 +94,7 @@ void Opener::open(const QStringList& paths) {
         for (const QString& path : paths) {
             throwIfStopped(stop);
             const fs::path native = QFileInfo(path).filesystemAbsoluteFilePath();
-            if (isRunFile(native) || looksLikeResults(native)) {
+            if (isMeantAsRun(native) || looksLikeResults(native)) {
                 sorted.results.push_back(native);
             } else {
                 (registry_.findReader(native) ? sorted.datasets : sorted.others).push_back(native);

@@ -34,7 +34,7 @@ RunCommands::RunCommands(const Registry& registry, const hub::Settings& hub,
       shelf_(registry, index),
       queue_(*parts.service, shelf_, registry, hub, index),
       page_(new BenchmarkPage(shelf_)),
-      reportExporter_(new ReportExporter(registry, index, parts.window)) {
+      reportExporter_(new ReportExporter(shelf_, index, parts.window)) {
     connectRuns();
     connect(parts_.opener, &Opener::resultsFound, this,
             [this](const RunShelf::Paths& paths) { shelf_.open(paths); });
@@ -60,7 +60,9 @@ RunCommands::RunCommands(const Registry& registry, const hub::Settings& hub,
 RunCommands::~RunCommands() {
     closing_.request_stop();
     delete dialog_;
-    delete page_; // It uses the shelf.
+    // These use the shelf.
+    delete reportExporter_;
+    delete page_;
 }
 
 void RunCommands::connectRuns() {
@@ -68,7 +70,9 @@ void RunCommands::connectRuns() {
     connect(&shelf_, &RunShelf::noted, this, &RunCommands::noted);
     connect(&shelf_, &RunShelf::opened, this, [this] { Q_EMIT pageWanted(page_); });
     connect(&shelf_, &RunShelf::changed, this, [this](const RunPointer& run) {
-        if (run == inspected_) {
+        // The file may have been listed anew, and it is the listed run that reviews must reach.
+        if (inspected_ && run->report && run->path == inspected_->path && shelf_.rowOf(run) >= 0) {
+            inspected_ = run;
             parts_.inspect->reviewBar().setAgreement(qString(describe(run->report->agreement)));
         }
         showCommands();
@@ -114,11 +118,10 @@ void RunCommands::addMenu(const QList<QAction*>& openers) {
                                        }
                                    });
                    })};
-    forAnyRun_ = {
-        menu->addAction(tr("&Review the answers"), this, &RunCommands::reviewAll),
-        menu->addAction(tr("&Export…"), this,
-                        [this] { reportExporter_->exportReports(page_->selectedReports()); }),
-        menu->addAction(tr("&Look for the images…"), this, &RunCommands::findImages)};
+    forAnyRun_ = {menu->addAction(tr("&Review the answers"), this, &RunCommands::reviewAll),
+                  menu->addAction(tr("&Export…"), this,
+                                  [this] { reportExporter_->exportRuns(page_->selected()); }),
+                  menu->addAction(tr("&Look for the images…"), this, &RunCommands::findImages)};
     forIdleRun_ << menu->addAction(tr("Close this r&un"), this,
                                    [this] { shelf_.remove(page_->current()); });
     page_->addCommands({create, open}, {finish_, forIdleRun_[0], forAnyRun_[0], forAnyRun_[1]});
@@ -174,9 +177,8 @@ void RunCommands::chooseFiles(const QString& title,
 }
 
 QString RunCommands::titleOnScreen(const OpenDataset& dataset, qsizetype number) const {
-    return identifiersHidden_ && dataset.cases->cases.front().id.empty()
-               ? tr("Your table (%1)").arg(number)
-               : dataset.title;
+    return identifiersHidden_ && !isPublic(*dataset.cases) ? tr("Your table (%1)").arg(number)
+                                                           : dataset.title;
 }
 
 void RunCommands::newBenchmark() {
@@ -218,7 +220,8 @@ void RunCommands::newBenchmark() {
 void RunCommands::addMethods() {
     const RunPointer run = page_->current();
     const Run& stored = *run->report->run;
-    auto* dialog = new MethodsDialog(registry_, hub_, &stored.header, parts_.window);
+    auto* dialog = new MethodsDialog(registry_, hub_, &stored, parts_.window);
+    dialog->panel().setNliModel(nliModelOf(stored.header, index_));
     const std::optional<ModelInfo>& loaded = parts_.service->model();
     if (loaded && loaded->name == stored.header.model && !stored.header.imported) {
         dialog->panel().setWorkload(workloadOf(stored));
@@ -236,12 +239,8 @@ void RunCommands::goOn(const RunPointer& run, const Methods& methods,
     Experiment experiment;
     experiment.methods = methods;
     if (lacksEvidence(stored, methods.detectors, registry_)) {
-        experiment.model = stored.header.model;
+        experiment.model = index_.modelNamed(stored.header.model);
         experiment.options = engineOptionsOf(stored.header);
-        const std::optional<ModelInfo>& loaded = parts_.service->model();
-        if (loaded && loaded->name == experiment.model) {
-            experiment.model = loaded->folder.string();
-        }
     }
     enqueue({{run, experiment, nullptr, {}, std::move(downloads)}});
 }
@@ -250,9 +249,10 @@ void RunCommands::enqueue(const std::vector<RunQueue::Job>& jobs) {
     const auto add = [this, jobs] {
         for (RunQueue::Job job : jobs) {
             if (!job.run) {
-                job.run = shelf_.addWaiting(qString(titleOf(
-                    {job.dataset->cases.front().id.empty() ? "Own table" : job.dataset->name,
-                     nameOf(job.experiment.dataset.selection.mode), job.experiment.model})));
+                const DatasetChoice& choice = job.experiment.dataset;
+                job.run = shelf_.addWaiting(
+                    qString(titleOf({isPublic(*job.dataset) ? job.dataset->name : choice.name,
+                                     nameOf(choice.selection.mode), job.experiment.model})));
             }
             queue_.add(std::move(job));
         }

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/domain/run.h"
+#include "core/extension/labeller.h"
+#include "core/identity/own_ids.h"
+
+namespace cebag {
+
+/// The trial as a labeller sees it.
+Answered answeredOf(const Trial& trial, const OwnIds& ownIds);
+
+} // namespace cebag
