@@ -22,6 +22,22 @@ struct Arguments {
     bool json = false;
 };
 
+const char* verdictOf(const Label& label) {
+    if (!label.hallucinated) {
+        return "unlabelled";
+    }
+    return *label.hallucinated ? "hallucinated" : "correct";
+}
+
+Json jsonOf(const std::string& id, const Label& label, const Trial& trial,
+            const std::string& note) {
+    return {{"id", id},
+            {"label", label.hallucinated ? Json(*label.hallucinated ? 1 : 0) : Json()},
+            {"label_score", label.hallucinated ? Json(label.score) : Json()},
+            {"reviewed", trial.review.has_value()},
+            {"note", note}};
+}
+
 void print(const Run& run, const OwnIds& ownIds, bool json) {
     Json whole{{"labeller", run.header.labelling.value_or(Labelling()).title},
                {"labels", Json::array()}};
@@ -33,16 +49,9 @@ void print(const Run& run, const OwnIds& ownIds, bool json) {
         const std::string note = own != nullptr ? own->note : trial.failure;
         ++counts[label.hallucinated];
         if (json) {
-            whole["labels"].push_back(
-                {{"id", id},
-                 {"label", label.hallucinated ? Json(*label.hallucinated ? 1 : 0) : Json()},
-                 {"label_score", label.hallucinated ? Json(label.score) : Json()},
-                 {"reviewed", trial.review.has_value()},
-                 {"note", note}});
+            whole["labels"].push_back(jsonOf(id, label, trial, note));
         } else {
-            const char* const verdict = label.hallucinated == true ? "hallucinated" : "correct";
-            std::cout << std::format("{}\t{}\t{}\n", printable(id),
-                                     label.hallucinated ? verdict : "unlabelled",
+            std::cout << std::format("{}\t{}\t{}\n", printable(id), verdictOf(label),
                                      trial.review ? "reviewed" : printable(note));
         }
     }

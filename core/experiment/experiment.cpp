@@ -1,6 +1,7 @@
 #include "core/experiment/experiment.h"
 
 #include <algorithm>
+#include <format>
 
 namespace cebag {
 
@@ -33,7 +34,9 @@ std::string datasetNameOf(const DatasetChoice& choice, const Dataset& cases) {
         return value.empty() || value == usual ? "" : ' ' + value;
     };
     return cases.name + shared(&Case::split, "test", "all splits") +
-           shared(&Case::language, "en", "all languages");
+           shared(&Case::language, "en", "all languages") +
+           (choice.limit == std::ssize(cases.cases) ? std::format(" (first {})", cases.cases.size())
+                                                    : "");
 }
 
 std::vector<std::string> usualDetectors(const Registry& registry) {

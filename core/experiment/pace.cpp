@@ -14,6 +14,7 @@ namespace {
 
 constexpr int side = 512;
 constexpr int questions = 16;
+constexpr int nliPairs = 32;
 constexpr int shortAnswer = 8;
 constexpr int longAnswer = 50;
 
@@ -33,7 +34,8 @@ double nliPace(const Registry& registry, const ModelSource& nli, const engine::O
                const std::stop_token& stop) {
     const std::unique_ptr<Services> services = loadHelpers(registry, {nli}, options, stop);
     std::vector<TextPair> pairs;
-    for (int number = 0; number < 2 * questions; ++number) {
+    pairs.reserve(nliPairs);
+    for (int number = 0; number < nliPairs; ++number) {
         pairs.push_back({questionNumber(number) + " A mass in the left lung.",
                          questionNumber(number) + " It is the lower lobe."});
     }

@@ -132,7 +132,8 @@ void tellRepeatsApart(std::vector<Trial>& trials) {
         int number = 1;
         for (Trial* trial : repeats | std::views::values | std::views::drop(1)) {
             const std::string repeat = std::to_string(++number);
-            trial->id = isCaseId(id) ? caseId(std::array{id, repeat}) : id + '#' + repeat;
+            trial->id =
+                isCaseId(id) ? caseId(std::array{id, repeat}) : std::format("{}#{}", id, repeat);
         }
     }
 }

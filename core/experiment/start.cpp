@@ -204,7 +204,8 @@ std::unique_ptr<Runner> resumeRun(const std::shared_ptr<RunFile>& file, const Me
     Runner::ImagesById images;
     for (const Trial& trial : run.trials) {
         throwIfStopped(workshop.stop);
-        if ((images[trial.id] = findImages(trial, findById)).empty() && trial.failure.empty()) {
+        const Sources& found = images[trial.id] = findImages(trial, findById);
+        if (found.empty() && trial.failure.empty()) {
             throw Error(std::format("The image of case {} is not on this machine, or has changed.",
                                     trial.id),
                         "Point at the images with Run > Look for the images.");

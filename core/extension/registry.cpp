@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <format>
+#include <ranges>
 
 namespace cebag {
 
@@ -76,9 +77,10 @@ std::vector<DetectorInfo> Registry::detectorInfos() const {
     // Each comes just after the last of its inputs.
     for (const auto& learnt : learntDetectors) {
         const std::vector<std::string> inputs = learnt->inputs();
-        const auto last = std::find_if(infos.rbegin(), infos.rend(), [&](const DetectorInfo& info) {
-            return std::ranges::count(inputs, info.name) > 0;
-        });
+        const auto last =
+            std::ranges::find_if(infos | std::views::reverse, [&](const DetectorInfo& info) {
+                return std::ranges::count(inputs, info.name) > 0;
+            });
         infos.insert(last.base(), learnt->info());
     }
     return infos;

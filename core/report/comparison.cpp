@@ -65,9 +65,10 @@ std::string summaryOf(const Report& first, const Report& second, const Pairs& pa
     for (const auto& [one, other] : labelled) {
         ++kinds[(isHallucinated(first, one) ? 2 : 0) + (isHallucinated(second, other) ? 1 : 0)];
     }
-    summary += std::format(" Of {} labelled in both, right in both: {}; in the first only: {}; in "
-                           "the second only: {}; in neither: {}.",
-                           labelled.size(), kinds[0], kinds[1], kinds[2], kinds[3]);
+    summary +=
+        std::format(" Of {} labelled in both, correct in both: {}; in the first only: {}; in "
+                    "the second only: {}; in neither: {}.",
+                    labelled.size(), kinds[0], kinds[1], kinds[2], kinds[3]);
     if (first.run->header.labelling != second.run->header.labelling) {
         summary += " The runs have different labellers, which alone can make them differ.";
     }
@@ -114,7 +115,7 @@ Comparison compare(const Report& first, const Report& second, const ReportOption
                                      secondGroups));
         statistics.push_back({&rankings.back(), metric});
     };
-    addRow("Share of right answers", Metric::ShareRight, labelled, Scores(first.labels.size(), 0),
+    addRow("Share of correct answers", Metric::ShareRight, labelled, Scores(first.labels.size(), 0),
            Scores(second.labels.size(), 0));
     for (const DetectorReport& detector : first.detectors) {
         const DetectorReport* other = second.find(detector.name);

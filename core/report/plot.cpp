@@ -113,7 +113,8 @@ void cost(Plot& plot, const Report& /*report*/, Shown shown) {
     }
     const auto [least, most] = std::ranges::minmax(costs);
     plot.x = {"Total seconds a case", 0, 1.15 * most};
-    if (most > 10 * least) {
+    // Over less, a logarithmic axis might have a single label.
+    if (most > 100 * least) {
         plot.x = {plot.x.title, least / 1.5, most * 1.5, true};
     }
     plot.series.push_back(plots::level(plot, 0.5, "Chance"));

@@ -48,7 +48,7 @@ TextCell differenceCell(const std::optional<Estimate>& difference) {
 
 std::string intervalNote(const Report& report) {
     return std::format("In brackets are 95% intervals from {} by {}. There is none where too few "
-                       "{}s have right or hallucinated answers.",
+                       "{}s have correct or hallucinated answers.",
                        counted(static_cast<std::size_t>(report.resamples), "resample"),
                        unitOf(report.run->header.groupedBy), unitOf(report.run->header.groupedBy));
 }
@@ -261,7 +261,7 @@ TextTable stratumTable(const Report& report) {
         for (std::size_t i = 0; i < shown.size(); ++i) {
             row.push_back({textOf(figures[i]), isBest(figures, i),
                            figures[i] ? describe(stratum.auc[shown[i]])
-                                      : "An AUC takes both right and hallucinated answers."});
+                                      : "An AUC takes both correct and hallucinated answers."});
         }
         table.rows.push_back(std::move(row));
     }

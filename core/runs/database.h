@@ -65,7 +65,7 @@ public:
     template <typename... T>
     void run(const char* sql, const T&... values) {
         sqlite3_stmt* statement = prepared(sql);
-        [[maybe_unused]] int index = 0;
+        [[maybe_unused]] int index = 0; // NOLINT(misc-const-correctness): with values
         (bind(statement, ++index, values), ...);
         step(statement, {});
     }

@@ -55,6 +55,15 @@ class CommandsTest(Bench):
         self.assertEqual(case["answer"], alone["answer"])
         self.assertAlmostEqual(float(case["cebag"]), alone["cebag"], 3)
 
+    def test_the_vase_protocol_with_a_judge(self) -> None:
+        more = ("--protocol", "vase", "--limit", 4, "--labeller", "judge", "--judge", MODEL)
+        figures = self.cebag(*self.evaluation(self.out, *SAMPLING, *more))
+        self.assertEqual(figures["labeller"], "judge (SmolVLM-256M-Instruct)")
+        self.assertEqual(query(self.out, "SELECT count() FROM labels WHERE note != ''"), [(4,)])
+        self.assertEqual(query(self.out, "SELECT DISTINCT scored FROM tokens WHERE stop"), [(0,)])
+        script = [sys.executable, EXAMPLES / "recompute_scores.py", self.export(self.out)]
+        subprocess.run(script, check=True)
+
     def test_shards_of_shuffled_rows_merge_to_the_same_and_keep_reviews(self) -> None:
         shuffled = write_csv(self.folder / "shuffled.csv", random.Random(1).sample(self.rows, 54))
         shards = [self.folder / f"shard{i}.cebag" for i in range(3)]

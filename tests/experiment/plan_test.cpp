@@ -68,7 +68,7 @@ class PlanTest : public QObject {
 
 private Q_SLOTS:
     void clustersFollowTheDefinitionAndAskNothingTwice() {
-        std::mt19937 random(1);
+        std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed)
         std::vector<AnswerSet> sets(60);
         for (AnswerSet& set : sets) {
             set.question = "Q" + std::to_string(random() % 20);
@@ -94,7 +94,7 @@ private Q_SLOTS:
     }
 
     void blocksAndGroupsAreBoundedAndIgnoreOrder() {
-        std::mt19937 random(2);
+        std::mt19937 random(2); // NOLINT(bugprone-random-generator-seed)
         std::vector<Trial> trials(600);
         for (std::size_t i = 0; i < trials.size(); ++i) {
             trials[i].id = std::to_string(i);
@@ -102,6 +102,7 @@ private Q_SLOTS:
         }
         const auto planned = [](std::vector<Trial> some) {
             std::vector<std::vector<std::string>> links;
+            links.reserve(some.size());
             for (const Trial& trial : some) {
                 links.push_back({trial.imageIds[0], "patient" + trial.imageIds[0].substr(0, 2)});
             }

@@ -211,7 +211,10 @@ void BenchmarkPage::showRuns() {
     const Report& report = *run->report;
     RunShelf::Reports all;
     std::ranges::transform(selected(), std::back_inserter(all), &OpenRun::report);
-    title_->setText(qString(fullTitleOf(report.run->header)));
+    const bool several = tabs_->currentIndex() >= Settings && all.size() > 1;
+    title_->setText(several ? tr("%1 runs").arg(all.size())
+                            : qString(fullTitleOf(report.run->header)));
+    counts_->setVisible(!several);
     counts_->setText(tr("%1 Labels: %2. %3")
                          .arg(qString(describe(report.counts, report.run->header.groupedBy)),
                               qString(report.labeller), qString(describe(report.agreement))));

@@ -17,7 +17,18 @@ namespace cebag::ui {
 /// The cases of a comparison.
 class PairTable : public QAbstractTableModel {
 public:
-    enum Column { Id, Question, Reference, First, Second = First + 3, ColumnCount = Second + 3 };
+    enum Column {
+        Id,
+        Question,
+        Reference,
+        First,
+        FirstLabel,
+        FirstScore,
+        Second,
+        SecondLabel,
+        SecondScore,
+        ColumnCount
+    };
     enum Filter { All, AnswersDiffer, OnlyFirstRight, OnlySecondRight };
     using QAbstractTableModel::QAbstractTableModel;
 
@@ -101,7 +112,7 @@ private:
             return qString(trial.reference.value_or(""));
         case First:
             return qString(answerOf(report, at));
-        case First + 1:
+        case FirstLabel:
             return verdictOf(isWrong(report, at));
         default:
             const DetectorReport* cebag = report.find("cebag");
@@ -133,10 +144,11 @@ CompareTab::CompareTab()
         cases_->setColumnWidth(column, fontMetrics().horizontalAdvance(
                                            column % 3 == 1 ? "no label    " : "CEBaG    "));
     }
-    for (const int column :
-         {PairTable::Question, PairTable::Reference, PairTable::First, PairTable::Second}) {
+    for (const int column : {PairTable::Question, PairTable::First, PairTable::Second}) {
         cases_->horizontalHeader()->setSectionResizeMode(column, QHeaderView::Stretch);
     }
+
+    cases_->setColumnWidth(PairTable::Reference, 8 * fontMetrics().height());
 
     auto* below = new QWidget;
     auto* tools = new QHBoxLayout;

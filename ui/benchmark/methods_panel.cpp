@@ -17,8 +17,8 @@
 
 namespace cebag::ui {
 
-MethodsPanel::MethodsPanel(const Registry& registry, hub::Settings hub, const Run* earlier)
-    : registry_(registry),
+MethodsPanel::MethodsPanel(Registry registry, hub::Settings hub, const Run* earlier)
+    : registry_(std::move(registry)),
       hub_(std::move(hub)),
       draws_(new QSpinBox),
       labeller_(new QComboBox),

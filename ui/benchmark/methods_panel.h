@@ -20,7 +20,7 @@ class MethodsPanel : public QWidget {
 
 public:
     /// `earlier` is the run that they are added to, if there is one.
-    MethodsPanel(const Registry& registry, hub::Settings hub, const Run* earlier);
+    MethodsPanel(Registry registry, hub::Settings hub, const Run* earlier);
     ~MethodsPanel() override;
 
     /// Times the loaded model for the estimates.

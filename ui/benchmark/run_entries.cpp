@@ -27,7 +27,13 @@ Findings findingsOf(const Trial& trial, const RunHeader& header) {
         header.imported ? "imported"
                         : settingsLine(nameOf(engineOptionsOf(header).precision), header.protocol)};
     if (trial.seen) {
-        findings.own = trial.seen->evidence;
+        std::vector<AnswerToken>& tokens = findings.own.emplace(trial.seen->evidence).tokens;
+        // Imported numbers may come without their tokens, which would all pass for one character.
+        if (std::ranges::count(tokens, "", &AnswerToken::text) == std::ssize(tokens)) {
+            for (std::size_t i = 0; i < tokens.size(); ++i) {
+                tokens[i].text = '#' + std::to_string(i + 1);
+            }
+        }
     } else if (!trial.failure.empty()) {
         findings.failure = Error(trial.failure, "The run counts this case as failed.");
     }

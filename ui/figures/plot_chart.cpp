@@ -139,8 +139,11 @@ std::unique_ptr<QChart> plotChart(const Plot& plot, const QPalette& palette, con
         QAbstractSeries* drawn = seriesOf(series, styles[i]);
         const bool listed = !series.title.empty() &&
                             (series.detector.empty() || series.kind == PlotSeries::Kind::Histogram);
-        // A legend's labels are rich text.
-        drawn->setName(qString(series.title).toHtmlEscaped());
+        // A legend's labels are rich text, and it has one line, so a marker's figure is left to its
+        // tooltip.
+        const QString title = qString(series.title);
+        const bool marker = series.kind == PlotSeries::Kind::Points;
+        drawn->setName((marker ? title.section(" (", 0, 0) : title).toHtmlEscaped());
         chart->addSeries(drawn);
         drawn->attachAxis(across);
         drawn->attachAxis(up);

@@ -29,6 +29,24 @@ void sortBy(std::vector<EntryPointer>& entries, bool descending, const KeyOf& ke
     std::ranges::move(keyed | std::views::values, entries.begin());
 }
 
+QString scoreOf(const CaseEntry& entry) {
+    const Findings& findings = entry.findings;
+    if (entry.inRun && findings.own) {
+        const std::optional<bool>& review = entry.inRun->review;
+        return QString("%1\n%2%3")
+            .arg(findings.score ? formatNumber(*findings.score, 2) : CaseTable::tr("none"),
+                 verdictOf(review ? review : entry.inRun->label.hallucinated),
+                 review ? '\n' + CaseTable::tr("by you") : QString());
+    }
+    if (findings.score) {
+        return formatNumber(*findings.score, 2);
+    }
+    if (findings.own) {
+        return CaseTable::tr("none");
+    }
+    return findings.failure ? CaseTable::tr("failed") : QString();
+}
+
 } // namespace
 
 CaseTable::CaseTable(std::shared_ptr<ImageCache> images,
@@ -276,7 +294,6 @@ int CaseTable::columnCount(const QModelIndex& parent) const {
 
 QString CaseTable::textOf(const CaseEntry& entry, int column) const {
     const Case& source = entry.source;
-    const Findings& findings = entry.findings;
     if (column == Id) {
         if (isCaseId(source.ownId)) {
             return qString(source.ownId).mid(5, 4);
@@ -292,20 +309,7 @@ QString CaseTable::textOf(const CaseEntry& entry, int column) const {
                    ? tr("(no question yet)")
                    : qString(shortName(*source.images.front()));
     }
-    if (entry.inRun && findings.own) {
-        const std::optional<bool>& review = entry.inRun->review;
-        return QString("%1\n%2%3")
-            .arg(findings.score ? formatNumber(*findings.score, 2) : tr("none"),
-                 verdictOf(review ? review : entry.inRun->label.hallucinated),
-                 review ? '\n' + tr("by you") : QString());
-    }
-    if (findings.score) {
-        return formatNumber(*findings.score, 2);
-    }
-    if (findings.own) {
-        return tr("none");
-    }
-    return findings.failure ? tr("failed") : QString();
+    return scoreOf(entry);
 }
 
 QVariant CaseTable::data(const QModelIndex& index, int role) const {

@@ -34,11 +34,11 @@ InspectPage::InspectPage(ModelService& service, const std::shared_ptr<ImageCache
       sweepPanel_(new SweepPanel(sweep_)),
       tags_(new TagBrowser(this)),
       answer_(new AnswerPanel),
-      review_(new ReviewBar(this)),
       showTags_(new QAction(tr("&Tags"), this)),
       gather_(new QAction(tr("&Gather"), this)),
       sweepSlices_(new QAction(tr("&Ask along the series"), this)),
-      conversation_(service, table_, *answer_, [this] { return imagesToAsk(); }) {
+      conversation_(service, table_, *answer_, [this] { return imagesToAsk(); }),
+      review_(new ReviewBar(conversation_, *answer_, table_, this)) {
     tabs_->setAccessibleName(tr("Cases or studies"));
     tabs_->setDocumentMode(true);
     for (const auto& [name, tab] :
@@ -70,12 +70,11 @@ InspectPage::InspectPage(ModelService& service, const std::shared_ptr<ImageCache
     layout->addWidget(splitter);
     connectNavigation();
     connectTools();
-    connectReview();
 }
 
 InspectPage::~InspectPage() {
     // The widgets use the members, which would otherwise go first.
-    answer_->disconnect(this);
+    answer_->disconnect(review_);
     steering_ = true;
     qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
 }
@@ -110,6 +109,8 @@ QWidget* InspectPage::makeViewer() {
 void InspectPage::connectNavigation() {
     connect(tabs_, &QTabWidget::currentChanged, this, &InspectPage::showTab);
     connect(list_, &CaseList::currentChanged, this, &InspectPage::showTab);
+    connect(review_, &ReviewBar::nextWanted, this, [this] { step(1); });
+    connect(review_, &ReviewBar::showWanted, this, &InspectPage::showEntry);
     connect(browser_, &StudyBrowser::chosen, this, &InspectPage::showSeries);
     connect(image_, &ImagePanel::indexChanged, this,
             [this] { isBrowsing() ? showSlice() : showContext(); });
@@ -188,37 +189,11 @@ void InspectPage::connectTools() {
     });
 }
 
-void InspectPage::connectReview() {
-    connect(answer_, &AnswerPanel::wordsChanged, this, &InspectPage::showReview);
-    connect(review_, &ReviewBar::nextWanted, this, [this] { step(1); });
-    connect(review_, &ReviewBar::showWanted, this, &InspectPage::showEntry);
-    connect(review_, &ReviewBar::reviewed, this, [this](const EntryPointer& entry) {
-        table_.refresh(entry);
-        showReview();
-    });
-}
-
-void InspectPage::showReview() {
-    const EntryPointer& entry = conversation_.current();
-    review_->setEntry(entry, entry && entry->findings.own && !answer_->answerIsTouched() &&
-                                 !answer_->questionIsTouched());
-}
-
 void InspectPage::showRunCases(const std::vector<EntryPointer>& entries) {
     review_->forget();
     table_.removeIf([](const EntryPointer& entry) { return entry->inRun.has_value(); });
     addEntries(entries, nullptr);
     list_->rows()->setFocus();
-}
-
-void InspectPage::restoreReview(std::size_t trial, std::optional<bool> review) {
-    for (const EntryPointer& entry : table_.entries()) {
-        if (auto& inRun = entry->inRun; inRun && inRun->trial == trial) {
-            inRun->review = review;
-            table_.refresh(entry);
-        }
-    }
-    showReview();
 }
 
 void InspectPage::addEntries(const std::vector<EntryPointer>& entries, const EntryPointer& shown) {

@@ -43,8 +43,6 @@ public:
     void addDataset(const Dataset& dataset, const std::string& name);
     /// In place of any that came from a run before.
     void showRunCases(const std::vector<EntryPointer>& entries);
-    /// Puts back a review whose change could not be saved.
-    void restoreReview(std::size_t trial, std::optional<bool> review);
     void addImages(const Sources& images);
     /// Lists what an opening has found so far, and the first time shows its first series.
     void addSeries(int opening, std::vector<Series> series);
@@ -77,8 +75,6 @@ private:
     QWidget* makeViewer();
     void connectNavigation();
     void connectTools();
-    void connectReview();
-    void showReview();
     void addEntries(const std::vector<EntryPointer>& entries, const EntryPointer& shown);
     bool isBrowsing() const;
     Sources imagesToAsk() const;
@@ -107,11 +103,11 @@ private:
     SweepPanel* sweepPanel_;
     TagBrowser* tags_;
     AnswerPanel* answer_;
-    ReviewBar* review_;
     QAction* showTags_;
     QAction* gather_;
     QAction* sweepSlices_;
     Conversation conversation_;
+    ReviewBar* review_;
     std::optional<Studies::Place> place_;  ///< Where the user is, or was last, in the studies.
     std::map<std::string, int> lastSlice_; ///< In each series, by the name of its first image.
     int shownOpening_ = -1;

@@ -1,6 +1,8 @@
 #include "ui/inspect/review_bar.h"
 
 #include "ui/figures/convert.h"
+#include "ui/inspect/answer_panel.h"
+#include "ui/inspect/conversation.h"
 #include "ui/session/verdict.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/labels.h"
@@ -11,8 +13,12 @@
 
 namespace cebag::ui {
 
-ReviewBar::ReviewBar(QWidget* page)
-    : label_(new ElidedLabel),
+ReviewBar::ReviewBar(const Conversation& conversation, const AnswerPanel& answer, CaseTable& table,
+                     QWidget* page)
+    : conversation_(&conversation),
+      answer_(&answer),
+      table_(&table),
+      label_(new ElidedLabel),
       agreement_(new ElidedLabel),
       correct_(page->addAction(tr("Correct (C)"), Qt::Key_C, this, [this] { mark(false); })),
       incorrect_(page->addAction(tr("Incorrect (X)"), Qt::Key_X, this, [this] { mark(true); })),
@@ -39,17 +45,22 @@ ReviewBar::ReviewBar(QWidget* page)
     layout->addLayout(buttons);
     layout->addWidget(agreement_);
     setAgreement({});
-    setEntry(nullptr, false);
+    showCase();
+    connect(answer_, &AnswerPanel::wordsChanged, this, &ReviewBar::showCase);
 }
 
-void ReviewBar::setEntry(const EntryPointer& entry, bool reviewable) {
-    entry_ = entry && entry->inRun ? entry : nullptr;
-    setVisible(entry_ != nullptr);
-    const RunCase shown = entry_ ? entry_->inRun.value_or(RunCase()) : RunCase();
-    correct_->setEnabled(entry_ && reviewable);
-    incorrect_->setEnabled(entry_ && reviewable);
+void ReviewBar::showCase() {
+    const EntryPointer& entry = conversation_->current();
+    const bool ofRun = entry && entry->inRun;
+    const RunCase shown = ofRun ? entry->inRun.value_or(RunCase()) : RunCase();
+    // A mark is for the run's answer, so that must be what is on show.
+    const bool reviewable = ofRun && entry->findings.own && !answer_->answerIsTouched() &&
+                            !answer_->questionIsTouched();
+    setVisible(ofRun);
+    correct_->setEnabled(reviewable);
+    incorrect_->setEnabled(reviewable);
     clear_->setEnabled(shown.review.has_value());
-    undo_->setEnabled(entry_ && !earlier_.empty());
+    undo_->setEnabled(ofRun && !earlier_.empty());
     QStringList sentences;
     if (shown.review) {
         sentences << tr("You: %1.").arg(verdictOf(shown.review));
@@ -71,22 +82,37 @@ void ReviewBar::forget() {
     earlier_.clear();
 }
 
-void ReviewBar::mark(std::optional<bool> hallucinated) {
-    if (const EntryPointer entry = entry_; entry && entry->inRun) {
-        earlier_.emplace_back(entry, std::exchange(entry->inRun->review, hallucinated));
-        Q_EMIT reviewed(entry);
-        if (hallucinated) {
-            Q_EMIT nextWanted();
+std::optional<bool> ReviewBar::set(const EntryPointer& entry, std::optional<bool> review) {
+    if (auto& inRun = entry->inRun) {
+        std::swap(inRun->review, review);
+    }
+    table_->refresh(entry);
+    showCase();
+    return review;
+}
+
+void ReviewBar::restore(std::size_t trial, std::optional<bool> review) {
+    for (const EntryPointer& entry : table_->entries()) {
+        if (const auto& inRun = entry->inRun; inRun && inRun->trial == trial) {
+            set(entry, review);
         }
+    }
+}
+
+void ReviewBar::mark(std::optional<bool> hallucinated) {
+    const EntryPointer entry = conversation_->current();
+    earlier_.emplace_back(entry, set(entry, hallucinated));
+    showCase();
+    Q_EMIT reviewed(entry);
+    if (hallucinated) {
+        Q_EMIT nextWanted();
     }
 }
 
 void ReviewBar::undo() {
     const auto [entry, review] = earlier_.back();
     earlier_.pop_back();
-    if (entry->inRun) {
-        entry->inRun->review = review;
-    }
+    set(entry, review);
     Q_EMIT reviewed(entry);
     Q_EMIT showWanted(entry);
 }

@@ -8,6 +8,10 @@ class QLabel;
 
 namespace cebag::ui {
 
+class AnswerPanel;
+class CaseTable;
+class Conversation;
+
 /// Shows the label of a run's case, and lets a reviewer give their own from the keyboard. It is
 /// hidden for any other case.
 class ReviewBar : public QWidget {
@@ -15,13 +19,14 @@ class ReviewBar : public QWidget {
 
 public:
     /// Its keys work anywhere on the page, except in a text box.
-    explicit ReviewBar(QWidget* page);
+    ReviewBar(const Conversation& conversation, const AnswerPanel& answer, CaseTable& table,
+              QWidget* page);
 
-    /// `reviewable` says whether the answer on show is the run's, as it stands there.
-    void setEntry(const EntryPointer& entry, bool reviewable);
     void setAgreement(const QString& sentence);
     /// For when the entries that it could undo have gone.
     void forget();
+    /// Puts back a review whose change could not be saved.
+    void restore(std::size_t trial, std::optional<bool> review);
 
 Q_SIGNALS:
     /// The entry has its new review already.
@@ -32,8 +37,13 @@ Q_SIGNALS:
 private:
     void mark(std::optional<bool> hallucinated);
     void undo();
+    /// Returns the review that it had.
+    std::optional<bool> set(const EntryPointer& entry, std::optional<bool> review);
+    void showCase();
 
-    EntryPointer entry_;
+    const Conversation* conversation_;
+    const AnswerPanel* answer_;
+    CaseTable* table_;
     std::vector<std::pair<EntryPointer, std::optional<bool>>> earlier_;
     QLabel* label_;
     QLabel* agreement_;

@@ -101,7 +101,7 @@ MainWindow::MainWindow(const Registry& registry, const hub::Settings& hub, QStri
     connect(&page_->conversation(), &Conversation::modelWanted, this, &MainWindow::chooseModel);
     connect(&page_->conversation(), &Conversation::statusChanged, this,
             [this](const QString& status) {
-                if (!service_.isLoading()) {
+                if (!service_.isLoading() && pages_->currentWidget() == page_) {
                     status_->setText(status);
                 }
             });
@@ -307,6 +307,7 @@ void MainWindow::addBars() {
     pageTabs_->addTab(tr("Inspect"));
     pageTabs_->addTab(tr("Benchmark"));
     connect(pageTabs_, &QTabBar::currentChanged, this, &MainWindow::showPage);
+    showTabs();
     bar->addWidget(pageTabs_);
     bar->addSeparator();
     bar->addWidget(modelButton_);
@@ -356,8 +357,19 @@ void MainWindow::showPage(int index) {
         status_->clear();
     }
     pages_->setCurrentIndex(index);
+    showTabs();
     for (QAction* action : inspectActions_) {
         action->setEnabled(pages_->currentWidget() == page_);
+    }
+}
+
+void MainWindow::showTabs() const {
+    // In a dark palette the style alone hardly sets the current one apart.
+    for (int tab = 0; tab < pageTabs_->count(); ++tab) {
+        pageTabs_->setTabTextColor(tab,
+                                   QApplication::palette().color(tab == pageTabs_->currentIndex()
+                                                                     ? QPalette::WindowText
+                                                                     : QPalette::PlaceholderText));
     }
 }
 
@@ -379,6 +391,7 @@ void MainWindow::applyTheme() const {
     const QPalette palette = paletteOf(preferences_.theme);
     QApplication::setPalette(palette);
     QToolTip::setPalette(palette);
+    showTabs();
 }
 
 void MainWindow::savePreferences() const {

@@ -48,6 +48,7 @@ private:
     void addBars();
     void connectMessages();
     void showPage(int index);
+    void showTabs() const;
     void showModelState();
     void applyTheme() const;
     void savePreferences() const;

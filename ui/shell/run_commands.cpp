@@ -80,7 +80,8 @@ void RunCommands::connectRuns() {
     connect(&shelf_, &RunShelf::reviewFailed, this,
             [this](const RunPointer& run, std::size_t trial) {
                 if (run == inspected_) {
-                    parts_.inspect->restoreReview(trial, run->report->run->trials.at(trial).review);
+                    parts_.inspect->reviewBar().restore(trial,
+                                                        run->report->run->trials.at(trial).review);
                 }
             });
     connect(&queue_, &RunQueue::failed, this, &RunCommands::failed);
