@@ -165,6 +165,21 @@ private Q_SLOTS:
         QVERIFY(!bench.ask("Why?").tokens.empty());
         QVERIFY(!bench.exported("layout.svg", Qt::Key_E).isEmpty());
         QCOMPARE(bench.exported("questions.csv", Qt::Key_S).count("img-"), 7);
+
+        // That set's run, which is kept in the window's own folder, and its export.
+        bench.trigger("New benchmark…");
+        bench.find<QComboBox>("Labeller")->setCurrentText("match");
+        bench.click("Run");
+        bench.activate();
+        QTRY_VERIFY_WITH_TIMEOUT(bench.text("Counts").contains("1 case from 1 patient"),
+                                 test::patience);
+        bench.click("Export…");
+        bench.find<QComboBox>("Into")->setCurrentText("A folder");
+        bench.click("Save");
+        QVERIFY(QDir().mkdir(bench.path("export")));
+        bench.chooseFile(bench.path("export"));
+        QTRY_VERIFY_WITH_TIMEOUT(bench.text("Status").startsWith("Exported"), test::patience);
+        QCOMPARE(QDir(bench.path("runs")).entryList(QDir::Files).size(), 1);
         QTest::qWait(1);
 
         QVERIFY(!holdsAnIdentifier(logged()));

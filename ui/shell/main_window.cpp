@@ -365,11 +365,11 @@ void MainWindow::showPage(int index) {
 
 void MainWindow::showTabs() const {
     // In a dark palette the style alone hardly sets the current one apart.
+    const QPalette palette = QApplication::palette();
     for (int tab = 0; tab < pageTabs_->count(); ++tab) {
-        pageTabs_->setTabTextColor(tab,
-                                   QApplication::palette().color(tab == pageTabs_->currentIndex()
-                                                                     ? QPalette::WindowText
-                                                                     : QPalette::PlaceholderText));
+        const bool dim = isDark(palette) && tab != pageTabs_->currentIndex();
+        pageTabs_->setTabTextColor(
+            tab, palette.color(dim ? QPalette::PlaceholderText : QPalette::WindowText));
     }
 }
 
