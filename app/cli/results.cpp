@@ -29,7 +29,7 @@ Json jsonOf(const Report& report) {
         put(entry, "aug", detector.aug);
         put(entry, "auc_difference", detector.aucDifference);
         entry["average_precision"] = orNull(detector.averagePrecision);
-        entry["n"] = detector.missing.empty() || detector.auc || detector.aug ? counts.compared : 0;
+        entry["n"] = detector.missing.empty() ? counts.compared : 0;
         entry["seconds_per_case"] = orNull(detector.secondsPerCase);
         if (!detector.auc) {
             entry["missing"] = detector.missing.empty() ? report.undefined : detector.missing;

@@ -66,12 +66,12 @@ RunError Database::damaged() const {
 }
 
 void Database::check(int status) const {
-    constexpr int primaryCode = 0xff;
-    const std::string name = path_.string();
-    switch (status & primaryCode) {
-    case SQLITE_OK:
-    case SQLITE_DONE:
+    const int primaryCode = status & 0xff;
+    if (primaryCode == SQLITE_OK || primaryCode == SQLITE_DONE) {
         return;
+    }
+    const std::string name = path_.string();
+    switch (primaryCode) {
     case SQLITE_FULL:
         throw RunError(std::format("The disk that holds {} is full.", name),
                        "Free some space and run again: the work that was finished is kept.");

@@ -138,11 +138,12 @@ Question::Question(std::string_view text) : reading(readingOf(text)), options(op
              reading.stems.starts_with(" any ") || hasAny({"吗", "是 否"});
     counts = hasAny({"how many", "number of", "几", "多 少"});
     dates = hasAny({"when", "year", "date"});
+    const std::vector<Word> words = wordsOf(text);
     const auto isClinical = [](const Word& word) { return conceptOf(word.stem).clinical; };
     clinical = !reading.stems.starts_with(" who ") &&
-               (reading.terms.empty() || reading.isClinical() || any_of(wordsOf(text), isClinical));
+               (reading.terms.empty() || reading.isClinical() || any_of(words, isClinical));
     imaging = hasAny({"modality", "type of imag", "kind of imag", "type of scan", "kind of scan"});
-    numbered = any_of(wordsOf(text), takesNumeral);
+    numbered = any_of(words, takesNumeral);
 }
 
 bool Question::offers(const Term& term) const {
