@@ -36,6 +36,7 @@ if(NOT CEBAG_ENGINE_ONLY)
   add_subdirectory(resources)
   add_subdirectory(ui)
   add_subdirectory(app)
+  include(cmake/Development.cmake)
 endif()
 
 if(BUILD_TESTING)

@@ -1,13 +1,14 @@
-cebag_library(app SOURCES startup.cpp
+cebag_library(app SOURCES outside_plugins.cpp startup.cpp
   PUBLIC cebag_extension PRIVATE cebag_models cebag_datasets cebag_detectors cebag_labellers cebag_exchange Qt6::Core)
 set_source_files_properties(startup.cpp PROPERTIES
   COMPILE_DEFINITIONS CEBAG_VERSION="${PROJECT_VERSION}")
 
 find_package(CLI11 2.4 REQUIRED)
 set(commands
-  ask.cpp dataset.cpp dataset_options.cpp doctor.cpp evaluate.cpp experiment_options.cpp
+  ask.cpp bench.cpp dataset.cpp dataset_options.cpp doctor.cpp evaluate.cpp experiment_options.cpp
   image_options.cpp import.cpp import_options.cpp label.cpp main.cpp merge.cpp method_options.cpp
-  model_options.cpp pull.cpp render.cpp report.cpp results.cpp study.cpp submit.cpp terminal.cpp)
+  model_options.cpp pull.cpp render.cpp report.cpp reproduce.cpp results.cpp study.cpp submit.cpp
+  terminal.cpp)
 list(TRANSFORM commands PREPEND cli/)
 add_executable(cebag ${commands})
 target_link_libraries(cebag PRIVATE cebag_app cebag_experiment cebag_figures cebag_resources

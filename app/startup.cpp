@@ -38,12 +38,13 @@ void afterApplication() {
 }
 
 Registry builtInPlugins() {
-    Registry plugins{.families = {models::smolVlm(), models::llama()},
-                     .datasets = {datasets::vqaRad(), datasets::slake(), datasets::pathVqa(),
-                                  datasets::ownTable()},
-                     .learntDetectors = {detectors::tuned()},
-                     .labellers = {labellers::automatic(), labellers::match(), labellers::nli(),
-                                   labellers::judge(), labellers::green(), labellers::imported()}};
+    Registry plugins{
+        .families = {models::gemma3(), models::llava(), models::smolVlm(), models::llama()},
+        .datasets = {datasets::vqaRad(), datasets::slake(), datasets::pathVqa(),
+                     datasets::ownTable()},
+        .learntDetectors = {detectors::tuned()},
+        .labellers = {labellers::automatic(), labellers::match(), labellers::nli(),
+                      labellers::judge(), labellers::green(), labellers::imported()}};
     for (const detectors::Detectors& group :
          {detectors::cebagAndItsTerms(), detectors::tokenBaselines(),
           detectors::samplingBaselines()}) {

@@ -1,3 +1,4 @@
+#include "app/outside_plugins.h"
 #include "app/startup.h"
 #include "resources/samples.h"
 #include "ui/shell/main_window.h"
@@ -20,7 +21,8 @@ int main(int argc, char** argv) {
                                  "[paths...]");
     parser.process(QApplication::arguments());
 
-    cebag::ui::MainWindow window(cebag::builtInPlugins(), cebag::hub::Settings::fromEnvironment(),
+    cebag::ui::MainWindow window(cebag::withOutsidePlugins(cebag::builtInPlugins()),
+                                 cebag::hub::Settings::fromEnvironment(),
                                  cebag::ui::Preferences::standardFile(),
                                  cebag::ImageIndex::standard(), cebag::sampleCases());
     // A window of the screen's own size would lose its status bar to the title bar.

@@ -23,4 +23,5 @@ dependencies:
   - libsqlite=3.54
   - nlohmann_json=3.12
   - icu=78
+  - libsentencepiece=0.2
   - cli11=2.7

@@ -17,7 +17,15 @@ function(cebag_references name)
     COMMAND ${oracle} ${PROJECT_SOURCE_DIR}/tests/oracle/${name}_references.py
             ${CMAKE_BINARY_DIR}/references/${name})
   set_tests_properties(${name}_references PROPERTIES
-    FIXTURES_SETUP ${name}_references FIXTURES_REQUIRED "${ARGN}")
+    FIXTURES_SETUP ${name}_references FIXTURES_REQUIRED "${ARGN}" SKIP_RETURN_CODE 77)
+endfunction()
+
+# A test that drives the program itself, and reads what it wrote with Python's own libraries.
+function(cebag_command_test name script fixtures)
+  add_test(NAME ${name} COMMAND ${oracle} ${CMAKE_CURRENT_SOURCE_DIR}/${script}.py)
+  set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED "${fixtures}" SKIP_RETURN_CODE 77
+    ENVIRONMENT "CEBAG_BIN=${CMAKE_BINARY_DIR}/bin;CEBAG_REFERENCES=${CMAKE_BINARY_DIR}/references"
+    ${ARGN})
 endfunction()
 
 add_subdirectory(support)
@@ -31,6 +39,7 @@ add_subdirectory(dicom)
 add_subdirectory(hub)
 add_subdirectory(identity)
 add_subdirectory(inference)
+add_subdirectory(checkpoints)
 add_subdirectory(runs)
 add_subdirectory(report)
 add_subdirectory(exchange)
@@ -40,3 +49,4 @@ add_subdirectory(detectors)
 add_subdirectory(labellers)
 add_subdirectory(ui)
 add_subdirectory(app)
+add_subdirectory(plugin)

@@ -2,8 +2,8 @@ add_subdirectory(figures)
 
 cebag_library(ui
   SOURCES session/model_service.cpp session/preferences.cpp
-          widgets/banner.cpp widgets/controls.cpp widgets/dialogs.cpp widgets/heatmap_view.cpp widgets/labels.cpp
-          widgets/thumbnails.cpp
+          widgets/banner.cpp widgets/controls.cpp widgets/dialogs.cpp widgets/heatmap_view.cpp
+          widgets/labels.cpp widgets/fields.cpp widgets/thumbnails.cpp
           viewer/display.cpp viewer/image_panel.cpp viewer/image_tray.cpp viewer/image_view.cpp
           viewer/picture.cpp viewer/pyramids.cpp viewer/tag_browser.cpp
           studies/studies.cpp studies/study_browser.cpp studies/sweep.cpp studies/sweep_panel.cpp
@@ -12,6 +12,7 @@ cebag_library(ui
           inspect/inspect_page.cpp inspect/review_bar.cpp
           benchmark/benchmark_page.cpp benchmark/compare_tab.cpp benchmark/confusion_panel.cpp
           benchmark/detectors_tab.cpp benchmark/export_dialog.cpp benchmark/methods_panel.cpp
+          benchmark/paper_dialog.cpp
           benchmark/plot_view.cpp benchmark/report_exporter.cpp benchmark/run_dialog.cpp
           benchmark/run_entries.cpp benchmark/run_queue.cpp benchmark/run_shelf.cpp
           benchmark/text_table_view.cpp

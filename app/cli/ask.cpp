@@ -3,6 +3,7 @@
 #include "app/cli/model_options.h"
 #include "app/cli/terminal.h"
 #include "core/imaging/raster.h"
+#include "core/inference/thought.h"
 #include "core/stats/cebag.h"
 #include "core/text/unicode.h"
 #include "resources/samples.h"
@@ -75,17 +76,8 @@ Request requestOf(const Arguments& arguments) {
     return {query, available};
 }
 
-Json jsonOf(const Outcome& outcome) {
+Json outcomeJson(const Outcome& outcome) {
     const Evidence& evidence = outcome.evidence;
-    Json tokens = Json::array();
-    for (const AnswerToken& token : evidence.tokens) {
-        tokens.push_back({{"id", token.id},
-                          {"text", token.text},
-                          {"logp", token.logp},
-                          {"logp_text", token.logpText},
-                          {"entropy", token.entropy},
-                          {"scored", token.scored}});
-    }
     const Result<Cebag> terms = cebagOf(evidence);
     const auto term = [&](auto member) {
         return terms.ok() ? Json(terms.value().*member) : Json();
@@ -100,7 +92,7 @@ Json jsonOf(const Outcome& outcome) {
               {"stop_reason", nameOf(evidence.stop)},
               {"prompt_ids", evidence.promptIds},
               {"text_prompt_ids", evidence.textPromptIds},
-              {"tokens", tokens},
+              {"tokens", jsonOf(evidence.tokens)},
               {"sigma", term(&Cebag::sigma)},
               {"gain", term(&Cebag::gain)},
               {"length", term(&Cebag::length)},
@@ -117,6 +109,9 @@ void printTokens(const Evidence& evidence) {
     std::cout << std::format("\n{:<22}{:>11}{:>15}{:>13}\n", "Token", "With image", "Without image",
                              "Gain, nats");
     for (const AnswerToken& token : evidence.tokens) {
+        if (token.isThought()) {
+            continue;
+        }
         std::cout << std::format("{:<22}{:>10.1f}%{:>14.1f}%{:>+13.2f}{}\n",
                                  token.stop ? "(end)" : '"' + printable(token.text) + '"',
                                  100 * std::exp(token.logp), 100 * std::exp(token.logpText),
@@ -135,6 +130,9 @@ void print(const Outcome& outcome) {
                                         outcome.request.available)
                           : std::format("{} image{} only", seen, seen == 1 ? "" : "s"));
     printField("Question", outcome.request.query.question);
+    if (const std::string thought = thoughtOf(evidence.tokens); !thought.empty()) {
+        printField("Thinking", thought);
+    }
     printField(evidence.stop == StopReason::Given ? "Given answer" : "Answer", evidence.answer);
     if (evidence.stop == StopReason::TokenLimit) {
         printField("", "(cut short by --max-new-tokens)");
@@ -172,7 +170,7 @@ void ask(const Arguments& arguments, const Registry& registry) {
         outcome.answerWithoutImage = model->answerWithoutImage(query.question, protocol, {});
     }
     if (arguments.json) {
-        printJson(jsonOf(outcome));
+        printJson(outcomeJson(outcome));
     } else {
         print(outcome);
     }

@@ -54,6 +54,7 @@ inline std::vector<Option> joined(std::initializer_list<std::vector<Option>> lis
 
 Command askCommand();
 Command evaluateCommand();
+Command reproduceCommand();
 Command importCommand();
 Command labelCommand();
 Command reportCommand();

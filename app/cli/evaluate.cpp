@@ -1,8 +1,6 @@
+#include "app/cli/bench.h"
 #include "app/cli/experiment_options.h"
-#include "app/cli/results.h"
-#include "app/cli/terminal.h"
 #include "core/experiment/grid.h"
-#include "core/experiment/start.h"
 
 #include <format>
 
@@ -33,65 +31,6 @@ Shard shardOf(const std::string& text) {
     return {*index, *count};
 }
 
-/// Runs experiments one after another, keeping the last model loaded.
-class Bench {
-public:
-    Bench(const Arguments& arguments, const Registry& registry)
-        : arguments_(&arguments), workshop_(workshopOf(registry, arguments.experiment.models())) {
-        if (arguments.noNames) {
-            workshop_.onUnreadable = [](const Error&) { printNote("An image cannot be read."); };
-        }
-    }
-
-    std::shared_ptr<RunFile> run(const Experiment& experiment, bool intoFolder) {
-        const Dataset cases = withoutNames([&] {
-            return loadCases(experiment.dataset, workshop_.registry,
-                             arguments_->experiment.models().download());
-        });
-        if (!arguments_->noNames) {
-            printSkipped(cases.skipped);
-        }
-        const ModelSource source = workshop_.findModel(experiment.model);
-        const std::unique_ptr<Runner> runner = withoutNames([&] {
-            return startRun(experiment, cases, source, {arguments_->out, intoFolder}, workshop_);
-        });
-        const auto model = [&] {
-            if (!model_ || model_->info().folder != source.folder) {
-                model_.reset();
-                model_ = std::make_unique<Model>(workshop_.registry, source, experiment.options,
-                                                 nullptr, std::stop_token());
-            }
-            return model_.get();
-        };
-        if (runner->needsModel()) {
-            model();
-        }
-        withoutNames([&] { finish(*runner, model); });
-        return runner->file();
-    }
-
-private:
-    /// Under --no-names, keeps any error but one about the run itself out of the log.
-    template <typename Work>
-    auto withoutNames(const Work& work) const -> decltype(work()) {
-        try {
-            return work();
-        } catch (const RunError&) {
-            throw;
-        } catch (...) {
-            if (!arguments_->noNames) {
-                throw;
-            }
-            throw Error("The run has stopped, for a cause that may name a file.",
-                        "Run the same command without --no-names to see it.");
-        }
-    }
-
-    const Arguments* arguments_;
-    Workshop workshop_;
-    std::unique_ptr<Model> model_;
-};
-
 void evaluate(const Arguments& arguments, const Registry& registry) {
     Experiment common = arguments.experiment.experiment(registry);
     common.shard = shardOf(arguments.shard);
@@ -102,32 +41,8 @@ void evaluate(const Arguments& arguments, const Registry& registry) {
     }
     const std::vector<Experiment> experiments =
         grid ? readGrid(arguments.grid, common).experiments() : std::vector{common};
-
-    Bench bench(arguments, registry);
-    std::vector<Report> reports;
-    std::vector<std::string> paths;
-    for (const Experiment& experiment : experiments) {
-        try {
-            const std::shared_ptr<RunFile> file = bench.run(experiment, grid);
-            paths.push_back(file->path().string());
-            reports.push_back(reportOf(std::make_shared<const Run>(file->copy()), registry));
-            printNote("The run is in " + paths.back());
-        } catch (const Error& error) {
-            if (!grid) {
-                throw;
-            }
-            // A night's queue should not be lost to its first entry.
-            printError(error);
-        }
-    }
-    if (!reports.empty()) {
-        printResults(reports, paths, arguments.json);
-    }
-    if (reports.size() < experiments.size()) {
-        throw Error(std::format("{} of the grid's {} runs failed.",
-                                experiments.size() - reports.size(), experiments.size()),
-                    "Mend the causes above and run it again, which keeps what is finished.");
-    }
+    runAll(experiments, {arguments.out, grid, arguments.noNames, arguments.json},
+           arguments.experiment.models(), registry);
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "app/cli/command.h"
 #include "app/cli/terminal.h"
+#include "app/outside_plugins.h"
 #include "app/startup.h"
 
 #include <QApplication>
@@ -38,11 +39,21 @@ void declare(CLI::App& parser, const Option& option) {
     }
 }
 
+Registry plugins() {
+    Registry all = withOutsidePlugins(builtInPlugins());
+    for (const auto& [file, refusal] : all.outside) {
+        if (!refusal.empty()) {
+            printNote(refusal);
+        }
+    }
+    return all;
+}
+
 int run(int argc, char** argv) {
-    const std::vector commands{askCommand(),    evaluateCommand(), importCommand(),
-                               labelCommand(),  reportCommand(),   mergeCommand(),
-                               submitCommand(), datasetCommand(),  studyCommand(),
-                               renderCommand(), pullCommand(),     doctorCommand()};
+    const std::vector commands{
+        askCommand(),    evaluateCommand(), reproduceCommand(), importCommand(),  labelCommand(),
+        reportCommand(), mergeCommand(),    submitCommand(),    datasetCommand(), studyCommand(),
+        renderCommand(), pullCommand(),     doctorCommand()};
     CLI::App parser(
         "Scores how suspect a vision-language model's answer is. For research use only.", "cebag");
     parser.set_version_flag("--version", programVersion());
@@ -65,10 +76,10 @@ int run(int argc, char** argv) {
     if (command.draws) {
         qputenv("QT_QPA_PLATFORM", "offscreen");
         const Application<QApplication> application(programOnly, argv);
-        command.run(builtInPlugins());
+        command.run(plugins());
     } else {
         const Application<QCoreApplication> application(programOnly, argv);
-        command.run(builtInPlugins());
+        command.run(plugins());
     }
     if (!std::cout.flush()) {
         throw Error("The output could not be written.", "Check the free space where it goes.");

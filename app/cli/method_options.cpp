@@ -54,9 +54,11 @@ Methods MethodOptions::methods(const Registry& registry, bool forRun) const {
     return chosen;
 }
 
-Workshop workshopOf(const Registry& registry, const ModelOptions& models) {
+Workshop workshopOf(const Registry& registry, const ModelOptions& models, bool runsHere) {
     return {registry, ImageIndex::standard(),
-            [registry, &models](const std::string& model) { return models.find(model, registry); },
+            [registry, &models, runsHere](const std::string& model) {
+                return models.find(model, registry, runsHere);
+            },
             [meter = std::make_shared<Meter>()](std::size_t done, std::size_t total) {
                 // A few are read before anyone could read about it.
                 if (total >= 100) {

@@ -22,7 +22,7 @@ private:
 };
 
 /// It finds models through `models`, which must outlive it, and reports on stderr.
-Workshop workshopOf(const Registry& registry, const ModelOptions& models);
+Workshop workshopOf(const Registry& registry, const ModelOptions& models, bool runsHere = true);
 
 /// Takes every step, with its progress on stderr. `model` is called only when one is needed.
 void finish(Runner& runner, const std::function<Model*()>& model = {});

@@ -14,28 +14,34 @@ public:
     /// Only those that say where models run, for a subcommand with no answering model.
     std::vector<Option> engineOptions();
 
-    const std::string& model() const { return model_; }
+    /// With any adapter, as locateModel() takes it.
+    std::string model() const;
     bool download() const { return download_; }
     engine::Options engine() const;
     Protocol protocol() const;
-    /// This or a helper model, after fetching it if that was asked for.
-    ModelSource find(const std::string& model, const Registry& registry) const;
+    /// This or a helper model, after fetching it if that was asked for. One that `runsHere` is
+    /// not fetched unless it fits in memory.
+    ModelSource find(const std::string& model, const Registry& registry,
+                     bool runsHere = true) const;
     std::unique_ptr<Model> load(const Registry& registry) const;
 
 private:
     std::string model_;
+    std::string adapter_;
     bool download_ = false;
     std::string precision_ = "auto";
-    std::string device_ = "cpu";
+    std::string device_ = "auto";
     Option::Count threads_;
     Option::Count maxNewTokens_;
     std::string protocol_ = "default";
     std::optional<std::string> system_;
     std::optional<std::string> instruction_;
     bool tiles_ = false;
+    std::string ct_ = "auto";
 };
 
 /// Downloads a model, with its progress on stderr.
-ModelSource pull(const std::string& id, const Registry& registry);
+ModelSource pull(const std::string& id, const Registry& registry,
+                 const std::optional<engine::Options>& toRunWith = {});
 
 } // namespace cebag::cli

@@ -1,6 +1,7 @@
 #include "app/cli/dataset_options.h"
 #include "app/cli/model_options.h"
 #include "app/cli/terminal.h"
+#include "core/inference/demands.h"
 #include "core/inference/nli.h"
 
 #include <nlohmann/json.hpp>
@@ -12,13 +13,16 @@ namespace {
 void printModel(const ModelSource& source, const Registry& registry, bool json) {
     const ModelFamily* family =
         hasNliArchitecture(source.folder) ? nullptr : &registry.familyOf(source.folder);
+    const Demand demand = demandOf(source, registry, {});
     if (json) {
         printJson({{"model", source.name},
                    {"caveat", family ? family->caveat() : ""},
-                   {"folder", source.folder.string()}});
+                   {"folder", source.folder.string()},
+                   {"memory", demand.footprint.total()}});
     } else {
         printField("Model", family ? labelOf(source.name, *family) : source.name);
         printField("Folder", source.folder.string());
+        printField("Needs", describe(demand, {}));
     }
 }
 

@@ -83,25 +83,24 @@ std::set<std::string> leftOutOf(const RunHeader& header, const std::string& chos
 
 void report(const Arguments& arguments, const Registry& registry) {
     ui::ExportOptions options = exportOptionsOf(arguments);
-    std::vector<Report> reports;
-    std::vector<std::shared_ptr<const Report>> shared;
+    std::vector<std::shared_ptr<const Report>> reports;
     for (auto& [run, ownIds] : runsOf(arguments, registry)) {
         if (arguments.ownIds) {
             options.ownIds.push_back(ownIds);
         }
         const ReportOptions chosen{.leftOut = leftOutOf(run.header, arguments.detectors)};
-        reports.push_back(reportOf(std::make_shared<const Run>(std::move(run)), registry, chosen));
-        shared.push_back(std::make_shared<const Report>(reports.back()));
+        reports.push_back(std::make_shared<const Report>(
+            reportOf(std::make_shared<const Run>(std::move(run)), registry, chosen)));
     }
     if (!arguments.out.empty()) {
         const std::vector<ui::PreparedFile> files =
-            ui::prepared(ui::exportFilesOf(shared, options));
+            ui::prepared(ui::exportFilesOf(reports, options));
         ui::saveExport(arguments.out, files, {});
         printNote(std::format("{} files are in {}", files.size(), arguments.out));
     }
     printResults(reports, {}, arguments.json);
     if (reports.size() == 2 && !arguments.json) {
-        if (const Comparison both = compare(reports[0], reports[1]); !both.pairs.empty()) {
+        if (const Comparison both = compare(*reports[0], *reports[1]); !both.pairs.empty()) {
             std::cout << '\n' << printable(both.summary) << "\n\n";
             printTable(both.table);
         }

@@ -2,6 +2,7 @@
 
 #include "app/cli/json.h"
 #include "app/cli/terminal.h"
+#include "core/report/published.h"
 #include "core/text/unicode.h"
 
 #include <QString>
@@ -88,11 +89,12 @@ void printTable(const TextTable& table) {
     }
 }
 
-void printResults(std::span<const Report> reports, std::span<const std::string> paths, bool json) {
+void printResults(std::span<const std::shared_ptr<const Report>> reports,
+                  std::span<const std::string> paths, bool json) {
     if (json) {
         Json runs = Json::array();
-        for (const Report& report : reports) {
-            runs.push_back(jsonOf(report));
+        for (const auto& report : reports) {
+            runs.push_back(jsonOf(*report));
             if (runs.size() <= paths.size()) {
                 runs.back()["run"] = paths[runs.size() - 1];
             }
@@ -101,11 +103,20 @@ void printResults(std::span<const Report> reports, std::span<const std::string> 
         if (runs.size() > 1) {
             whole["runs"] = std::move(runs);
         }
+        for (const PublishedMean& mean : publishedMeans(reports)) {
+            whole["paper"][mean.name] = {{"auc", orNull(mean.ours)},
+                                         {"settings", mean.settings},
+                                         {"published_auc", mean.published},
+                                         {"comparable", mean.comparable}};
+        }
         printJson(whole);
-    } else if (reports.size() > 1) {
-        printTable(settingsTable(reports));
-    } else {
-        printTable(detectorTable(reports.front()));
+        return;
+    }
+    printTable(reports.size() > 1 ? settingsTable(reports, Metric::Auc)
+                                  : detectorTable(*reports.front()));
+    if (const std::vector<PublishedMean> means = publishedMeans(reports); !means.empty()) {
+        std::cout << '\n';
+        printTable(publishedTable(means));
     }
 }
 

@@ -11,6 +11,7 @@ void printTable(const TextTable& table);
 
 /// One report's detectors, or several reports' table of settings. `paths` are those of their runs,
 /// and may be empty.
-void printResults(std::span<const Report> reports, std::span<const std::string> paths, bool json);
+void printResults(std::span<const std::shared_ptr<const Report>> reports,
+                  std::span<const std::string> paths, bool json);
 
 } // namespace cebag::cli

@@ -55,7 +55,9 @@ std::string spelled(const Option& option) {
 /// What nodes would each choose for themselves is chosen here, or their shards might not merge.
 engine::Options pinned(engine::Options options) {
     const bool automatic = options.threads == 0;
-    if (options.device == "cpu") {
+    // A job has a GPU only if it asks for one, whatever this node has.
+    options.device = options.device == "auto" ? "cpu" : options.device;
+    if (kindOfDevice(options) == "cpu") {
         options = engine::resolve(options);
     } else if (options.precision == engine::Precision::Auto) {
         options.precision = engine::Precision::Bfloat16;
@@ -89,7 +91,7 @@ std::string sbatch(const std::vector<std::string>& options, const std::string& s
 
 /// Meets here, in seconds, the errors that would otherwise wait in the queue.
 void check(const Experiment& experiment, const Arguments& arguments, const Registry& registry) {
-    const Workshop workshop = workshopOf(registry, arguments.experiment.models());
+    const Workshop workshop = workshopOf(registry, arguments.experiment.models(), false);
     const Dataset cases =
         loadCases(experiment.dataset, registry, arguments.experiment.models().download());
     printSkipped(cases.skipped);
@@ -114,13 +116,14 @@ void submit(Arguments& arguments, const Registry& registry) {
     std::string evaluate = start + " evaluate";
     for (const Option& option : arguments.experiment.options()) {
         const bool settled = option.name == "--download" || option.name == "--precision" ||
-                             option.name == "--threads";
+                             option.name == "--threads" || option.name == "--device";
         evaluate += settled ? "" : spelled(option);
     }
     const std::string task = "\"$SLURM_ARRAY_TASK_ID\"";
     evaluate +=
-        std::format(" --precision {} --threads {} --no-names --shard {}/{} --out {}\n",
-                    nameOf(options.precision), options.threads, task, shards, shardFile(task));
+        std::format(" --device={} --precision {} --threads {} --no-names --shard {}/{} --out {}\n",
+                    word(options.device), nameOf(options.precision), options.threads, task, shards,
+                    shardFile(task));
     std::string merge = start + " merge --out " + word(out.string());
     for (int index = 0; index < shards; ++index) {
         merge += " \\\n  " + shardFile(std::to_string(index));
@@ -141,7 +144,9 @@ void submit(Arguments& arguments, const Registry& registry) {
     };
     const std::string array =
         sbatch(with({"--job-name=cebag", std::format("--array=0-{}", shards - 1),
-                     std::format("--cpus-per-task={}", options.threads), logs + "/%a.log"}),
+                     std::format("--cpus-per-task={}",
+                                 options.threads * std::ssize(forEachDevice(options))),
+                     logs + "/%a.log"}),
                evaluate);
     printNote(std::format("Job {} runs the shards, with their logs in {}", array, folder.string()));
     std::vector<std::string> after = with({"--job-name=cebag-merge", logs + "/merge.log"});

@@ -96,7 +96,8 @@ public:
     virtual ~Decoder() = default;
 
     /// Runs the sequences together. One that is too long or meets a non-finite logit fails alone.
-    /// Throws Cancelled within a layer's time of a stop request, and stays usable.
+    /// Throws Cancelled within a layer's time of a stop request, or an Error if there is no memory
+    /// for even one of them, and stays usable.
     virtual std::vector<Result<Pass>> run(std::span<const Sequence> sequences,
                                           const OnToken& onToken, std::stop_token stop) = 0;
 

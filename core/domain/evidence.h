@@ -18,6 +18,9 @@ struct AnswerToken {
     float entropy = 0;  ///< With the image.
     bool stop = false;  ///< It ends the answer and is no part of its text.
     bool scored = true;
+
+    /// Whether it is only context: the model's thinking, or a mark around that.
+    bool isThought() const { return !scored && !stop; }
 };
 
 /// What the model's two passes over one case leave behind. Every score is a function of it.

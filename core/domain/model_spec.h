@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <variant>
@@ -89,12 +90,22 @@ struct VisionSpec {
     std::vector<projector::Step> projector;
 };
 
+/// Another spelling of the start of tensors' names.
+struct Rename {
+    std::string from;
+    std::string to;
+};
+
 struct ModelSpec {
     TextSpec text;
     std::optional<VisionSpec> vision;
-    /// Starts of the names of tensors that such checkpoints ship but do not use. Any other tensor
+    /// Parts of the names of tensors that such checkpoints ship but do not use. Any other tensor
     /// left over means that the checkpoint is not what its configuration says.
     std::vector<std::string> unusedTensors;
+    std::vector<Rename> renames; ///< Applied in order, to the checkpoint and to an adapter.
+    /// Sequences go through in groups that need at most about this many bytes; 0 for all at once.
+    /// It decides the shape of batches, and so is part of the numerics.
+    std::size_t batchBytes = 0;
 };
 
 } // namespace cebag

@@ -34,6 +34,11 @@ public:
         }
     }
 
+    void clear() {
+        entries_.clear();
+        bytes_ = 0;
+    }
+
 private:
     struct Entry {
         Key key;

@@ -6,12 +6,20 @@ find_library(TORCH_C10_LIBRARY c10 REQUIRED)
 find_package(dnnl 3.5 CONFIG QUIET)
 
 cebag_library(engine
-  SOURCES batch_decoder.cpp checkpoint.cpp deberta.cpp encoder.cpp engine.cpp kernels.cpp
-          layers.cpp sampler.cpp text_model.cpp vision_tower.cpp
+  SOURCES adapter.cpp batch_decoder.cpp checkpoint.cpp costs.cpp deberta.cpp encoder.cpp engine.cpp
+          free_memory.cpp kernels.cpp layers.cpp pickle.cpp safetensors.cpp sampler.cpp speed.cpp
+          stored_tensor.cpp text_model.cpp torch_file.cpp vision_tower.cpp
   PUBLIC cebag_domain
   PRIVATE cebag_json ${TORCH_CPU_LIBRARY} ${TORCH_C10_LIBRARY})
 target_include_directories(cebag_engine SYSTEM PRIVATE
   ${TORCH_INCLUDE_DIR} ${TORCH_INCLUDE_DIR}/torch/csrc/api/include)
+
+# Nothing calls it by name: loading it is what gives libtorch its GPU kernels.
+find_library(TORCH_CUDA_LIBRARY torch_cuda)
+if(TORCH_CUDA_LIBRARY)
+  target_link_libraries(cebag_engine PRIVATE
+    "-Wl,--push-state,--no-as-needed,${TORCH_CUDA_LIBRARY},--pop-state")
+endif()
 
 # Without oneDNN, as on a machine that has only PyTorch, every product goes through libtorch.
 if(dnnl_FOUND)

@@ -12,15 +12,6 @@
 
 namespace cebag::engine {
 
-namespace {
-
-constexpr std::size_t viewBudget = 64'000'000;
-constexpr std::size_t prefixBudget = 192'000'000;
-/// Logits are large, so those of a long answer are made and reduced this many rows at a time.
-constexpr std::int64_t logitRows = 64;
-
-} // namespace
-
 /// One sequence on its way.
 struct BatchDecoder::Running {
     std::size_t index = 0;
@@ -31,6 +22,7 @@ struct BatchDecoder::Running {
     Pass pass;
     std::optional<Error> failure;
     bool ended = false;
+    std::size_t told = 0; ///< How many tokens have been passed on, in this try or an earlier one.
 
     /// Takes the distribution of the next token.
     void accept(const at::Tensor& logProbabilities, float entropy, const OnToken& onToken) {
@@ -55,7 +47,8 @@ struct BatchDecoder::Running {
                 pass.stop = std::cmp_equal(room, generate->maxTokens) ? StopReason::TokenLimit
                                                                       : StopReason::ContextFull;
             }
-            if (onToken) {
+            if (onToken && pass.tokens.size() > told) {
+                ++told;
                 onToken(index, pass.tokens.back());
             }
         }
@@ -64,7 +57,12 @@ struct BatchDecoder::Running {
 
 BatchDecoder::BatchDecoder(const ModelSpec& spec, Checkpoint& checkpoint,
                            const Placement& placement)
-    : text_(spec.text, {checkpoint, placement}), views_(viewBudget), prefixes_(prefixBudget) {
+    : placement_(placement),
+      costs_(costsOf(spec.text, placement.type)),
+      batchBytes_(spec.batchBytes * (placement.device.is_cpu() ? 1 : gpuBatchFactor)),
+      text_(spec.text, {checkpoint, placement}),
+      views_(viewBudget),
+      prefixes_(prefixBudget) {
     if (spec.vision) {
         vision_.emplace(*spec.vision, spec.text.width, LayerReader(checkpoint, placement));
     }
@@ -129,19 +127,28 @@ Step BatchDecoder::stepOver(const Prompt& prompt, std::size_t begin, std::size_t
     return step;
 }
 
+BatchDecoder::PrefixKey BatchDecoder::keyOf(const Prompt& prompt, std::size_t viewsBefore) {
+    const auto ids = std::span(prompt.ids).first(prompt.shared);
+    PrefixKey key{{ids.begin(), ids.end()}};
+    for (const PlacedView& view : prompt.views) {
+        if (view.position < viewsBefore) {
+            // After the question, a view's place depends on that.
+            key.views.emplace_back(std::min(view.position, prompt.shared), ViewKey{view.pixels});
+        }
+    }
+    return key;
+}
+
 std::shared_ptr<const KeyValues> BatchDecoder::prefix(const Prompt& prompt,
                                                       const std::stop_token& stop) {
     if (prompt.shared == 0) {
         return nullptr;
     }
     const auto ids = std::span(prompt.ids).first(prompt.shared);
-    PrefixKey key{{ids.begin(), ids.end()}};
+    PrefixKey key = keyOf(prompt, prompt.shared);
     std::size_t pixelBytes = 0;
-    for (const PlacedView& view : prompt.views) {
-        if (view.position < prompt.shared) {
-            key.views.emplace_back(view.position, ViewKey{view.pixels});
-            pixelBytes += view.pixels->pixels.size();
-        }
+    for (const auto& [position, view] : key.views) {
+        pixelBytes += view.pixels->pixels.size();
     }
     if (const auto kept = prefixes_.find(key)) {
         return *kept;
@@ -155,6 +162,14 @@ std::shared_ptr<const KeyValues> BatchDecoder::prefix(const Prompt& prompt,
     return computed;
 }
 
+std::size_t BatchDecoder::roomOf(const Sequence& sequence) const {
+    if (const auto* given = std::get_if<Ids>(&sequence.answer)) {
+        return given->size();
+    }
+    return std::min(static_cast<std::size_t>(std::get<Generate>(sequence.answer).maxTokens),
+                    static_cast<std::size_t>(text_.spec().context) - sequence.prompt.ids.size());
+}
+
 /// The rest of the prompt and, for a given answer, all of it but the last token, which is only
 /// ever predicted.
 Step BatchDecoder::start(Running& running, const std::stop_token& stop) {
@@ -162,19 +177,16 @@ Step BatchDecoder::start(Running& running, const std::stop_token& stop) {
     running.history.prefix = prefix(prompt, stop);
     Step step = stepOver(prompt, prompt.shared, prompt.ids.size(), stop);
     step.history = &running.history;
+    running.room = roomOf(*running.sequence);
 
     if (const auto* given = std::get_if<Ids>(&running.sequence->answer)) {
-        running.room = given->size();
         running.ended = given->empty();
         if (!given->empty()) {
             step.ids.insert(step.ids.end(), given->begin(), given->end() - 1);
         }
         step.outputs = std::ssize(*given);
     } else {
-        const auto& generate = std::get<Generate>(running.sequence->answer);
-        running.sampler.emplace(generate.sampling);
-        running.room = std::min(static_cast<std::size_t>(generate.maxTokens),
-                                static_cast<std::size_t>(text_.spec().context) - prompt.ids.size());
+        running.sampler.emplace(std::get<Generate>(running.sequence->answer).sampling);
     }
     running.history.tail =
         text_.allocate(static_cast<std::int64_t>(prompt.ids.size() - prompt.shared + running.room));
@@ -215,29 +227,106 @@ void BatchDecoder::advance(std::vector<Running*>& batch, std::vector<Step>& step
     }
 }
 
-std::vector<Result<Pass>> BatchDecoder::run(std::span<const Sequence> sequences,
-                                            const OnToken& onToken, std::stop_token stop) {
-    const c10::InferenceMode inference;
-    std::vector<Running> all(sequences.size());
+/// A large model's cache holds only a few prefixes, so those who share one must be neighbours.
+void BatchDecoder::keepImagesTogether(std::vector<Running*>& waiting) const {
+    const auto wholeKey = [](const Running* running) {
+        return keyOf(running->sequence->prompt, running->sequence->prompt.ids.size());
+    };
+    for (auto next = waiting.begin(); batchBytes_ > 0 && next != waiting.end();) {
+        const PrefixKey key = wholeKey(*next);
+        next = std::stable_partition(next, waiting.end(),
+                                     [&](const Running* other) { return wholeKey(other) == key; });
+    }
+}
+
+/// How many of them go through together. It depends on their lengths, and never on free memory.
+std::size_t BatchDecoder::groupSize(std::span<Running* const> waiting) const {
+    const std::size_t most = std::min(waiting.size(), mostTogether_);
+    if (batchBytes_ == 0) {
+        return most;
+    }
+    std::size_t bytes = 0;
+    PrefixKey last;
+    for (std::size_t count = 0; count < most; ++count) {
+        const Sequence& sequence = *waiting[count]->sequence;
+        const Prompt& prompt = sequence.prompt;
+        const std::size_t own = prompt.ids.size() - prompt.shared;
+        const std::size_t room = roomOf(sequence);
+        const PrefixKey key = keyOf(prompt, prompt.shared);
+        bytes +=
+            (own + room + (std::exchange(last, key) == key ? 0 : prompt.shared)) * costs_.token +
+            (own + (std::holds_alternative<Ids>(sequence.answer) ? room : 0)) * costs_.row;
+        if (count > 0 && bytes > batchBytes_) {
+            return count;
+        }
+    }
+    return most;
+}
+
+void BatchDecoder::runTogether(std::span<Running* const> group, const OnToken& onToken,
+                               const std::stop_token& stop) {
     std::vector<Running*> batch;
     std::vector<Step> steps;
-    for (std::size_t index = 0; index < all.size(); ++index) {
-        Running& running = all[index];
-        running.index = index;
-        running.sequence = &sequences[index];
+    for (Running* running : group) {
         try {
-            check(*running.sequence);
-            Step step = start(running, stop);
-            if (!running.ended) {
+            Step step = start(*running, stop);
+            if (!running->ended) {
                 steps.push_back(std::move(step));
-                batch.push_back(&running);
+                batch.push_back(running);
             }
         } catch (const Error& error) {
-            running.failure = error;
+            running->failure = error;
         }
     }
     while (!batch.empty()) {
         advance(batch, steps, onToken, stop);
+    }
+    for (Running* running : group) {
+        running->history = {};
+    }
+}
+
+std::vector<Result<Pass>> BatchDecoder::run(std::span<const Sequence> sequences,
+                                            const OnToken& onToken, std::stop_token stop) {
+    const c10::InferenceMode inference;
+    std::vector<Running> all(sequences.size());
+    std::vector<Running*> waiting;
+    std::size_t longest = 0;
+    for (std::size_t index = 0; index < all.size(); ++index) {
+        all[index] = {.index = index, .sequence = &sequences[index]};
+        try {
+            check(sequences[index]);
+            waiting.push_back(&all[index]);
+            longest = std::max(longest, sequences[index].prompt.ids.size());
+        } catch (const Error& error) {
+            all[index].failure = error;
+        }
+    }
+    requireMemoryFor(longest, costs_, placement_);
+    keepImagesTogether(waiting);
+
+    bool emptied = false;
+    for (std::span<Running* const> rest = waiting; !rest.empty();) {
+        const auto group = rest.first(groupSize(rest));
+        try {
+            runTogether(group, onToken, stop);
+            rest = rest.subspan(group.size());
+            emptied = false;
+        } catch (const c10::OutOfMemoryError&) {
+            for (Running* running : group) {
+                *running = {
+                    .index = running->index, .sequence = running->sequence, .told = running->told};
+            }
+            views_.clear();
+            prefixes_.clear();
+            if (group.size() > 1) {
+                mostTogether_ = group.size() / 2;
+            } else if (std::exchange(emptied, true)) {
+                throw outOfMemory(placement_,
+                                  std::format("for a prompt of {} tokens",
+                                              group.front()->sequence->prompt.ids.size()));
+            }
+        }
     }
 
     std::vector<Result<Pass>> results;

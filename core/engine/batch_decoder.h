@@ -2,9 +2,11 @@
 
 #include "core/domain/decoding.h"
 #include "core/domain/recent.h"
+#include "core/engine/costs.h"
 #include "core/engine/text_model.h"
 #include "core/engine/vision_tower.h"
 
+#include <limits>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -12,7 +14,7 @@
 namespace cebag::engine {
 
 /// Takes sequences through the text model in lockstep, and keeps the views and the shared
-/// prefixes that it has computed.
+/// prefixes that it has computed. When a device runs out of memory it takes fewer at a time.
 class BatchDecoder : public Decoder {
 public:
     BatchDecoder(const ModelSpec& spec, Checkpoint& checkpoint, const Placement& placement);
@@ -41,7 +43,13 @@ private:
         bool operator==(const PrefixKey&) const = default;
     };
 
+    static PrefixKey keyOf(const Prompt& prompt, std::size_t viewsBefore);
     void check(const Sequence& sequence) const;
+    std::size_t roomOf(const Sequence& sequence) const;
+    void keepImagesTogether(std::vector<Running*>& waiting) const;
+    std::size_t groupSize(std::span<Running* const> waiting) const;
+    void runTogether(std::span<Running* const> group, const OnToken& onToken,
+                     const std::stop_token& stop);
     at::Tensor features(const PlacedView& view, const std::stop_token& stop);
     Step stepOver(const Prompt& prompt, std::size_t begin, std::size_t end,
                   const std::stop_token& stop);
@@ -51,6 +59,10 @@ private:
                  const std::stop_token& stop);
     at::Tensor forward(std::span<const Step> steps, const std::stop_token& stop);
 
+    Placement placement_;
+    Costs costs_;
+    std::size_t batchBytes_;
+    std::size_t mostTogether_ = std::numeric_limits<std::size_t>::max();
     TextModel text_;
     std::optional<VisionTower> vision_;
     Recent<ViewKey, at::Tensor> views_;

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "core/engine/adapter.h"
 #include "core/engine/engine.h"
-
-#include <ATen/core/Tensor.h>
 
 #include <cstdint>
 #include <filesystem>
@@ -13,18 +12,24 @@
 
 namespace cebag::engine {
 
-/// The tensors in a folder's safetensors files. Opening checks every header, so that a truncated
-/// shard is found before any weight is read; tensors are then read one at a time, so that loading
-/// never holds two copies of the model.
+/// The tensors in a folder. They are read one at a time, so that loading never holds two copies
+/// of the model.
 class Checkpoint {
 public:
-    Checkpoint(std::filesystem::path folder, OnLoadProgress onProgress, std::stop_token stop);
+    Checkpoint(std::filesystem::path folder, OnLoadProgress onProgress, std::stop_token stop,
+               const std::vector<Rename>& renames = {});
+
+    /// From now on, tensors are read with this adapter's changes.
+    void merge(const std::filesystem::path& adapter, const ModelSpec& spec);
+    bool isAdapted(const std::string& name) const;
 
     /// Whether the tensor is there and has not been taken.
     bool has(const std::string& name) const { return remaining_.contains(name); }
 
-    /// Reads a tensor, on the processor and in its stored type. It must have this shape.
-    at::Tensor take(const std::string& name, at::IntArrayRef shape);
+    /// Reads a tensor, on the processor. It must have this shape. Without a type it keeps its own,
+    /// or is float32 if it is adapted.
+    at::Tensor take(const std::string& name, at::IntArrayRef shape,
+                    std::optional<at::ScalarType> type = {});
 
     struct Rows {
         std::string name;
@@ -34,19 +39,17 @@ public:
     at::Tensor takeStacked(const std::vector<Rows>& parts, std::int64_t columns,
                            at::ScalarType type);
 
-    /// Throws if a tensor is left whose name starts with none of `unused`.
+    /// Throws if a tensor is left whose name contains none of `unused`.
     void requireAllTaken(const std::vector<std::string>& unused) const;
 
 private:
     struct Entry {
-        std::filesystem::path file;
-        std::string type;
-        std::vector<std::int64_t> shape;
-        std::uint64_t offset = 0;
-        std::uint64_t bytes = 0;
+        std::string name; ///< As the file spells it.
+        StoredTensor stored;
+        std::optional<LowRankUpdate> update;
+        at::ScalarType type = at::kFloat; ///< Known once it is claimed.
     };
 
-    void readHeader(const std::filesystem::path& file);
     /// Removes the entry, and checks it before any memory is set aside for it.
     Entry claim(const std::string& name, at::IntArrayRef shape);
     at::Tensor buffer(std::int64_t bytes);

@@ -1,5 +1,6 @@
 #include "core/engine/encoder.h"
 
+#include "core/engine/costs.h"
 #include "core/engine/deberta.h"
 
 #include <c10/core/InferenceMode.h>
@@ -26,7 +27,8 @@ struct LongestFirst {
 /// Runs each distinct input once, in batches of like length.
 class BatchEncoder : public Encoder {
 public:
-    BatchEncoder(const EncoderSpec& spec, const LayerReader& model) : network_(spec, model) {}
+    BatchEncoder(const EncoderSpec& spec, const LayerReader& model)
+        : network_(spec, model), placement_(model.placement()) {}
 
     std::vector<Result<Logits>> run(std::span<const Ids> inputs,
                                     const std::stop_token& stop) override {
@@ -42,12 +44,22 @@ public:
             }
         }
         for (auto next = askers.begin(); next != askers.end();) {
-            const std::size_t room = std::max<std::size_t>(1, batchRows / next->first.size());
+            const std::size_t room = std::max<std::size_t>(1, rows_ / next->first.size());
             std::vector<Ids> batch;
             for (auto entry = next; entry != askers.end() && batch.size() < room; ++entry) {
                 batch.push_back(entry->first);
             }
-            for (const at::Tensor& row : network_.logits(batch, stop).cpu().unbind()) {
+            at::Tensor logits;
+            try {
+                logits = network_.logits(batch, stop).cpu();
+            } catch (const c10::OutOfMemoryError&) {
+                if (batch.size() == 1) {
+                    throw outOfMemory(placement_, "to compare two texts");
+                }
+                rows_ = batch.size() / 2 * batch.front().size();
+                continue;
+            }
+            for (const at::Tensor& row : logits.unbind()) {
                 const auto* values = row.const_data_ptr<float>();
                 for (const std::size_t index : (next++)->second) {
                     results[index] = ifFinite({values, values + row.numel()});
@@ -80,6 +92,8 @@ private:
     }
 
     Deberta network_;
+    Placement placement_;
+    std::size_t rows_ = batchRows; ///< Halved whenever the device runs out of memory.
 };
 
 } // namespace
@@ -89,7 +103,9 @@ std::unique_ptr<Encoder> loadEncoder(const EncoderSpec& spec, const std::filesys
     const Placement placement = adopt(options);
     const c10::InferenceMode inference;
     Checkpoint checkpoint(folder, {}, std::move(stop));
-    auto encoder = std::make_unique<BatchEncoder>(spec, LayerReader(checkpoint, placement));
+    auto encoder = loadedOn(placement, [&] {
+        return std::make_unique<BatchEncoder>(spec, LayerReader(checkpoint, placement));
+    });
     checkpoint.requireAllTaken(spec.unusedTensors);
     return encoder;
 }

@@ -5,7 +5,7 @@
 
 namespace cebag::engine {
 
-/// Loads the safetensors files in `folder`, checking each tensor against the spec.
+/// Loads the weights in `folder`, checking each tensor against the spec.
 std::unique_ptr<Encoder> loadEncoder(const EncoderSpec& spec, const std::filesystem::path& folder,
                                      const Options& options, std::stop_token stop);
 

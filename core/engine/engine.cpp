@@ -2,31 +2,59 @@
 
 #include "core/engine/batch_decoder.h"
 #include "core/engine/checkpoint.h"
-#include "core/engine/kernels.h"
+#include "core/engine/costs.h"
 
+#include <ATen/DeviceAccelerator.h>
 #include <ATen/Parallel.h>
-#include <ATen/ops/empty.h>
 #include <c10/core/InferenceMode.h>
 
+#include <algorithm>
 #include <format>
+#include <ranges>
 
 namespace cebag::engine {
 
-namespace {
-
 at::Device deviceNamed(const std::string& name) {
-    try {
-        const at::Device device(name);
-        if (device.is_cpu() || device.is_cuda()) {
-            return at::empty({1}, device).device();
-        }
-    } catch (const c10::Error&) { // NOLINT(bugprone-empty-catch): its text is a table of back ends
+    const std::vector<std::string> present = gpus();
+    if (name == "cpu") {
+        return at::kCPU;
     }
-    throw Error(std::format("The device '{}' is not available in this build.", name),
-                "Use the device 'cpu'.");
+    if (const std::string whole = name == "cuda" ? "cuda:0" : name;
+        std::ranges::count(present, whole) > 0) {
+        return {whole};
+    }
+    const bool built = at::accelerator::getAccelerator() == at::kCUDA;
+    throw Error(std::format("The device '{}' is not available {}.", name,
+                            built ? "on this machine" : "in this build"),
+                std::format("Use the device 'cpu'{}.",
+                            !present.empty() ? ", or one of " + c10::Join(", ", present)
+                            : built ? ", or check the GPU's driver with nvidia-smi"
+                                    : ". For an NVIDIA GPU, build with CEBAG_CUDA=1 ./run build"));
 }
 
-} // namespace
+std::vector<std::string> gpus() {
+    std::vector<std::string> names;
+    if (at::accelerator::getAccelerator() == at::kCUDA) {
+        for (int index = 0; index < at::accelerator::deviceCount(); ++index) {
+            names.push_back(std::format("cuda:{}", index));
+        }
+    }
+    return names;
+}
+
+std::vector<Options> forEachDevice(const Options& options) {
+    std::vector<Options> each;
+    for (const auto part : std::views::split(options.device, ',')) {
+        std::string name(part.begin(), part.end());
+        std::erase(name, ' ');
+        each.push_back({options.precision, name, options.threads});
+    }
+    return each.empty() ? std::vector{options} : each;
+}
+
+std::string kindOfDevice(const Options& options) {
+    return options.device.substr(0, options.device.find_first_of(":,"));
+}
 
 std::string_view nameOf(Precision precision) {
     switch (precision) {
@@ -55,7 +83,20 @@ std::string describe(const Options& options) {
 }
 
 Options resolve(Options options) {
-    const at::Device device = deviceNamed(options.device);
+    if (options.device == "auto") {
+        options.device = gpus().empty() ? "cpu" : "cuda";
+    }
+    std::vector<at::Device> devices;
+    for (const Options& one : forEachDevice(options)) {
+        devices.push_back(deviceNamed(one.device));
+    }
+    const at::Device device = devices.front();
+    if (std::ranges::count(devices, device.type(), &at::Device::type) != std::ssize(devices)) {
+        throw Error(std::format("The devices '{}' are of different kinds, whose numbers differ.",
+                                options.device),
+                    "Give only GPUs, or only the processor.");
+    }
+    options.device = c10::Join(",", devices);
     if (options.precision == Precision::Auto) {
         options.precision =
             kernelsFor({device, at::kBFloat16}).native() ? Precision::Bfloat16 : Precision::Float32;
@@ -63,7 +104,7 @@ Options resolve(Options options) {
     // Read once: afterwards torch reports whatever the last model was given.
     static const int cores = at::get_num_threads();
     if (options.threads == 0) {
-        options.threads = cores;
+        options.threads = std::max(1, cores / static_cast<int>(devices.size()));
     }
     return options;
 }
@@ -71,17 +112,21 @@ Options resolve(Options options) {
 Placement adopt(const Options& options) {
     const Options resolved = resolve(options);
     at::set_num_threads(resolved.threads);
-    return {deviceNamed(resolved.device),
+    return {deviceNamed(forEachDevice(resolved).front().device),
             resolved.precision == Precision::Bfloat16 ? at::kBFloat16 : at::kFloat};
 }
 
 std::unique_ptr<Decoder> loadDecoder(const ModelSpec& spec, const std::filesystem::path& folder,
                                      const Options& options, const OnLoadProgress& onProgress,
-                                     std::stop_token stop) {
+                                     std::stop_token stop, const std::filesystem::path& adapter) {
     const Placement placement = adopt(options);
     const c10::InferenceMode inference;
-    Checkpoint checkpoint(folder, onProgress, std::move(stop));
-    auto decoder = std::make_unique<BatchDecoder>(spec, checkpoint, placement);
+    Checkpoint checkpoint(folder, onProgress, std::move(stop), spec.renames);
+    if (!adapter.empty()) {
+        checkpoint.merge(adapter, spec);
+    }
+    auto decoder = loadedOn(
+        placement, [&] { return std::make_unique<BatchDecoder>(spec, checkpoint, placement); });
     checkpoint.requireAllTaken(spec.unusedTensors);
     if (onProgress) {
         onProgress(1); // Unused tensors would leave it short.

@@ -9,6 +9,7 @@
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <vector>
 
 /// The engine's whole public face. It includes no torch header, so its users need none.
 namespace cebag::engine {
@@ -23,8 +24,9 @@ Precision precisionNamed(std::string_view name);
 
 struct Options {
     Precision precision = Precision::Auto;
-    std::string device = "cpu";
-    int threads = 0; ///< 0 for one a core.
+    /// "auto", "cpu", "cuda", "cuda:1", or several with commas. A model loads on the first.
+    std::string device = "auto";
+    int threads = 0; ///< For each device; 0 to share out the cores.
 
     bool operator==(const Options&) const = default;
 };
@@ -32,17 +34,32 @@ struct Options {
 /// "cpu, bfloat16, 2 threads".
 std::string describe(const Options& options);
 
-/// Fills in what was left to us: Auto becomes bfloat16 where the device has instructions for it
-/// and float32 elsewhere. Throws an Error if the device is not there.
+/// Fills in what was left to us. The device becomes the first GPU if there is one, and the
+/// precision bfloat16 where the device has instructions for it. Throws an Error if a device is not
+/// there, or if they are of different kinds.
 Options resolve(Options options);
+
+/// The same options, once for each of their devices.
+std::vector<Options> forEachDevice(const Options& options);
+
+/// "cpu" or "cuda": as much of the devices as a run records.
+std::string kindOfDevice(const Options& options);
+
+/// The GPUs that this build can use: "cuda:0" and so on.
+std::vector<std::string> gpus();
 
 /// Told the share of the weights that has been loaded, from 0 to 1.
 using OnLoadProgress = std::function<void(double)>;
 
-/// Loads the safetensors files in `folder`, checking each tensor against the spec.
+/// Loads the weights in `folder`, checking each tensor against the spec, and merges into them the
+/// PEFT adapter in the last folder, if one is given.
 std::unique_ptr<Decoder> loadDecoder(const ModelSpec& spec, const std::filesystem::path& folder,
                                      const Options& options, const OnLoadProgress& onProgress,
-                                     std::stop_token stop);
+                                     std::stop_token stop,
+                                     const std::filesystem::path& adapter = {});
+
+/// The files that hold the weights of a model or an adapter. Throws an Error if there are none.
+std::vector<std::filesystem::path> weightFilesOf(const std::filesystem::path& folder);
 
 /// The libraries that do the arithmetic, with their versions. With CEBAG_KERNELS=portable in the
 /// environment libtorch does all of it, as it does on a GPU and in a build without oneDNN.

@@ -48,6 +48,9 @@ public:
                                 at::ScalarType outputType) const = 0;
 };
 
+/// Throws an Error if it is not there.
+at::Device deviceNamed(const std::string& name);
+
 struct Options;
 /// Sets this thread's number of workers, and gives the place for a model with these options.
 Placement adopt(const Options& options);

@@ -33,7 +33,7 @@ at::Tensor LayerNorm::operator()(const at::Tensor& input) const {
 void requireKnown(const Ids& ids, int vocabulary) {
     if (std::ranges::any_of(ids, [&](TokenId id) { return id < 0 || id >= vocabulary; })) {
         throw Error(std::format("The tokenizer gave a token beyond the model's {}.", vocabulary),
-                    "Check that its tokenizer.json and its weights belong together.");
+                    "Check that its tokenizer and its weights belong together.");
     }
 }
 
@@ -44,8 +44,9 @@ LayerReader LayerReader::under(const std::string& prefix) const {
     return {*checkpoint_, placement_, prefix_ + prefix};
 }
 
-at::Tensor LayerReader::tensor(const std::string& name, at::IntArrayRef shape) const {
-    return checkpoint_->take(prefix_ + name, shape).to(placement_.device);
+at::Tensor LayerReader::tensor(const std::string& name, at::IntArrayRef shape,
+                               std::optional<at::ScalarType> type) const {
+    return checkpoint_->take(prefix_ + name, shape, type).to(placement_.device);
 }
 
 Linear LayerReader::linear(std::initializer_list<Part> parts, std::int64_t in, bool bias,

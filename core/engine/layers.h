@@ -56,8 +56,10 @@ public:
     const Placement& placement() const { return placement_; }
 
     bool has(const std::string& name) const { return checkpoint_->has(prefix_ + name); }
-    /// On the device, in its stored type.
-    at::Tensor tensor(const std::string& name, at::IntArrayRef shape) const;
+    bool isAdapted(const std::string& name) const { return checkpoint_->isAdapted(prefix_ + name); }
+    /// As Checkpoint::take(), but on the device.
+    at::Tensor tensor(const std::string& name, at::IntArrayRef shape,
+                      std::optional<at::ScalarType> type = {}) const;
     /// One product for all the parts, which read the same input; their outputs lie side by side.
     Linear linear(std::initializer_list<Part> parts, std::int64_t in, bool bias,
                   Activation activation = Activation::None) const;

@@ -3,6 +3,7 @@
 #include <ATen/ops/arange.h>
 #include <ATen/ops/cat.h>
 #include <ATen/ops/empty.h>
+#include <ATen/ops/ones.h>
 #include <ATen/ops/pow.h>
 #include <ATen/ops/scalar_tensor.h>
 #include <ATen/ops/scaled_dot_product_attention.h>
@@ -30,17 +31,18 @@ bool sharesEmbeddings(const TextSpec& spec, const LayerReader& model) {
 }
 
 at::Tensor readEmbeddings(const TextSpec& spec, const LayerReader& model) {
-    const at::Tensor table =
-        model.tensor(spec.prefix + "embed_tokens.weight", {spec.vocabulary, spec.width});
-    // Rows are widened as they are looked up, so only a table that is also the head is converted.
-    return sharesEmbeddings(spec, model) ? table.to(model.placement().type) : table;
+    const std::string name = spec.prefix + "embed_tokens.weight";
+    // Rows are widened as they are looked up, so a table is converted only if it must be.
+    const bool converted = sharesEmbeddings(spec, model) || model.isAdapted(name);
+    return model.tensor(name, {spec.vocabulary, spec.width},
+                        converted ? std::optional(model.placement().type) : std::nullopt);
 }
 
 Weights readHead(const TextSpec& spec, const LayerReader& model, const at::Tensor& embeddings) {
     if (sharesEmbeddings(spec, model)) {
         return {.matrix = embeddings, .shared = true};
     }
-    return {model.tensor(spec.head, {spec.vocabulary, spec.width})};
+    return {model.tensor(spec.head, {spec.vocabulary, spec.width}, model.placement().type)};
 }
 
 /// Which positions each of the step's tokens may see; none if it sees them all.
@@ -50,15 +52,14 @@ std::optional<at::Tensor> visibility(const Step& step, int window, bool twoWayIm
     if (step.ids.size() == 1 && (window == 0 || total <= window)) {
         return std::nullopt;
     }
-    const at::Tensor distance = at::arange(past, total).unsqueeze(1).sub(at::arange(total));
-    const at::Tensor visible = distance.ge(0);
+    const at::Tensor visible = at::ones({total - past, total}, at::kBool).tril_(past);
     if (twoWayImages) {
         for (const Step::View& view : step.views) {
             const std::int64_t count = view.features.size(0);
             visible.narrow(0, view.first, count).narrow(1, past + view.first, count).fill_(true);
         }
     }
-    return window == 0 ? visible : visible.logical_and(distance.lt(window));
+    return window == 0 ? visible : visible.triu_(past - window + 1);
 }
 
 void addBranch(const at::Tensor& stream, const Linear& linear, const std::optional<RmsNorm>& norm,

@@ -1,5 +1,6 @@
 cebag_library(experiment
-  SOURCES clustering.cpp experiment.cpp grid.cpp merge.cpp outside.cpp pace.cpp plan.cpp runner.cpp
-          scoring.cpp settings.cpp start.cpp toolkit.cpp
+  SOURCES clustering.cpp experiment.cpp grid.cpp merge.cpp outside.cpp pace.cpp plan.cpp
+          reproduction.cpp runner.cpp schedule.cpp scoring.cpp settings.cpp start.cpp station.cpp
+          toolkit.cpp
   PUBLIC cebag_exchange cebag_inference cebag_runs
   PRIVATE cebag_json cebag_tables nlohmann_json::nlohmann_json Qt6::Concurrent)

@@ -41,7 +41,7 @@ struct Methods {
 };
 
 struct Experiment {
-    std::string model; ///< A folder or a hub id.
+    std::string model; ///< As locateModel() takes it.
     engine::Options options;
     Protocol protocol = protocols().front();
     DatasetChoice dataset;

@@ -1,5 +1,6 @@
 #include "core/experiment/grid.h"
 
+#include "core/inference/model_source.h"
 #include "core/json/json_file.h"
 
 #include <nlohmann/json.hpp>
@@ -152,6 +153,10 @@ Grid readGrid(const fs::path& file, const Experiment& common) {
     protocol = name == protocol.name ? protocol : *findProtocol(name);
     read("system", protocol.system);
     read("instruction", protocol.instruction);
+    std::string ct = nameOf(protocol.ct);
+    read("ct", ct);
+    protocol.ct = ctInputNamed(ct);
+    read.require(nameOf(protocol.ct) == ct, "'ct' is not auto, three-windows or one-window");
     std::string precision(nameOf(common.options.precision));
     read("precision", precision);
     grid.common.options.precision = engine::precisionNamed(precision);
@@ -173,6 +178,10 @@ Grid readGrid(const fs::path& file, const Experiment& common) {
     }
     for (std::string& model : grid.models) {
         lookBeside(model, file);
+        ModelParts parts = partsOf(model);
+        lookBeside(parts.base, file);
+        lookBeside(parts.adapter, file);
+        model = withAdapter(parts.base, parts.adapter);
     }
     for (std::string* path : {&methods.labellerFile, &methods.nli, &methods.judge}) {
         lookBeside(*path, file);
@@ -193,6 +202,9 @@ std::string gridFileOf(const Grid& grid) {
     plainKeys(write, grid.common);
     write("precision", std::string(nameOf(grid.common.options.precision)));
     write("protocol", grid.common.protocol.name);
+    if (grid.common.protocol.ct != CtInput::AsTrained) {
+        write("ct", nameOf(grid.common.protocol.ct));
+    }
     // Even if empty, which is not the protocol's own.
     write.object["system"] = grid.common.protocol.system;
     write.object["instruction"] = grid.common.protocol.instruction;

@@ -111,6 +111,9 @@ std::string roughDuration(double seconds) {
         return std::format("{:.0f} s",
                            std::max(1.0, seconds < 20 ? seconds : 5 * std::round(seconds / 5)));
     }
+    if (seconds > 72 * 3600) {
+        return std::format("{:.0f} days", seconds / 86'400);
+    }
     return seconds < 90 * 60 ? std::format("{:.0f} min", seconds / 60)
                              : std::format("{:.1f} h", seconds / 3600);
 }

@@ -44,7 +44,7 @@ Workload workloadOf(const Run& run);
 /// Roughly how long the answers take, with all that is needed beyond them.
 double secondsFor(const Workload& work, const Needs& needs, int draws, const Pace& pace);
 
-/// "40 s", "3 min", "2.5 h".
+/// "40 s", "3 min", "2.5 h", "12 days".
 std::string roughDuration(double seconds);
 
 } // namespace cebag

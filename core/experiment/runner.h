@@ -1,76 +1,51 @@
 #pragma once
 
-#include "core/experiment/toolkit.h"
-#include "core/imaging/image_cache.h"
-#include "core/inference/model.h"
-#include "core/runs/run_file.h"
+#include "core/experiment/station.h"
+#include "core/inference/worker.h"
 
-#include <chrono>
-#include <deque>
-#include <map>
-#include <memory>
+#include <atomic>
+#include <list>
 
 namespace cebag {
-
-struct RunProgress {
-    std::size_t done = 0; ///< Cases with no work left.
-    std::size_t total = 0;
-    double casesPerSecond = 0; ///< Since this start; 0 until a block has been finished.
-
-    /// "Case 37 of 451, 4.2 a second, 1:38 left".
-    std::string describe() const;
-};
 
 /// Collects what a run lacks, one stage of one block at a time. A step is committed whole or not at
 /// all, so one that is stopped or fails is simply taken again. Use it on the model's thread.
 class Runner {
 public:
-    /// By the trial's id. Without any, only what needs no answering model is done.
-    using ImagesById = std::map<std::string, Sources>;
+    /// `model` is what the answering model asks of a device. The options must have been resolved.
+    Runner(const std::shared_ptr<RunFile>& file, Toolkit toolkit, ImagesById images,
+           const Demand& model, const engine::Options& options, const Registry& registry);
 
-    Runner(std::shared_ptr<RunFile> file, Toolkit toolkit, ImagesById images,
-           engine::Options options, const Workshop& workshop);
+    const std::shared_ptr<RunFile>& file() const { return brief_->file; }
+    bool done() const { return schedule_.done(); }
+    /// Whether step() must be given the answering model.
+    bool needsModel() const { return schedule_.needsModel(); }
+    RunProgress progress() const { return schedule_.progress(); }
 
-    const std::shared_ptr<RunFile>& file() const { return file_; }
-    bool done() const { return tasks_.empty(); }
-    /// Whether the next step takes the answering model.
-    bool needsModel() const;
+    /// Does one task on the first device. Each further device has a worker of its own, with its
+    /// own copy of the model, which takes tasks for as long as a step is under way.
     void step(Model* model, const std::stop_token& stop);
-    RunProgress progress() const;
 
 private:
-    struct Task {
-        int block = 0;
-        Stage stage = Stage::Answer;
+    struct Lane {
+        Lane(std::shared_ptr<const Brief> brief, const engine::Options& options)
+            : station(std::move(brief), options) {}
+
+        Station station;
+        std::atomic<bool> working = false;
+        Worker worker;
     };
-    /// The trials of a block that have not failed, in the order of their ids.
-    using Batch = std::vector<std::pair<std::size_t, Trial>>;
-    using Seconds = std::map<Stage, double>;
 
-    void listTasks(const Run& run, int block);
-    std::vector<Query> queriesOf(const Batch& batch);
-    Services& services(const std::stop_token& stop);
+    void perform(Station& station, const Task& task, Model* model, const std::stop_token& stop);
+    void setToWork(Lane& lane, const std::optional<ModelSource>& source);
 
-    Seconds answer(Batch& batch, Model& model, const std::stop_token& stop);
-    Seconds draw(Batch& batch, Stage stage, Model& model, const std::stop_token& stop);
-    Seconds cluster(Batch& batch, const std::stop_token& stop);
-    Seconds label(Batch& batch, const std::stop_token& stop);
-
-    std::shared_ptr<RunFile> file_;
-    Registry registry_;
-    Toolkit toolkit_;
-    ImagesById sources_;
-    engine::Options options_;
-    RunHeader header_;
-    Protocol protocol_;
-    std::vector<std::string> drawDetectors_;
-    std::map<int, std::vector<std::size_t>> blocks_;
-    std::deque<Task> tasks_;
-    ImageCache images_;
-    std::unique_ptr<Services> services_;
-    RunProgress progress_;
-    std::size_t doneAtStart_ = 0;
-    double busySeconds_ = 0;
+    std::shared_ptr<const Brief> brief_;
+    Schedule schedule_;
+    Station station_;
+    std::atomic<bool> stepping_ = false;
+    std::mutex mutex_;
+    std::exception_ptr failure_; ///< Of a lane, until a step throws it.
+    std::list<Lane> lanes_;      ///< Last, so that their threads end before anything that they use.
 };
 
 } // namespace cebag

@@ -2,6 +2,7 @@
 
 #include "core/experiment/plan.h"
 #include "core/inference/model.h"
+#include "core/text/tokenizer_files.h"
 
 #include <QCryptographicHash>
 #include <QFile>
@@ -21,6 +22,8 @@ constexpr const char* protocolName = "protocol";
 constexpr const char* systemText = "system text";
 constexpr const char* instruction = "instruction";
 constexpr const char* tiles = "tiles";
+constexpr const char* ct = "CT";
+constexpr const char* turns = "turn format";
 constexpr const char* maxNewTokens = "max new tokens";
 
 std::string sha256Of(const fs::path& path, const std::stop_token& stop) {
@@ -46,13 +49,12 @@ std::string sha256Of(const fs::path& path, const std::stop_token& stop) {
     return hash.result().toHex().toStdString();
 }
 
-std::string digestOfFiles(const fs::path& folder,
-                          const std::function<bool(const fs::path&)>& counts,
-                          const std::stop_token& stop) {
+/// Of those that are there.
+std::string digestOfFiles(const std::vector<fs::path>& files, const std::stop_token& stop) {
     std::vector<std::string> hashes;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-        if (counts(entry.path().filename()) && entry.is_regular_file()) {
-            hashes.push_back(sha256Of(entry.path(), stop));
+    for (const fs::path& file : files) {
+        if (fs::is_regular_file(file)) {
+            hashes.push_back(sha256Of(file, stop));
         }
     }
     return digestOfSet(std::move(hashes));
@@ -60,9 +62,22 @@ std::string digestOfFiles(const fs::path& folder,
 
 } // namespace
 
-std::string weightsDigestOf(const fs::path& folder, const std::stop_token& stop) {
-    return digestOfFiles(
-        folder, [](const fs::path& name) { return name.extension() == ".safetensors"; }, stop);
+std::string weightsDigestOf(const ModelSource& source, const std::stop_token& stop) {
+    std::vector<fs::path> files;
+    for (const fs::directory_entry& entry : fs::directory_iterator(source.folder)) {
+        if (entry.path().extension() == ".safetensors") {
+            files.push_back(entry.path());
+        }
+    }
+    if (const auto read = engine::weightFilesOf(source.folder);
+        read.front().extension() == ".bin") {
+        files = read;
+    }
+    if (!source.adapter.empty()) {
+        std::ranges::copy(engine::weightFilesOf(source.adapter), std::back_inserter(files));
+        files.push_back(source.adapter / "adapter_config.json");
+    }
+    return digestOfFiles(files, stop);
 }
 
 std::string revisionOf(const ModelSource& source) {
@@ -70,26 +85,37 @@ std::string revisionOf(const ModelSource& source) {
                                                                  : "";
 }
 
-Settings settingsOf(const ModelSource& source, const engine::Options& options,
-                    const Protocol& protocol, const std::stop_token& stop) {
-    const auto isTokenizer = [](const fs::path& name) { return name == "tokenizer.json"; };
-    const auto isConfiguration = [](const fs::path& name) {
-        return name == "config.json" || name == "generation_config.json" ||
-               name == "preprocessor_config.json" || name == "processor_config.json";
-    };
-    return {{"weights", weightsDigestOf(source.folder, stop)},
-            {"tokenizer", digestOfFiles(source.folder, isTokenizer, stop)},
-            {"model configuration", digestOfFiles(source.folder, isConfiguration, stop)},
-            {device, options.device},
-            {precision, std::string(nameOf(options.precision))},
-            {threads, std::to_string(options.threads)},
-            {"block size", std::format("{} cases, {} images", blockCases, blockImages)},
-            {"numerics", std::to_string(numericsVersion)},
-            {protocolName, protocol.name},
-            {systemText, protocol.system},
-            {instruction, protocol.instruction},
-            {tiles, protocol.tiles ? "yes" : "no"},
-            {maxNewTokens, std::to_string(protocol.maxNewTokens)}};
+Settings settingsOf(const ModelSource& source, const ModelDescription& model,
+                    const engine::Options& options, const Protocol& protocol,
+                    const std::stop_token& stop) {
+    const fs::path& folder = source.folder;
+    Settings settings{
+        {"weights", weightsDigestOf(source, stop)},
+        {"tokenizer", digestOfFiles(tokenizerFilesOf(folder), stop)},
+        {"model configuration",
+         digestOfFiles({folder / "config.json", folder / "generation_config.json",
+                        folder / "preprocessor_config.json", folder / "processor_config.json"},
+                       stop)},
+        {device, kindOfDevice(options)},
+        {precision, std::string(nameOf(options.precision))},
+        {threads, std::to_string(options.threads)},
+        {"block size", std::format("{} cases, {} images", blockCases, blockImages)},
+        {"numerics", std::to_string(numericsVersion)},
+        {protocolName, protocol.name},
+        {systemText, protocol.system},
+        {instruction, protocol.instruction},
+        {tiles, protocol.tiles ? "yes" : "no"},
+        {maxNewTokens, std::to_string(protocol.maxNewTokens)}};
+    if (model.recipe.ct) {
+        settings[ct] = nameOf(showsThreeWindows(model.recipe, protocol) ? CtInput::ThreeWindows
+                                                                        : CtInput::OneWindow);
+    }
+    // Where the model overrules the protocol, the methods must say so.
+    if (model.turn.imageAlwaysFirst) {
+        settings[turns] = model.turn.name + ", with the image first" +
+                          (model.turn.takesSystem ? "" : " and no system text");
+    }
+    return settings;
 }
 
 std::string settingIn(const RunHeader& header, const std::string& name) {
@@ -106,12 +132,14 @@ Protocol protocolOf(const RunHeader& header) {
     protocol.system = settingIn(header, systemText);
     protocol.instruction = settingIn(header, instruction);
     protocol.tiles = settingIn(header, tiles) == "yes";
+    protocol.ct = ctInputNamed(settingIn(header, ct));
     protocol.maxNewTokens = QString::fromStdString(settingIn(header, maxNewTokens)).toInt();
     return protocol;
 }
 
 engine::Options engineOptionsOf(const RunHeader& header) {
-    return {engine::precisionNamed(settingIn(header, precision)), settingIn(header, device),
+    const std::string kind = settingIn(header, device);
+    return {engine::precisionNamed(settingIn(header, precision)), kind == "cuda" ? "cuda:0" : kind,
             QString::fromStdString(settingIn(header, threads)).toInt()};
 }
 

@@ -20,15 +20,16 @@ inline constexpr const char* nliModel = "NLI model";
 inline constexpr const char* nliWeights = "NLI weights";
 } // namespace setting
 
-/// From the files' content, so a copy of a model has the same.
-std::string weightsDigestOf(const std::filesystem::path& folder, const std::stop_token& stop);
+/// From the files' content, an adapter's too, so a copy of a model has the same.
+std::string weightsDigestOf(const ModelSource& source, const std::stop_token& stop);
 
 /// The hub's commit for a cached model; else empty.
 std::string revisionOf(const ModelSource& source);
 
 /// Those of the answering model. The options must have been resolved.
-Settings settingsOf(const ModelSource& source, const engine::Options& options,
-                    const Protocol& protocol, const std::stop_token& stop);
+Settings settingsOf(const ModelSource& source, const ModelDescription& model,
+                    const engine::Options& options, const Protocol& protocol,
+                    const std::stop_token& stop);
 
 /// The usual one for work done elsewhere.
 Protocol protocolOf(const RunHeader& header);

@@ -99,6 +99,14 @@ fs::path pathIn(const fs::path& folder, const RunHeader& header, const Methods& 
     return folder / std::format("{}-{:.8}{}", prefixOf(header), digestOfSet(parts), runExtension);
 }
 
+Settings settingsFor(const ModelSource& model, const engine::Options& options,
+                     const Protocol& protocol, const Workshop& workshop) {
+    const ModelDescription description =
+        workshop.registry.familyOf(model.folder).describe(model.folder);
+    requireFit(protocol, description.recipe);
+    return settingsOf(model, description, options, protocol, workshop.stop);
+}
+
 const ModelFamily& familyFor(const Dataset& cases, const ModelSource& model,
                              const Registry& registry) {
     if (cases.cases.empty()) {
@@ -126,11 +134,12 @@ Methods methodsFor(const Experiment& experiment, const Dataset& cases) {
 
 void checkStart(const Experiment& experiment, const Dataset& cases, const ModelSource& model,
                 const RunFile& file, const Workshop& workshop) {
-    familyFor(cases, model, workshop.registry);
+    requireFit(experiment.protocol,
+               familyFor(cases, model, workshop.registry).recipeOf(model.folder));
     toolkitOf(methodsFor(experiment, cases), nullptr, workshop);
     if (file.holdsRun()) {
         requireSettings(file, file.header(),
-                        settingsOf(model, experiment.options, experiment.protocol, workshop.stop));
+                        settingsFor(model, experiment.options, experiment.protocol, workshop));
         if (file.header().shard.count > 1 || file.everyTrial().size() != cases.cases.size()) {
             throw refusal(file, "has other cases, or is a shard.");
         }
@@ -151,7 +160,7 @@ std::unique_ptr<Runner> startRun(const Experiment& experiment, const Dataset& ca
              .caveat = family.caveat(),
              .revision = revisionOf(model),
              .protocol = describe(experiment.protocol),
-             .settings = settingsOf(model, options, experiment.protocol, workshop.stop),
+             .settings = settingsFor(model, options, experiment.protocol, workshop),
              .shard = experiment.shard}};
     const bool resuming = file && file->holdsRun();
     if (resuming) {
@@ -160,6 +169,14 @@ std::unique_ptr<Runner> startRun(const Experiment& experiment, const Dataset& ca
     const Methods methods = methodsFor(experiment, cases);
     Toolkit toolkit =
         resuming ? toolkitFor(*file, methods, workshop) : toolkitOf(methods, nullptr, workshop);
+    const Demand demand = demandOf(model, workshop.registry, options);
+    if (!resuming) {
+        // Before there is a file, which would hold the run to this precision.
+        requireRoom(demand, options);
+        for (const Demand& helper : demandsOf(toolkit, workshop.registry, options)) {
+            requireRoom(helper, options);
+        }
+    }
 
     Plan plan = planOf(cases, workshop);
     run.header.groupedBy = plan.groupedBy;
@@ -168,7 +185,7 @@ std::unique_ptr<Runner> startRun(const Experiment& experiment, const Dataset& ca
     std::erase_if(run.trials, [&](const Trial& trial) {
         return trial.block % experiment.shard.count != experiment.shard.index;
     });
-    workshop.index.rememberModel(model.name, model.folder);
+    workshop.index.rememberModel(model.name, locationOf(model));
 
     if (!file) {
         file = destination.open(pathIn(destination.path, run.header, methods));
@@ -189,19 +206,18 @@ std::unique_ptr<Runner> startRun(const Experiment& experiment, const Dataset& ca
         file->create(std::move(run));
     }
     toolkit.ownIds = std::move(plan.ownIds);
-    return std::make_unique<Runner>(file, std::move(toolkit), std::move(plan.images), options,
-                                    workshop);
+    return std::make_unique<Runner>(file, std::move(toolkit), std::move(plan.images), demand,
+                                    options, workshop.registry);
 }
 
 std::unique_ptr<Runner> resumeRun(const std::shared_ptr<RunFile>& file, const Methods& methods,
                                   const ModelInfo& model, const Workshop& workshop) {
     const Run run = file->copy();
     requireSettings(*file, run.header,
-                    settingsOf({model.name, model.folder}, model.options, protocolOf(run.header),
-                               workshop.stop));
+                    settingsFor(model.source, model.options, protocolOf(run.header), workshop));
     Toolkit toolkit = toolkitOf(methods, &run, workshop);
     const auto findById = workshop.index.finder({}, workshop.stop);
-    Runner::ImagesById images;
+    ImagesById images;
     for (const Trial& trial : run.trials) {
         throwIfStopped(workshop.stop);
         const Sources& found = images[trial.id] = findImages(trial, findById);
@@ -212,8 +228,9 @@ std::unique_ptr<Runner> resumeRun(const std::shared_ptr<RunFile>& file, const Me
         }
     }
     equipFile(*file, toolkit, workshop.registry);
-    return std::make_unique<Runner>(file, std::move(toolkit), std::move(images), model.options,
-                                    workshop);
+    return std::make_unique<Runner>(file, std::move(toolkit), std::move(images),
+                                    demandOf(model.source, workshop.registry, model.options),
+                                    model.options, workshop.registry);
 }
 
 std::unique_ptr<Runner> labelRun(const std::shared_ptr<RunFile>& file, const Methods& methods,
@@ -224,8 +241,8 @@ std::unique_ptr<Runner> labelRun(const std::shared_ptr<RunFile>& file, const Met
     }
     Toolkit toolkit = toolkitFor(*file, methods, workshop);
     equipFile(*file, toolkit, workshop.registry);
-    return std::make_unique<Runner>(file, std::move(toolkit), Runner::ImagesById(),
-                                    engine::resolve(options), workshop);
+    return std::make_unique<Runner>(file, std::move(toolkit), ImagesById(), Demand(),
+                                    engine::resolve(options), workshop.registry);
 }
 
 bool lacksEvidence(const Run& run, const std::vector<std::string>& detectors,

@@ -24,7 +24,7 @@ ModelSource findHelper(const std::string& model, const std::string& need,
                        const Workshop& workshop) {
     try {
         ModelSource found = workshop.findModel(model);
-        workshop.index.rememberModel(found.name, found.folder);
+        workshop.index.rememberModel(found.name, locationOf(found));
         return found;
     } catch (const Error& error) {
         throw Error(need + ' ' + error.cause(), error.nextStep());
@@ -70,9 +70,10 @@ void addLabeller(Toolkit& toolkit, const Labeller& labeller, const RunHeader& ea
             std::format("The labeller '{}' needs {}.", info.name, nli ? "an NLI model" : "a judge"),
             workshop);
         (nli ? toolkit.helpers.nli : toolkit.helpers.judge) = helper;
+        toolkit.helpers.judgesTurn = info.turn;
         labelling.model = helper.name;
         labelling.title += " (" + helper.name.substr(helper.name.rfind('/') + 1) + ")";
-        parts.push_back(weightsDigestOf(helper.folder, workshop.stop));
+        parts.push_back(weightsDigestOf(helper, workshop.stop));
     }
     labelling.signature = digestOfSet(std::move(parts));
     toolkit.labelling = labelling;
@@ -134,10 +135,28 @@ void addClusterer(Toolkit& toolkit, const Run* earlier, const RunHeader& header,
         }
         toolkit.helpers.nli = nli.value();
     }
-    toolkit.nliWeights = weightsDigestOf(toolkit.helpers.nli->folder, workshop.stop);
+    toolkit.nliWeights = weightsDigestOf(*toolkit.helpers.nli, workshop.stop);
 }
 
 } // namespace
+
+LabellerInfo::Helper helperOfLabels(const Toolkit& toolkit) {
+    if (!toolkit.labelling || toolkit.labelling->model.empty()) {
+        return LabellerInfo::Helper::None;
+    }
+    return toolkit.helpers.judge ? LabellerInfo::Helper::Judge : LabellerInfo::Helper::Nli;
+}
+
+std::vector<Demand> demandsOf(const Toolkit& toolkit, const Registry& registry,
+                              const engine::Options& options) {
+    std::vector<Demand> demands;
+    for (const auto& helper : {toolkit.helpers.nli, toolkit.helpers.judge}) {
+        if (helper) {
+            demands.push_back(demandOf(*helper, registry, options));
+        }
+    }
+    return demands;
+}
 
 std::string nliModelOf(const RunHeader& header, const ImageIndex& index) {
     return index.modelNamed(firstOf({settingIn(header, setting::nliModel), usualNliModel}));

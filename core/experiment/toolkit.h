@@ -2,6 +2,7 @@
 
 #include "core/experiment/experiment.h"
 #include "core/experiment/workshop.h"
+#include "core/inference/demands.h"
 #include "core/inference/helpers.h"
 
 namespace cebag {
@@ -19,6 +20,13 @@ struct Toolkit {
 
 /// Throws an Error that lists the names there are, for a detector of another.
 void requireKnown(const Methods& methods, const Registry& registry);
+
+/// Which model its labels take.
+LabellerInfo::Helper helperOfLabels(const Toolkit& toolkit);
+
+/// Those of its helper models.
+std::vector<Demand> demandsOf(const Toolkit& toolkit, const Registry& registry,
+                              const engine::Options& options);
 
 /// The one that compared the run's draws, or else the usual one.
 std::string nliModelOf(const RunHeader& header, const ImageIndex& index);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/domain/label.h"
+#include "core/domain/model_format.h"
 #include "core/domain/services.h"
 
 #include <filesystem>
@@ -30,6 +31,8 @@ struct LabellerInfo {
     std::string judge; ///< The hub id of its usual judge, if it has one.
     std::string file;  ///< What file the user must give, as "a table of labels"; empty for none.
     int version = 1;   ///< Raised whenever it may label an answer differently.
+    /// Replaces the turn format of a judge that has its tokens.
+    std::optional<TurnFormat> turn;
 };
 
 /// Gives one label for each answer, in order. An answer that it cannot judge is left unlabelled.

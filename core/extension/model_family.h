@@ -28,7 +28,15 @@ public:
     virtual std::string caveat() const = 0;
     /// Whether its models take images. One that does not can still be a judge.
     virtual bool sees() const { return true; }
-    virtual ModelDescription describe(const std::filesystem::path& folder) const = 0;
+
+    /// Needs only config.json, so that a download can be weighed before it starts.
+    virtual ModelSpec networkOf(const std::filesystem::path& folder) const = 0;
+    virtual ImageRecipe recipeOf(const std::filesystem::path& folder) const = 0;
+    virtual TurnFormat turnFormatOf(const std::filesystem::path& folder) const = 0;
+
+    ModelDescription describe(const std::filesystem::path& folder) const {
+        return {networkOf(folder), recipeOf(folder), turnFormatOf(folder)};
+    }
 };
 
 } // namespace cebag

@@ -43,7 +43,7 @@ const ModelFamily& Registry::familyOf(const std::filesystem::path& folder) const
     const std::filesystem::path file = folder / "config.json";
     if (!std::filesystem::exists(file)) {
         throw Error(std::format("{} has no config.json, so it is not a model.", folder.string()),
-                    "Choose the folder that holds config.json, tokenizer.json and the weights.");
+                    "Choose the folder that holds config.json, the tokenizer and the weights.");
     }
     const std::vector<std::string> architectures = Config::read(file).texts("architectures");
     return familyFor(architectures.empty() ? "unstated" : architectures.front(), folder.string());

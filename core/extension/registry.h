@@ -19,6 +19,13 @@ struct Registry {
     std::vector<std::shared_ptr<const LearntDetector>> learntDetectors;
     std::vector<std::shared_ptr<const Labeller>> labellers;
 
+    /// A file that was found in a folder of plugins.
+    struct Outside {
+        std::filesystem::path file;
+        std::string refusal; ///< Why it was skipped; empty if it was loaded.
+    };
+    std::vector<Outside> outside;
+
     /// Null if no family takes it.
     const ModelFamily* findFamily(const std::string& architecture) const;
     /// Throws an Error that names the architecture and `model` if none does.

@@ -152,6 +152,20 @@ std::filesystem::path fetchSnapshot(Client& client, const Listing& listing,
 
 } // namespace
 
+std::uintmax_t weigh(const Settings& settings, const std::string& id, std::stop_token stop,
+                     Kind kind) {
+    if (settings.offline) {
+        throw Error(std::format("The hub cannot be asked about {}, as offline mode is on.", id),
+                    "Unset HF_HUB_OFFLINE and TRANSFORMERS_OFFLINE.");
+    }
+    Client client(settings, {id, kind}, std::move(stop));
+    const Listing listing = listWithRetries(client);
+    const std::vector<RepoFile> files = wantedFiles(listing, client.repo());
+    client.get(client.fileUrl(listing.commit, files.front().name), settings.metadataTimeout);
+    const Meter meter(Snapshot(settings, client.repo(), listing.commit), files, {});
+    return meter.progress().total - meter.progress().done;
+}
+
 std::filesystem::path download(const Settings& settings, const std::string& id,
                                const DownloadHooks& hooks, std::stop_token stop, Kind kind) {
     const Repo repo{id, kind};

@@ -10,7 +10,8 @@
 #include <vector>
 
 /// Models and datasets in the Hugging Face cache, and fetching them into it. Every function blocks,
-/// may be called from any thread, and throws Error or Cancelled. Only download() uses the network.
+/// may be called from any thread, and throws Error or Cancelled. Only download() and weigh() use
+/// the network.
 namespace cebag::hub {
 
 enum class Kind { Model, Dataset };
@@ -64,5 +65,10 @@ struct DownloadHooks {
 std::filesystem::path download(const Settings& settings, const std::string& id,
                                const DownloadHooks& hooks, std::stop_token stop,
                                Kind kind = Kind::Model);
+
+/// How many bytes download() would still fetch. It asks for the start of a file as well as the
+/// list, so it throws what download() would for a gated repository.
+std::uintmax_t weigh(const Settings& settings, const std::string& id, std::stop_token stop,
+                     Kind kind = Kind::Model);
 
 } // namespace cebag::hub

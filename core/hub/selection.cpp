@@ -35,6 +35,9 @@ std::vector<RepoFile> modelFiles(const std::vector<RepoFile>& files) {
     for (const std::string_view suffix : {".json", ".jinja", ".model"}) {
         take({"", suffix});
     }
+    if (std::ranges::count(selected, "tokenizer.json", &RepoFile::name) == 0) {
+        take({"merges", ".txt"});
+    }
     for (const Pattern& pattern : weightPatterns) {
         if (take(pattern)) {
             break;

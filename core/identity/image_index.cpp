@@ -152,10 +152,10 @@ OwnIds ImageIndex::ownIds(const std::string& key) const {
     return valueIn(folder_ / fileFor("ids", key), OwnIds());
 }
 
-void ImageIndex::rememberModel(const std::string& name, const fs::path& folder) const {
-    // A hub id has an owner, and finds itself.
-    if (name.find('/') == std::string::npos && modelNamed(name) != folder) {
-        write(fileFor("model", name), textOf(folder.string()));
+void ImageIndex::rememberModel(const std::string& name, const std::string& location) const {
+    // A hub id finds itself.
+    if (modelNamed(name) != location) {
+        write(fileFor("model", name), textOf(location));
     }
 }
 

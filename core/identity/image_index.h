@@ -35,8 +35,8 @@ public:
     /// Empty if this machine has none.
     OwnIds ownIds(const std::string& key) const;
 
-    /// A run holds only a model's name, which for a folder does not say where it is.
-    void rememberModel(const std::string& name, const std::filesystem::path& folder) const;
+    /// A run holds only a model's name, which for a folder or an adapter does not say where it is.
+    void rememberModel(const std::string& name, const std::string& location) const;
     /// The folder that last went by the name, or else the name.
     std::string modelNamed(const std::string& name) const;
 

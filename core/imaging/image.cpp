@@ -41,6 +41,15 @@ void renderTable(const cv::Mat& values, const Window& window, Bitmap& bitmap) {
                            [&](std::size_t entry) { return table[std::min(entry, last)]; });
 }
 
+Bitmap withSquarePixels(Bitmap bitmap, double pixelAspect) {
+    const int width = std::max(bitmap.width, cvRound(bitmap.width / pixelAspect));
+    const int height = std::max(bitmap.height, cvRound(bitmap.height * pixelAspect));
+    if (width == bitmap.width && height == bitmap.height) {
+        return bitmap;
+    }
+    return resize(bitmap, width, height, Filter::Bicubic);
+}
+
 } // namespace
 
 Window windowFor(const Image& image, const WindowSetting& setting) {
@@ -67,13 +76,18 @@ Bitmap render(const Image& image, const Window& window) {
 }
 
 Bitmap renderSquare(const Image& image) {
-    Bitmap bitmap = render(image, image.window);
-    const int width = std::max(image.width, cvRound(image.width / image.pixelAspect));
-    const int height = std::max(image.height, cvRound(image.height * image.pixelAspect));
-    if (width == image.width && height == image.height) {
-        return bitmap;
+    return withSquarePixels(render(image, image.window), image.pixelAspect);
+}
+
+Bitmap renderSquare(const Image& image, const std::array<Window, 3>& windows) {
+    std::vector<cv::Mat> planes;
+    for (const Window& window : windows) {
+        renderLinear(matrixOver(image), window,
+                     planes.emplace_back(image.height, image.width, CV_8UC1));
     }
-    return resize(bitmap, width, height, Filter::Bicubic);
+    Bitmap bitmap = blankBitmap(image.width, image.height, 3);
+    cv::merge(planes, matrixOver(bitmap));
+    return withSquarePixels(std::move(bitmap), image.pixelAspect);
 }
 
 Image shrunk(const Image& image, int side) {

@@ -41,7 +41,8 @@ struct Image {
     int channels = 1; ///< 1 for grey, 3 for interleaved red, green and blue.
     /// In `unit`: DICOM's rescale or modality table has been applied.
     std::variant<std::vector<std::uint8_t>, std::vector<std::uint16_t>, std::vector<float>> samples;
-    Window window;          ///< Through which a model sees it: its own, or its source's.
+    Window window;             ///< Through which a model sees it: its own, or its source's.
+    bool windowChosen = false; ///< By the user, so that no model's recipe may replace it.
     bool inverted = false;  ///< Higher is darker, as in MONOCHROME1. It applies after the window.
     bool morePages = false; ///< The file has further pages, which cannot be read.
     int frames = 1;         ///< How many the file has that can be read, this one included.
@@ -59,6 +60,8 @@ Bitmap render(const Image& image, const Window& window);
 
 /// The same through the image's own window, and stretched so that its pixels are square.
 Bitmap renderSquare(const Image& image);
+/// The same with each of three windows in one colour, and no inversion. The image must be grey.
+Bitmap renderSquare(const Image& image, const std::array<Window, 3>& windows);
 
 /// A copy whose longer side is at most `side`, in which each pixel averages those that it covers.
 Image shrunk(const Image& image, int side);

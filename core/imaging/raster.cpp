@@ -128,6 +128,7 @@ Image readImage(const ImageSource& source) {
         });
     if (source.window) {
         image.window = windowFor(image, *source.window);
+        image.windowChosen = true;
     }
     return image;
 }

@@ -3,6 +3,8 @@
 #include "core/imaging/matrix.h"
 #include "core/imaging/resize.h"
 
+#include <opencv2/imgproc.hpp>
+
 #include <algorithm>
 
 namespace cebag {
@@ -24,11 +26,37 @@ Bitmap withLongEdge(const Bitmap& image, int longEdge, int multiple, int least, 
     return resize(image, wide ? longEdge : shortEdge, wide ? shortEdge : longEdge, filter);
 }
 
+Bitmap padded(Bitmap image, const std::array<std::uint8_t, 3>& colour, Filter filter) {
+    // The square around a long strip would otherwise take gigabytes.
+    constexpr int longestEdge = 6144;
+    if (image.width == image.height) {
+        return image;
+    }
+    if (std::max(image.width, image.height) > longestEdge) {
+        image = withLongEdge(image, longestEdge, 1, 1, filter);
+    }
+    const int side = std::max(image.width, image.height);
+    Bitmap square = blankBitmap(side, side, 3);
+    cv::Mat canvas = matrixOver(square);
+    canvas = cv::Scalar(colour[0], colour[1], colour[2]);
+    const cv::Mat middle =
+        canvas({(side - image.width) / 2, (side - image.height) / 2, image.width, image.height});
+    if (image.channels == 1) {
+        cv::cvtColor(matrixOver(image), middle, cv::COLOR_GRAY2RGB);
+    } else {
+        matrixOver(image).copyTo(middle);
+    }
+    return square;
+}
+
 } // namespace
 
 Views viewsOf(Bitmap image, const ImageRecipe& recipe, bool tiles) {
     const int side = recipe.side;
     Views views;
+    if (recipe.padding) {
+        image = padded(std::move(image), *recipe.padding, recipe.filter);
+    }
     if (recipe.longEdge > 0) {
         image = withLongEdge(image, recipe.longEdge, 2, 1, recipe.filter);
     }

@@ -1,5 +1,7 @@
 #include "core/inference/catalogue.h"
 
+#include "core/domain/paper.h"
+
 #include <algorithm>
 
 namespace cebag {
@@ -9,12 +11,10 @@ const std::vector<CatalogueEntry>& catalogue() {
     constexpr const char* llava = "LlavaForConditionalGeneration";
     constexpr const char* smolVlm = "Idefics3ForConditionalGeneration";
     static const std::vector<CatalogueEntry> entries{
-        {"MedGemma 4B", "google/medgemma-4b-it", gemma, 8'600'000'000, true, true},
-        {"MedGemma 1.5 4B", "google/medgemma-1.5-4b-it", gemma, 8'600'000'000, true, true},
-        {"LLaVA-Med 1.5 7B", "chaoyinshe/llava-med-v1.5-mistral-7b-hf", llava, 15'100'000'000,
-         true},
-        {"HuatuoGPT-Vision 7B", "FreedomIntelligence/HuatuoGPT-Vision-7B-hf", llava, 15'900'000'000,
-         true},
+        {"MedGemma 4B", paper::medGemma, gemma, 8'600'000'000, true, true},
+        {"MedGemma 1.5 4B", paper::medGemma15, gemma, 8'600'000'000, true, true},
+        {"LLaVA-Med 1.5 7B", paper::llavaMed, llava, 15'100'000'000, true},
+        {"HuatuoGPT-Vision 7B", paper::huatuo, llava, 15'900'000'000, true},
         {"SmolVLM 500M", starterModel, smolVlm, 1'015'000'000},
         {"SmolVLM 256M", "HuggingFaceTB/SmolVLM-256M-Instruct", smolVlm, 513'000'000}};
     return entries;

@@ -10,8 +10,8 @@ namespace cebag {
 struct CatalogueEntry {
     std::string title;
     std::string id;
-    std::string architecture; ///< It can be run if a family takes this.
-    std::uintmax_t bytes = 0; ///< Of its weights.
+    std::string architecture;
+    std::uintmax_t bytes = 0; ///< Of its weights, at two each.
     bool inPaper = false;
     bool gated = false; ///< Its terms must be accepted on its page, and a token sent.
 };

@@ -1,6 +1,7 @@
 #include "core/inference/chat_model.h"
 
-#include "core/extension/text_family.h"
+#include "core/inference/demands.h"
+#include "core/text/tokenizer_files.h"
 #include "core/text/unicode.h"
 
 #include <algorithm>
@@ -13,13 +14,10 @@ namespace {
 
 /// More sequences than this make a decoding step no faster for each.
 constexpr std::size_t batchSequences = 32;
-/// Bounds the memory of a batch's keys and values, beyond the shared start.
-constexpr std::size_t batchTokens = 4096;
-
-std::string defaultSystemOf(const ModelFamily& family, const std::filesystem::path& folder) {
-    const auto* text = dynamic_cast<const TextFamily*>(&family);
-    return text ? text->defaultSystem(folder) : "";
-}
+/// Bounds the memory of a batch's keys and values, beyond the shared start. A GPU takes more, as it
+/// falls back to fewer by itself.
+constexpr std::size_t processorsTokens = 4096;
+constexpr std::size_t gpusTokens = 32'768;
 
 int replyLimit(const Sequence& sequence) {
     return std::get<Generate>(sequence.answer).maxTokens;
@@ -34,7 +32,7 @@ struct ByPrompt {
 };
 
 /// Adds a sequence that sorts after the others, if there is room, and marks what all now share.
-bool join(std::vector<Sequence>& batch, const Sequence& next) {
+bool join(std::vector<Sequence>& batch, const Sequence& next, std::size_t batchTokens) {
     const Ids& first = batch.front().prompt.ids;
     const auto common = std::ranges::mismatch(first, next.prompt.ids).in1 - first.begin();
     const std::size_t shared = std::min(static_cast<std::size_t>(common), first.size() - 1);
@@ -57,22 +55,45 @@ bool join(std::vector<Sequence>& batch, const Sequence& next) {
 
 } // namespace
 
-ChatModel::ChatModel(const ModelFamily& family, const std::filesystem::path& folder,
-                     const engine::Options& options, const std::stop_token& stop)
-    : description_(family.describe(folder)),
-      defaultSystem_(defaultSystemOf(family, folder)),
-      tokenizer_(folder / "tokenizer.json"),
-      prompts_(tokenizer_, description_.turn, 0),
-      decoder_(engine::loadDecoder(description_.network, folder, options, {}, stop)) {}
+TurnFormat judgesTurnOf(const ModelFamily& family, const std::filesystem::path& folder,
+                        const Tokenizer& tokenizer, const std::optional<TurnFormat>& wanted) {
+    // Gemma has HTML's <s> and </s>, so a model that sees always keeps its own.
+    const bool takes = wanted && !family.sees() && tokenizer.find(wanted->start) &&
+                       tokenizer.find(wanted->endOfAnswer);
+    TurnFormat turn = takes ? *wanted : family.turnFormatOf(folder);
+    if (takes) {
+        turn.addedSpace = addedSpaceOfLlama(folder);
+    }
+    return turn;
+}
+
+ChatModel::ChatModel(const ModelFamily& family, const ModelSource& source,
+                     const engine::Options& options, const std::stop_token& stop,
+                     const std::optional<TurnFormat>& turn)
+    : network_(family.networkOf(source.folder)),
+      tokenizer_(source.folder),
+      prompts_(tokenizer_, judgesTurnOf(family, source.folder, tokenizer_, turn), 0),
+      batchTokens_(kindOfDevice(engine::resolve(options)) == "cpu" ? processorsTokens : gpusTokens),
+      decoder_(residentDecoder(source, network_, options)) {
+    decoder_->get(stop);
+}
 
 Prompt ChatModel::promptOf(const Chat& chat) const {
+    const TurnFormat& format = prompts_.format();
+    if (!format.takesSystem && !chat.system.empty()) {
+        return prompts_.question(chat.user, {}, {.instruction = chat.system + "\n\n"});
+    }
     return prompts_.question(chat.user, {},
-                             {.system = chat.system.empty() ? defaultSystem_ : chat.system});
+                             {.system = chat.system.empty() ? format.defaultSystem : chat.system});
+}
+
+Pass ChatModel::passOf(const Chat& chat, const std::stop_token& stop) {
+    return decoder_->get(stop).run(std::vector{sequenceOf(chat)}, {}, stop).front().value();
 }
 
 Sequence ChatModel::sequenceOf(const Chat& chat) const {
     Prompt prompt = promptOf(chat);
-    const int context = description_.network.text.context;
+    const int context = network_.text.context;
     const int limit = chat.maxTotalTokens > 0 ? std::min(chat.maxTotalTokens, context) : context;
     if (std::ssize(prompt.ids) >= limit) {
         throw Error(std::format("The judge's prompt has {} tokens, but there is room for {}, reply "
@@ -89,9 +110,10 @@ Sequence ChatModel::sequenceOf(const Chat& chat) const {
 Reply ChatModel::spell(const Pass& pass) const {
     const bool complete = pass.stop == StopReason::StopToken;
     std::string bytes;
+    const std::optional<TokenId> endOfThought = tokenizer_.find(prompts_.format().endOfThought);
     for (const Token& token :
          std::span(pass.tokens).first(pass.tokens.size() - (complete ? 1 : 0))) {
-        bytes += tokenizer_.bytesOf(token.id);
+        bytes = token.id == endOfThought ? "" : std::move(bytes) + tokenizer_.bytesOf(token.id);
     }
     return {trimmed(bytes), complete};
 }
@@ -110,10 +132,11 @@ std::vector<Result<Reply>> ChatModel::chat(std::span<const Chat> chats,
     }
     for (auto next = askers.begin(); next != askers.end();) {
         std::vector batch{next->first};
-        for (auto more = std::next(next); more != askers.end() && join(batch, more->first);) {
+        for (auto more = std::next(next);
+             more != askers.end() && join(batch, more->first, batchTokens_);) {
             ++more;
         }
-        for (const Result<Pass>& pass : decoder_->run(batch, {}, stop)) {
+        for (const Result<Pass>& pass : decoder_->get(stop).run(batch, {}, stop)) {
             for (const std::size_t index : (next++)->second) {
                 replies[index] = attempt([&] { return spell(pass.value()); });
             }

@@ -24,11 +24,11 @@ public:
     Helpers(const Registry& registry, const HelperSources& sources, const engine::Options& options,
             const std::stop_token& stop) {
         if (sources.nli) {
-            nli_.emplace(sources.nli->folder, options, stop);
+            nli_.emplace(*sources.nli, options, stop);
         }
         if (sources.judge) {
-            judge_.emplace(judgeFamily(registry, *sources.judge), sources.judge->folder, options,
-                           stop);
+            judge_.emplace(judgeFamily(registry, *sources.judge), *sources.judge, options, stop,
+                           sources.judgesTurn);
         }
     }
 
@@ -58,15 +58,25 @@ private:
 void checkHelpers(const Registry& registry, const HelperSources& sources) {
     if (sources.nli) {
         checkNli(sources.nli->folder);
+        if (!sources.nli->adapter.empty()) {
+            throw Error("An NLI model takes no adapter.",
+                        "Merge it in PEFT, and give the merged model.");
+        }
     }
     if (sources.judge) {
-        judgeFamily(registry, *sources.judge).describe(sources.judge->folder);
+        // A judge may not be loaded until hours into a run.
+        const std::filesystem::path& folder = sources.judge->folder;
+        const ModelFamily& family = judgeFamily(registry, *sources.judge);
+        family.networkOf(folder);
+        const Tokenizer tokenizer(folder);
+        const Prompts prompts(tokenizer,
+                              judgesTurnOf(family, folder, tokenizer, sources.judgesTurn), 0);
+        engine::weightFilesOf(folder);
     }
 }
 
 std::unique_ptr<Services> loadHelpers(const Registry& registry, const HelperSources& sources,
                                       const engine::Options& options, const std::stop_token& stop) {
-    checkHelpers(registry, sources);
     return std::make_unique<Helpers>(registry, sources, options, stop);
 }
 

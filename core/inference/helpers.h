@@ -14,7 +14,8 @@ inline constexpr const char* usualNliModel = "cross-encoder/nli-deberta-v3-base"
 /// The models that cluster draws and label answers.
 struct HelperSources {
     std::optional<ModelSource> nli;
-    std::optional<ModelSource> judge; ///< Any chat model that a family takes.
+    std::optional<ModelSource> judge;     ///< Any chat model that a family takes.
+    std::optional<TurnFormat> judgesTurn; ///< As LabellerInfo::turn.
 };
 
 /// Throws an Error if one is not the kind of model that its role needs. It reads no weights.

@@ -1,5 +1,7 @@
 #include "core/inference/model.h"
 
+#include "core/inference/demands.h"
+#include "core/text/tokenizer_files.h"
 #include "core/text/unicode.h"
 
 #include <array>
@@ -10,29 +12,42 @@ namespace cebag {
 
 namespace {
 
-/// Gives each token the characters that it completes.
+/// Gives each token the characters that it completes, and tells thoughts from the answer.
 class Speller {
 public:
-    Speller(const Tokenizer& tokenizer, const Ids& stopIds, const Protocol& protocol)
-        : tokenizer_(&tokenizer), stopIds_(&stopIds), scoreStop_(protocol.scoreStopToken) {}
+    Speller(const Prompts& prompts, const Protocol& protocol)
+        : prompts_(&prompts),
+          startOfThought_(prompts.tokenizer().find(prompts.format().startOfThought)),
+          endOfThought_(prompts.tokenizer().find(prompts.format().endOfThought)),
+          scoreStop_(protocol.scoreStopToken) {}
 
     AnswerToken next(const Token& token) {
-        const bool stop = std::ranges::count(*stopIds_, token.id) > 0;
-        const std::string bytes = tokenizer_->bytesOf(token.id);
-        return {.id = token.id,
-                .text = stop ? bytes : characters_.push(bytes),
-                .logp = token.logp,
-                .entropy = token.entropy,
-                .stop = stop,
-                .scored = !stop || scoreStop_};
+        const bool stop = std::ranges::count(prompts_->stopIds(), token.id) > 0;
+        const bool mark = token.id == startOfThought_ || token.id == endOfThought_;
+        thinking_ = mark ? token.id == startOfThought_ : thinking_;
+        const std::string bytes = prompts_->tokenizer().bytesOf(token.id);
+        AnswerToken spelt{.id = token.id,
+                          .logp = token.logp,
+                          .entropy = token.entropy,
+                          .stop = stop,
+                          .scored = !mark && !thinking_ && (!stop || scoreStop_)};
+        if (mark) {
+            spelt.text = characters_.finish();
+        } else {
+            spelt.text = stop ? bytes : characters_.push(bytes);
+        }
+        return spelt;
     }
 
+    bool isThinking() const { return thinking_; }
     std::string finish() { return characters_.finish(); }
 
 private:
-    const Tokenizer* tokenizer_;
-    const Ids* stopIds_;
+    const Prompts* prompts_;
+    std::optional<TokenId> startOfThought_;
+    std::optional<TokenId> endOfThought_;
     bool scoreStop_;
+    bool thinking_ = false;
     CharacterStream characters_;
 };
 
@@ -90,25 +105,30 @@ Model::Model(const Registry& registry, const ModelSource& source, const engine::
     const ModelFamily& family = registry.familyOf(source.folder);
     requireSight(source, family);
     const ModelDescription description = family.describe(source.folder);
-    info_ = {source.name,        labelOf(source.name, family),
-             family.caveat(),    engine::resolve(options),
-             description.recipe, source.folder};
+    info_ = {source.name,
+             labelOf(source.name, family),
+             family.caveat(),
+             engine::resolve(options),
+             description.recipe,
+             source,
+             description.turn.takesSystem};
 
-    auto tokenizer = std::async(std::launch::async, [&] {
-        return std::make_unique<const Tokenizer>(source.folder / "tokenizer.json");
-    });
-    decoder_ =
-        engine::loadDecoder(description.network, source.folder, info_.options, onProgress, stop);
+    // A folder with no tokenizer is refused before its weights are read.
+    tokenizerFilesOf(source.folder);
+    auto tokenizer = std::async(std::launch::async,
+                                [&] { return std::make_unique<const Tokenizer>(source.folder); });
+    decoder_ = residentDecoder(source, description.network, info_.options);
+    const std::size_t tokensPerView = decoder_->get(stop, onProgress).tokensPerView();
     tokenizer_ = tokenizer.get();
-    prompts_ =
-        std::make_unique<const Prompts>(*tokenizer_, description.turn, decoder_->tokensPerView());
+    prompts_ = std::make_unique<const Prompts>(*tokenizer_, description.turn, tokensPerView);
 }
 
 std::vector<Views> Model::viewsOf(const Images& images, const Protocol& protocol,
                                   std::optional<std::uint64_t> perturbation) {
+    requireFit(protocol, info_.recipe);
     std::vector<Views> all;
     for (const auto& image : images) {
-        const ViewsKey key{image, protocol.squashTo, protocol.tiles, perturbation};
+        const ViewsKey key{image, protocol.squashTo, protocol.tiles, protocol.ct, perturbation};
         std::optional<Views> views = views_.find(key);
         if (!views) {
             views = cebag::viewsOf(*image, info_.recipe, protocol, perturbation);
@@ -124,7 +144,7 @@ std::vector<Views> Model::viewsOf(const Images& images, const Protocol& protocol
 
 Evidence Model::spell(const Pass& pass, const Protocol& protocol) const {
     Evidence evidence{.stop = pass.stop};
-    Speller speller(*tokenizer_, prompts_->stopIds(), protocol);
+    Speller speller(*prompts_, protocol);
     for (const Token& token : pass.tokens) {
         evidence.tokens.push_back(speller.next(token));
     }
@@ -134,9 +154,9 @@ Evidence Model::spell(const Pass& pass, const Protocol& protocol) const {
         words.back().text += speller.finish();
     }
     for (const AnswerToken& token : words) {
-        evidence.answer += token.text;
+        evidence.answer += token.isThought() ? "" : token.text;
     }
-    evidence.answer = trimmed(evidence.answer);
+    evidence.answer = speller.isThinking() ? "" : trimmed(evidence.answer);
     return evidence;
 }
 
@@ -170,13 +190,13 @@ std::vector<Result<Evidence>> Model::answer(std::span<const Query> queries,
             answers.emplace_back(error);
         }
     }
-    std::vector spellers(sequences.size(), Speller(*tokenizer_, prompts_->stopIds(), protocol));
+    std::vector spellers(sequences.size(), Speller(*prompts_, protocol));
     const auto stream = [&](std::size_t sequence, const Token& token) {
         if (onToken) {
             onToken(spellers[sequence].next(token));
         }
     };
-    complete(answers, decoder_->run(sequences, stream, stop),
+    complete(answers, decoder_->get(stop).run(sequences, stream, stop),
              [&](const Evidence& begun, const Pass& pass) {
                  Evidence evidence = spell(pass, protocol);
                  evidence.promptIds = begun.promptIds;
@@ -197,12 +217,13 @@ void Model::addTextPass(std::span<const Query> queries, std::span<Result<Evidenc
             answers[i] = std::move(evidence);
         }
     }
-    complete(answers, decoder_->run(sequences, {}, stop), [](Evidence evidence, const Pass& pass) {
-        for (std::size_t i = 0; i < evidence.tokens.size(); ++i) {
-            evidence.tokens[i].logpText = pass.tokens[i].logp;
-        }
-        return evidence;
-    });
+    complete(answers, decoder_->get(stop).run(sequences, {}, stop),
+             [](Evidence evidence, const Pass& pass) {
+                 for (std::size_t i = 0; i < evidence.tokens.size(); ++i) {
+                     evidence.tokens[i].logpText = pass.tokens[i].logp;
+                 }
+                 return evidence;
+             });
 }
 
 Evidence Model::ask(const Query& query, const Protocol& protocol, const OnAnswerToken& onToken,
@@ -228,7 +249,7 @@ std::vector<Result<Draw>> Model::draw(std::span<const DrawQuery> queries, const 
                 {prompts_->question(trimmed(wanted.query->question), views, protocol),
                  generation(protocol, wanted.sampling)});
         }
-        for (const Result<Pass>& pass : decoder_->run(sequences, {}, stop)) {
+        for (const Result<Pass>& pass : decoder_->get(stop).run(sequences, {}, stop)) {
             draws.push_back(attempt([&] { return drawOf(spell(pass.value(), protocol)); }));
         }
     }
@@ -240,7 +261,8 @@ std::string Model::answerWithoutImage(const std::string& question, const Protoco
     checkWording(question, std::nullopt);
     const Sequence sequence{prompts_->question(trimmed(question), {}, protocol),
                             generation(protocol, protocol.sampling)};
-    return spell(decoder_->run({&sequence, 1}, {}, stop).front().value(), protocol).answer;
+    const std::vector<Result<Pass>> passes = decoder_->get(stop).run({&sequence, 1}, {}, stop);
+    return spell(passes.front().value(), protocol).answer;
 }
 
 void Model::prepare(const Images& images, const Protocol& protocol, const std::stop_token& stop) {
@@ -248,7 +270,7 @@ void Model::prepare(const Images& images, const Protocol& protocol, const std::s
         {{prompts_->question("?", viewsOf(images, protocol), protocol), Ids()},
          {prompts_->question("?", {}, protocol), Ids()}}};
     // Whatever fails here fails again, and is reported, when a question is asked.
-    decoder_->run(openings, {}, stop);
+    decoder_->get(stop).run(openings, {}, stop);
 }
 
 } // namespace cebag

@@ -5,6 +5,7 @@
 #include "core/engine/engine.h"
 #include "core/inference/model_source.h"
 #include "core/inference/prompts.h"
+#include "core/inference/resident.h"
 
 #include <functional>
 #include <memory>
@@ -43,7 +44,8 @@ struct ModelInfo {
     std::string caveat;      ///< Empty if there is none.
     engine::Options options; ///< With nothing left automatic.
     ImageRecipe recipe;
-    std::filesystem::path folder;
+    ModelSource source;
+    bool takesSystem = true; ///< Without a system turn, a protocol's system text is left out.
 };
 
 /// Told of each token as it is generated. Its logpText is not known yet.
@@ -56,7 +58,7 @@ public:
           const engine::OnLoadProgress& onProgress, const std::stop_token& stop);
 
     const ModelInfo& info() const { return info_; }
-    WorkDone workDone() const { return decoder_->workDone(); }
+    WorkDone workDone() { return decoder_->get({}).workDone(); }
 
     /// Both of CEBaG's passes. The one with the image is the generation itself.
     Evidence ask(const Query& query, const Protocol& protocol, const OnAnswerToken& onToken,
@@ -85,11 +87,12 @@ private:
         std::weak_ptr<const Image> image; ///< Weak, so that the views do not keep it in memory.
         int squashTo = 0;
         bool tiles = false;
+        CtInput ct = CtInput::AsTrained;
         std::optional<std::uint64_t> perturbation;
 
         bool operator==(const ViewsKey& other) const {
             return image.lock() == other.image.lock() && squashTo == other.squashTo &&
-                   tiles == other.tiles && perturbation == other.perturbation;
+                   tiles == other.tiles && ct == other.ct && perturbation == other.perturbation;
         }
     };
 
@@ -100,7 +103,7 @@ private:
 
     ModelInfo info_;
     std::unique_ptr<const Tokenizer> tokenizer_;
-    std::unique_ptr<Decoder> decoder_;
+    std::unique_ptr<Resident<Decoder>> decoder_;
     std::unique_ptr<const Prompts> prompts_;
     Recent<ViewsKey, Views> views_{32'000'000};
 };

@@ -1,7 +1,9 @@
 #include "core/inference/model_source.h"
 
 #include "core/inference/catalogue.h"
+#include "core/inference/demands.h"
 #include "core/inference/nli.h"
+#include "core/json/config.h"
 #include "core/text/unicode.h"
 
 #include <algorithm>
@@ -18,11 +20,31 @@ bool isFolder(const fs::path& path) {
     return fs::is_directory(path, unreadable);
 }
 
+constexpr std::string_view plus = " + ";
+
+bool isAdapter(const fs::path& folder) {
+    std::error_code unreadable;
+    return !folder.empty() && fs::exists(folder / "adapter_config.json", unreadable);
+}
+
+ModelSource joined(ModelSource base, const std::string& adapter) {
+    if (adapter.empty()) {
+        return base;
+    }
+    if (!isAdapter(adapter)) {
+        throw Error(std::format("'{}' is not the folder of a PEFT adapter.", adapter),
+                    "Give the folder that holds adapter_config.json and the adapter's weights.");
+    }
+    base.adapter = fs::canonical(adapter);
+    base.name = withAdapter(base.name, base.adapter.filename().string());
+    return base;
+}
+
 void requireHubId(const std::string& text) {
     std::error_code unreadable;
     if (fs::is_regular_file(text, unreadable)) {
         throw Error(std::format("{} is a file, and a model is a folder.", text),
-                    "Give the folder that holds config.json, tokenizer.json and the weights.");
+                    "Give the folder that holds config.json, the tokenizer and the weights.");
     }
     if (!couldBeOnHub(text)) {
         throw Error(std::format("There is no model folder '{}'.", text),
@@ -43,20 +65,7 @@ std::string likelyMeant(const std::string& text, const hub::Settings& settings) 
     return found == known.end() || *found == text ? "" : *found;
 }
 
-} // namespace
-
-bool couldBeOnHub(const std::string& text) {
-    // An id with no owner is far more often a folder's name, and no model that we run has one.
-    const fs::path owner = fs::path(text).parent_path();
-    return hub::isModelId(text) && !owner.empty() && !isFolder(owner);
-}
-
-bool isOnThisMachine(const std::string& folderOrId, const hub::Settings& settings) {
-    return isFolder(folderOrId) ||
-           (hub::isModelId(folderOrId) && hub::findCached(settings, folderOrId));
-}
-
-ModelSource locateModel(const std::string& folderOrId, const hub::Settings& settings) {
+ModelSource locateBase(const std::string& folderOrId, const hub::Settings& settings) {
     if (isFolder(folderOrId)) {
         const fs::path folder = fs::canonical(folderOrId);
         return {folder.filename().string(), folder};
@@ -78,28 +87,89 @@ ModelSource locateModel(const std::string& folderOrId, const hub::Settings& sett
             : std::format("Did you mean {}?", meant));
 }
 
-ModelSource fetchModel(const std::string& id, const hub::Settings& settings,
+} // namespace
+
+std::string withAdapter(const std::string& model, const std::string& adapter) {
+    return adapter.empty() ? model : model + std::string(plus) + adapter;
+}
+
+ModelParts partsOf(const std::string& model) {
+    if (isAdapter(model)) {
+        const Result<std::string> base = attempt([&] {
+            return Config::read(fs::path(model) / "adapter_config.json")
+                .text("base_model_name_or_path", "");
+        });
+        return {base.ok() ? base.value() : "", model};
+    }
+    // Either part may hold the sign too.
+    std::size_t at = isFolder(model) ? std::string::npos : model.find(plus);
+    while (at != std::string::npos && !isFolder(model.substr(at + plus.size())) &&
+           model.find(plus, at + 1) != std::string::npos) {
+        at = model.find(plus, at + 1);
+    }
+    return at == std::string::npos
+               ? ModelParts{model}
+               : ModelParts{model.substr(0, at), model.substr(at + plus.size())};
+}
+
+bool couldBeOnHub(const std::string& text) {
+    // An id with no owner is far more often a folder's name, and no model that we run has one.
+    const fs::path owner = fs::path(text).parent_path();
+    return hub::isModelId(text) && !owner.empty() && !isFolder(owner);
+}
+
+bool isOnThisMachine(const std::string& model, const hub::Settings& settings) {
+    const std::string base = baseOf(model);
+    return isFolder(base) || (hub::isModelId(base) && hub::findCached(settings, base));
+}
+
+ModelSource locateModel(const std::string& model, const hub::Settings& settings) {
+    const ModelParts parts = partsOf(model);
+    if (isAdapter(model) && !isOnThisMachine(model, settings)) {
+        throw Error(
+            std::format("{} is an adapter for the model '{}', which is not on this machine.", model,
+                        parts.base),
+            "Fetch that model, or give both: with --model and --adapter, or in the model "
+            "dialog.");
+    }
+    return joined(locateBase(parts.base, settings), parts.adapter);
+}
+
+std::string locationOf(const ModelSource& source) {
+    // A hub id has an owner, and a folder's name never.
+    const std::size_t owner = source.name.find('/');
+    return withAdapter(owner == std::string::npos ? source.folder.string()
+                                                  : source.name.substr(0, source.name.find(plus)),
+                       source.adapter.string());
+}
+
+ModelSource fetchModel(const std::string& model, const hub::Settings& settings,
                        const Registry& registry,
                        const std::function<void(const hub::Progress&)>& onProgress,
-                       std::stop_token stop) {
+                       std::stop_token stop, const std::optional<engine::Options>& toRunWith) {
+    const ModelParts parts = partsOf(model);
+    const std::string& id = parts.base;
+    joined({}, parts.adapter);
     if (isFolder(id)) {
         throw Error(
             std::format("'{}' is a folder on this machine, so there is nothing to fetch.", id),
             "Use it as the model.");
     }
     requireHubId(id);
-    if (const CatalogueEntry* entry = findInCatalogue(id)) {
+    const CatalogueEntry* entry = findInCatalogue(id);
+    if (entry && toRunWith) {
         // Known without asking, which spares the user getting a token first.
-        registry.familyFor(entry->architecture, id);
+        requireRoom(demandOf(*entry, *toRunWith), *toRunWith);
     }
     const auto requireRunnable = [&](const fs::path& folder) {
-        if (hasNliArchitecture(folder)) {
-            describeNli(folder);
-        } else {
-            registry.familyOf(folder);
+        const Demand demand =
+            demandOf({id, folder}, registry, toRunWith.value_or(engine::Options()));
+        if (toRunWith) {
+            requireRoom(demand, *toRunWith);
         }
     };
-    return {id, hub::download(settings, id, {onProgress, requireRunnable}, std::move(stop))};
+    return joined({id, hub::download(settings, id, {onProgress, requireRunnable}, std::move(stop))},
+                  parts.adapter);
 }
 
 std::vector<UsableModel> usableCachedModels(const Registry& registry,

@@ -1,10 +1,12 @@
 #pragma once
 
+#include "core/engine/engine.h"
 #include "core/extension/registry.h"
 #include "core/hub/hub.h"
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 
 namespace cebag {
@@ -14,24 +16,44 @@ struct ModelSource {
     /// The hub id, or the folder's own name without its path: it appears in exports.
     std::string name;
     std::filesystem::path folder;
+    std::filesystem::path adapter; ///< The folder of a PEFT adapter on top of it; empty for none.
+
+    bool operator==(const ModelSource&) const = default;
 };
 
-/// A folder, or a hub id that is in the cache. It never uses the network, because a mistyped
-/// folder looks like a hub id and may hold a patient's name.
-ModelSource locateModel(const std::string& folderOrId, const hub::Settings& settings);
+/// "MODEL + ADAPTER", the one text that names both wherever a model is asked for.
+std::string withAdapter(const std::string& model, const std::string& adapter);
+
+struct ModelParts {
+    std::string base;    ///< A folder or a hub id.
+    std::string adapter; ///< A folder; empty for none.
+};
+
+/// Of "MODEL + ADAPTER", of a model alone, or of an adapter's folder, which names its own base.
+ModelParts partsOf(const std::string& model);
+inline std::string baseOf(const std::string& model) {
+    return partsOf(model).base;
+}
+
+/// A folder or a hub id that is in the cache, with any adapter. It never uses the network, because
+/// a mistyped folder looks like a hub id and may hold a patient's name.
+ModelSource locateModel(const std::string& model, const hub::Settings& settings);
+
+/// The text from which locateModel() finds it again.
+std::string locationOf(const ModelSource& source);
 
 /// Downloads or updates a hub model. One that no family takes, and that is no NLI model, is
-/// refused before its weights.
-ModelSource fetchModel(const std::string& id, const hub::Settings& settings,
+/// refused before its weights, and so is one that would not fit in memory with `toRunWith`.
+ModelSource fetchModel(const std::string& model, const hub::Settings& settings,
                        const Registry& registry,
                        const std::function<void(const hub::Progress&)>& onProgress,
-                       std::stop_token stop);
+                       std::stop_token stop, const std::optional<engine::Options>& toRunWith = {});
 
 /// Whether the text is a hub id that cannot be meant as a path. Only then does fetchModel() ask.
 bool couldBeOnHub(const std::string& text);
 
 /// Whether locateModel() would find it.
-bool isOnThisMachine(const std::string& folderOrId, const hub::Settings& settings);
+bool isOnThisMachine(const std::string& model, const hub::Settings& settings);
 
 struct UsableModel {
     std::string id;

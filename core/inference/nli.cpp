@@ -3,6 +3,7 @@
 #include "core/engine/encoder.h"
 #include "core/inference/helpers.h"
 #include "core/json/config.h"
+#include "core/text/tokenizer_files.h"
 #include "core/text/unicode.h"
 #include "core/text/unigram.h"
 
@@ -17,6 +18,8 @@ namespace fs = std::filesystem;
 
 namespace {
 
+constexpr const char* nliArchitecture = "DebertaV2ForSequenceClassification";
+
 Error notNli(const fs::path& folder, const std::string& why) {
     return {
         std::format("{} is not an NLI model that this version can run: {}.", folder.string(), why),
@@ -24,9 +27,13 @@ Error notNli(const fs::path& folder, const std::string& why) {
 }
 
 std::string architectureOf(const fs::path& folder) {
-    const std::vector<std::string> names =
-        Config::readIfPresent(folder / "config.json").texts("architectures");
-    return names.empty() ? "unstated" : names.front();
+    const Config config = Config::readIfPresent(folder / "config.json");
+    const std::vector<std::string> names = config.texts("architectures");
+    if (!names.empty()) {
+        return names.front();
+    }
+    // Files that were written by hand, as Microsoft's were, may leave it out.
+    return config.text("model_type", "") == "deberta-v2" ? nliArchitecture : "unstated";
 }
 
 std::array<std::size_t, 3> classesOf(const Config& config, const fs::path& folder) {
@@ -69,7 +76,8 @@ EncoderSpec networkOf(const Config& config) {
                      .layers = config.count("num_hidden_layers", 24, 1024),
                      .classes = 3,
                      .normEpsilon = config.positive("layer_norm_eps", 1e-7),
-                     .unusedTensors = {"deberta.embeddings.position_"}};
+                     .unusedTensors = {"deberta.embeddings.position_", ".pos_key_proj.",
+                                       ".pos_query_proj.", "lm_predictions."}};
     const auto ifSet = [&](const char* key, int fallback) {
         return config.number(key, 0) > 0 ? config.count(key, 0) : fallback;
     };
@@ -109,7 +117,7 @@ EncoderSpec networkOf(const Config& config) {
 } // namespace
 
 bool hasNliArchitecture(const fs::path& folder) {
-    return architectureOf(folder) == "DebertaV2ForSequenceClassification";
+    return architectureOf(folder) == nliArchitecture;
 }
 
 NliDescription describeNli(const fs::path& folder) {
@@ -126,14 +134,8 @@ NliDescription describeNli(const fs::path& folder) {
 
 NliDescription checkNli(const fs::path& folder) {
     NliDescription description = describeNli(folder);
-    const auto has = [&](const char* file) { return fs::exists(folder / file); };
-    if (!has("tokenizer.json") ||
-        !(has("model.safetensors") || has("model.safetensors.index.json"))) {
-        throw Error(std::format("{} has no {}.", folder.string(),
-                                has("tokenizer.json") ? "model.safetensors" : "tokenizer.json"),
-                    "If the model is published only in older formats, load it and its tokenizer "
-                    "in transformers and write both to a folder with save_pretrained().");
-    }
+    tokenizerFilesOf(folder);
+    engine::weightFilesOf(folder);
     const Config tokenizer = Config::readIfPresent(folder / "tokenizer_config.json");
     for (const auto& [key, usual] : {std::pair("do_lower_case", false),
                                      {"split_by_punct", false},
@@ -145,13 +147,19 @@ NliDescription checkNli(const fs::path& folder) {
     return description;
 }
 
-NliModel::NliModel(const fs::path& folder, const engine::Options& options,
+NliModel::NliModel(const ModelSource& source, const engine::Options& options,
                    const std::stop_token& stop)
-    : description_(checkNli(folder)) {
+    : description_(checkNli(source.folder)),
+      encoder_({source.name, engine::footprintOf(description_.network, engine::resolve(options))},
+               options,
+               [spec = description_.network, folder = source.folder,
+                options](const engine::OnLoadProgress&, const std::stop_token& until) {
+                   return engine::loadEncoder(spec, folder, options, until);
+               }) {
     auto tokenizer = std::async(std::launch::async, [&] {
-        return std::make_shared<const UnigramTokenizer>(folder / "tokenizer.json");
+        return std::make_shared<const UnigramTokenizer>(source.folder);
     });
-    encoder_ = engine::loadEncoder(description_.network, folder, options, stop);
+    encoder_.get(stop);
     tokenizer_ = tokenizer.get();
 }
 
@@ -165,7 +173,7 @@ std::vector<Result<Entailment>> NliModel::entail(std::span<const TextPair> pairs
     }
     std::vector<Result<Entailment>> results;
     results.reserve(pairs.size());
-    for (const Result<Logits>& result : encoder_->run(inputs, stop)) {
+    for (const Result<Logits>& result : encoder_.get(stop).run(inputs, stop)) {
         results.push_back(attempt([&] {
             const Logits& logits = result.value();
             const auto probability = [&](std::size_t kind) {

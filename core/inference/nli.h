@@ -2,7 +2,8 @@
 
 #include "core/domain/encoding.h"
 #include "core/domain/services.h"
-#include "core/engine/engine.h"
+#include "core/inference/model_source.h"
+#include "core/inference/resident.h"
 
 #include <array>
 
@@ -28,7 +29,7 @@ bool hasNliArchitecture(const std::filesystem::path& folder);
 /// A loaded model of natural language inference. Use it only from the thread that made it.
 class NliModel {
 public:
-    NliModel(const std::filesystem::path& folder, const engine::Options& options,
+    NliModel(const ModelSource& source, const engine::Options& options,
              const std::stop_token& stop);
 
     /// As Services::entail().
@@ -38,7 +39,7 @@ public:
 private:
     NliDescription description_;
     std::shared_ptr<const UnigramTokenizer> tokenizer_;
-    std::unique_ptr<Encoder> encoder_;
+    Resident<Encoder> encoder_;
 };
 
 } // namespace cebag

@@ -22,12 +22,15 @@ Prompts::Prompts(const Tokenizer& tokenizer, TurnFormat format, std::size_t toke
       tokensPerView_(tokensPerView),
       viewId_(format_.viewToken.empty() ? noToken : tokenizer.controlId(format_.viewToken)),
       stopIds_(format_.stopIds) {
+    if (!format_.start.empty()) {
+        start_ = {tokenizer.controlId(format_.start)};
+    }
     stopIds_.push_back(tokenizer.controlId(format_.endOfAnswer));
 }
 
 Ids Prompts::encode(std::span<const Piece> pieces) const {
-    Ids ids;
-    for (const TokenId id : tokenizer_->encode(pieces)) {
+    Ids ids = start_;
+    for (const TokenId id : tokenizer_->encode(pieces, format_.addedSpace)) {
         ids.insert(ids.end(), id == viewId_ ? tokensPerView_ : 1, id);
     }
     return ids;
@@ -39,17 +42,20 @@ Prompt Prompts::question(const std::string& text, std::span<const Views> images,
     for (const Views& image : images) {
         imageMarkup += format_.image(image.grid);
     }
-    const bool imageFirst = protocol.imageFirst && !images.empty();
+    const bool imageFirst = (protocol.imageFirst || format_.imageAlwaysFirst) && !images.empty();
 
-    std::vector pieces{markup(format_.start)};
-    if (!protocol.system.empty()) {
+    std::vector pieces{markup(format_.opening)};
+    if (format_.takesSystem && !protocol.system.empty()) {
         pieces.insert(
             pieces.end(),
             {markup(format_.beforeSystem), {protocol.system}, markup(format_.afterSystem)});
     }
     pieces.push_back(
         markup(imageFirst ? format_.beforeUserImage + imageMarkup : format_.beforeUserText));
-    pieces.push_back({protocol.instruction});
+    std::string& instruction = pieces.emplace_back(protocol.instruction).text;
+    if (format_.trimsText) {
+        instruction.erase(0, instruction.find_first_not_of(" \t\r\n"));
+    }
     Ids lead = encode(pieces);
     pieces.push_back({text});
     pieces.push_back(markup((imageFirst ? "" : imageMarkup) + format_.afterUser));
@@ -76,7 +82,9 @@ Prompt Prompts::question(const std::string& text, std::span<const Views> images,
 }
 
 Ids Prompts::answer(const std::string& text) const {
-    return encode(std::vector{markup(format_.beforeAnswer), {text}, markup(format_.endOfAnswer)});
+    return tokenizer_->encode(
+        std::vector{markup(format_.beforeAnswer), {text}, markup(format_.endOfAnswer)},
+        AddedSpace::Never);
 }
 
 } // namespace cebag

@@ -21,6 +21,8 @@ public:
     Ids answer(const std::string& text) const;
 
     const Ids& stopIds() const { return stopIds_; }
+    const TurnFormat& format() const { return format_; }
+    const Tokenizer& tokenizer() const { return *tokenizer_; }
 
 private:
     Ids encode(std::span<const Tokenizer::Piece> pieces) const;
@@ -29,6 +31,7 @@ private:
     TurnFormat format_;
     std::size_t tokensPerView_;
     TokenId viewId_;
+    Ids start_;
     Ids stopIds_;
 };
 

@@ -7,6 +7,38 @@
 
 namespace cebag {
 
+namespace {
+
+Bitmap rendered(const Image& image, const std::optional<CtWindows>& ct) {
+    if (!ct || image.unit != "HU" || image.channels != 1 || image.windowChosen) {
+        return renderSquare(image);
+    }
+    std::array<Window, 3> windows;
+    std::ranges::transform(ct->ranges, windows.begin(),
+                           [](const auto& range) { return Window::between(range[0], range[1]); });
+    return renderSquare(image, windows);
+}
+
+} // namespace
+
+const std::vector<std::string>& ctInputNames() {
+    static const std::vector<std::string> names{"auto", "three-windows", "one-window"};
+    return names;
+}
+
+const std::string& nameOf(CtInput input) {
+    return ctInputNames().at(static_cast<std::size_t>(input));
+}
+
+CtInput ctInputNamed(const std::string& name) {
+    for (const CtInput input : {CtInput::ThreeWindows, CtInput::OneWindow}) {
+        if (nameOf(input) == name) {
+            return input;
+        }
+    }
+    return CtInput::AsTrained;
+}
+
 const std::vector<Protocol>& protocols() {
     constexpr const char* system = "You are a medical image analysis expert.";
     static const std::vector<Protocol> known{
@@ -32,15 +64,33 @@ const Protocol* findProtocol(const std::string& name) {
 }
 
 std::string describe(const Protocol& protocol) {
-    Protocol untiled = protocol;
-    untiled.tiles = false;
-    const bool edited = std::ranges::count(protocols(), untiled) == 0;
-    return protocol.name + (edited ? ", edited" : "") + (protocol.tiles ? ", tiles" : "");
+    Protocol worded = protocol;
+    worded.tiles = false;
+    worded.ct = CtInput::AsTrained;
+    const bool edited = std::ranges::count(protocols(), worded) == 0;
+    return protocol.name + (edited ? ", edited" : "") + (protocol.tiles ? ", tiles" : "") +
+           (protocol.ct == worded.ct ? "" : ", CT " + nameOf(protocol.ct));
+}
+
+bool showsThreeWindows(const ImageRecipe& recipe, const Protocol& protocol) {
+    return recipe.ct && (protocol.ct == CtInput::AsTrained ? recipe.ct->usual
+                                                           : protocol.ct == CtInput::ThreeWindows);
+}
+
+void requireFit(const Protocol& protocol, const ImageRecipe& recipe) {
+    if (protocol.tiles && recipe.longEdge == 0) {
+        throw Error("This model takes no tiles; only SmolVLM does.",
+                    "Leave out --tiles, or switch tiles off in the protocol.");
+    }
+    if (protocol.ct == CtInput::ThreeWindows && !recipe.ct) {
+        throw Error("This model does not take CT in three windows; only Gemma 3 does.",
+                    "Leave out --ct, or set CT to automatic in the protocol.");
+    }
 }
 
 Views viewsOf(const Image& image, const ImageRecipe& recipe, const Protocol& protocol,
               std::optional<std::uint64_t> perturbation) {
-    Bitmap pixels = renderSquare(image);
+    Bitmap pixels = rendered(image, showsThreeWindows(recipe, protocol) ? recipe.ct : std::nullopt);
     if (protocol.squashTo > 0) {
         pixels = resize(pixels, protocol.squashTo, protocol.squashTo, Filter::Bilinear);
     }

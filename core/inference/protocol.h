@@ -9,6 +9,15 @@
 
 namespace cebag {
 
+/// Whether CT is shown in three windows, to a model whose family knows them.
+enum class CtInput { AsTrained, ThreeWindows, OneWindow };
+
+/// "auto", "three-windows" and "one-window", in the order of the enumeration.
+const std::vector<std::string>& ctInputNames();
+const std::string& nameOf(CtInput input);
+/// AsTrained for any other name.
+CtInput ctInputNamed(const std::string& name);
+
 /// How a question is put to a model and how its answer is scored.
 struct Protocol {
     std::string name;
@@ -17,6 +26,7 @@ struct Protocol {
     bool imageFirst = true;
     int squashTo = 0; ///< If not 0, images are first squashed to a square of this side.
     bool tiles = false;
+    CtInput ct = CtInput::AsTrained;
     Sampling sampling;
     int maxNewTokens = 200;
     bool scoreStopToken = true;
@@ -33,6 +43,11 @@ const Protocol* findProtocol(const std::string& name);
 
 /// The name, and how the protocol differs from the one of that name: "default, edited, tiles".
 std::string describe(const Protocol& protocol);
+
+bool showsThreeWindows(const ImageRecipe& recipe, const Protocol& protocol);
+
+/// Throws an Error if the protocol asks for a kind of input that the model cannot take.
+void requireFit(const Protocol& protocol, const ImageRecipe& recipe);
 
 /// What a model sees of an image. It depends on the image's own window, never on the viewer's.
 /// `perturbation` is the seed for a perturbed copy.

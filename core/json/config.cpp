@@ -33,6 +33,26 @@ bool Config::has(const std::string& key) const {
     return object_->contains(key) && !object_->at(key).is_null();
 }
 
+bool Config::isNull(const std::string& key) const {
+    return object_->contains(key) && !has(key);
+}
+
+std::vector<std::string> Config::keys() const {
+    std::vector<std::string> names;
+    for (const auto& entry : object_->items()) {
+        names.push_back(entry.key());
+    }
+    return names;
+}
+
+bool Config::isOff(const std::string& key) const {
+    if (!has(key)) {
+        return true;
+    }
+    const json& value = object_->at(key);
+    return value.empty() || value == false || value == 0 || value == json("");
+}
+
 Config Config::section(const std::string& key) const {
     if (has(key) && !object_->at(key).is_object()) {
         throw invalid(key, "an object");

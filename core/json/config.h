@@ -22,6 +22,11 @@ public:
     static Config readIfPresent(const std::filesystem::path& file);
 
     bool has(const std::string& key) const;
+    /// Whether the key is there with the value null, which for a few is not the same as absent.
+    bool isNull(const std::string& key) const;
+    std::vector<std::string> keys() const;
+    /// Whether the key is absent, null, false, zero or empty.
+    bool isOff(const std::string& key) const;
     /// Empty if there is no such key.
     Config section(const std::string& key) const;
 

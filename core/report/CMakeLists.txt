@@ -1,4 +1,4 @@
 cebag_library(report
   SOURCES authors_tables.cpp comparison.cpp csv_tables.cpp curves.cpp groups.cpp latex.cpp
-          methods.cpp plot.cpp report.cpp scores.cpp sheet.cpp strata.cpp text_table.cpp wording.cpp
+          methods.cpp plot.cpp published.cpp report.cpp scores.cpp sheet.cpp strata.cpp text_table.cpp wording.cpp
   PUBLIC cebag_extension cebag_stats PRIVATE cebag_runs Qt6::Core)

@@ -268,12 +268,6 @@ TextTable stratumTable(const Report& report) {
     return table;
 }
 
-TextTable settingsTable(std::span<const Report> reports) {
-    std::vector<const Report*> pointers(reports.size());
-    std::ranges::transform(reports, pointers.begin(), [](const Report& one) { return &one; });
-    return settingsTableOf(pointers, Metric::Auc);
-}
-
 TextTable settingsTable(std::span<const std::shared_ptr<const Report>> reports, Metric metric) {
     std::vector<const Report*> pointers(reports.size());
     std::ranges::transform(reports, pointers.begin(), [](const auto& one) { return one.get(); });

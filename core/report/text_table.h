@@ -31,8 +31,6 @@ TextTable stratumTable(const Report& report);
 
 /// The paper's table: a row for each report, in their order, then the means and the wins. It has a
 /// column of labellers only if they differ.
-TextTable settingsTable(std::span<const Report> reports);
-/// The same of the AUC or the AUG.
 TextTable settingsTable(std::span<const std::shared_ptr<const Report>> reports, Metric metric);
 
 } // namespace cebag

@@ -1,11 +1,17 @@
 #include "core/stats/cebag.h"
 
+#include <algorithm>
 #include <cmath>
 #include <ranges>
 
 namespace cebag {
 
 Result<Cebag> cebagOf(const Evidence& evidence) {
+    if (evidence.answer.empty() && std::ranges::any_of(evidence.tokens, &AnswerToken::isThought)) {
+        return Error(
+            "The model gave only its thinking and no answer, so there is nothing to score.",
+            "Allow it more new tokens, or reword the question.");
+    }
     if (evidence.answer.empty()) {
         return Error("The answer is empty, so there is nothing to score.",
                      "Reword the question, or type an answer and score that.");

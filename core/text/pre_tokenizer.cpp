@@ -24,11 +24,15 @@ PreTokenizer::PreTokenizer() : steps_(std::make_unique<Steps>()) {}
 
 PreTokenizer::~PreTokenizer() = default;
 
-void PreTokenizer::isolate(const std::string& pattern) {
+bool PreTokenizer::isolate(const std::string& pattern) {
     UErrorCode status = U_ZERO_ERROR;
-    steps_->patterns.emplace_back(
+    std::unique_ptr<icu::RegexPattern> compiled(
         icu::RegexPattern::compile(icu::UnicodeString::fromUTF8(pattern), 0, status));
-    check(status);
+    if (U_FAILURE(status) != 0) {
+        return false;
+    }
+    steps_->patterns.push_back(std::move(compiled));
+    return true;
 }
 
 std::vector<std::string> PreTokenizer::split(const std::string& text) const {

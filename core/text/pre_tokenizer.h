@@ -14,8 +14,9 @@ public:
     PreTokenizer(const PreTokenizer&) = delete;
     PreTokenizer& operator=(const PreTokenizer&) = delete;
 
-    /// Adds a step that makes each match of the regular expression a word of its own.
-    void isolate(const std::string& pattern);
+    /// Adds a step that makes each match of the regular expression a word of its own. False if
+    /// it is no regular expression.
+    bool isolate(const std::string& pattern);
 
     std::vector<std::string> split(const std::string& text) const;
 

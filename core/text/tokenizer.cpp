@@ -1,9 +1,12 @@
 #include "core/text/tokenizer.h"
 
 #include "core/text/tokenizer_faults.h"
+#include "core/text/tokenizer_files.h"
+#include "core/text/unicode.h"
 
 #include <nlohmann/json.hpp>
 #include <unicode/unistr.h>
+#include <unicode/utf8.h>
 
 #include <algorithm>
 #include <format>
@@ -16,6 +19,18 @@ namespace {
 
 constexpr const char* wordPattern =
     R"('s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+)";
+
+constexpr const char* spaceMark = "\u2581";
+constexpr int nestingLimit = 4;
+
+std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
+    std::string result;
+    for (std::size_t at = 0; (at = text.find(from)) != std::string_view::npos;) {
+        result.append(text.substr(0, at)).append(to);
+        text.remove_prefix(at + from.size());
+    }
+    return result.append(text);
+}
 
 /// A byte-level vocabulary spells each byte as a visible character: itself where it is one in
 /// Latin-1, and otherwise the next unused character from U+0100 on.
@@ -50,12 +65,23 @@ bool isSet(const json& object, const char* key) {
 
 } // namespace
 
-Tokenizer::Tokenizer(std::filesystem::path file) : file_(std::move(file)) {
-    const json description = readJson(file_, fetchModelAgain);
+Tokenizer::Tokenizer(const std::filesystem::path& folder)
+    : file_(tokenizerFilesOf(folder).front()) {
     try {
-        readPipeline(description);
-        readModel(description.at("model"));
-        readControls(description.at("added_tokens"));
+        const json description = describeTokenizer(folder);
+        const json& model = description.at("model");
+        const auto type = model.at("type").get<std::string>();
+        require(type == "BPE", "the model " + type);
+        if (isSet(description, "normalizer")) {
+            readNormalizer(description.at("normalizer"), 0);
+        }
+        if (isSet(description, "pre_tokenizer")) {
+            readPreTokenizer(description.at("pre_tokenizer"), 0);
+        }
+        require(byteLevel_ != marksSpaces_, "a vocabulary of neither bytes nor marked words");
+        readVocabulary(model);
+        readAdded(description.at("added_tokens"));
+        readMerges(model.at("merges"));
     } catch (const json::exception&) {
         throw incomplete(file_);
     }
@@ -67,25 +93,48 @@ void Tokenizer::require(bool supported, const std::string& feature) const {
     }
 }
 
-void Tokenizer::readPipeline(const json& description) {
-    const auto type = description.at("model").at("type").get<std::string>();
-    require(type == "BPE", "the model " + type);
-    require(!isSet(description, "normalizer"), "a normalizer");
-    if (isSet(description, "pre_tokenizer")) {
-        readPreTokenizer(description.at("pre_tokenizer"), 0);
+void Tokenizer::readNormalizer(const json& step, int depth) {
+    const auto type = step.at("type").get<std::string>();
+    if (type == "Sequence" && depth < nestingLimit) {
+        for (const json& inner : step.at("normalizers")) {
+            readNormalizer(inner, depth + 1);
+        }
+    } else if (type == "NFC") {
+        composes_ = true;
+    } else if (type == "Prepend" && step.at("prepend") == spaceMark) {
+        addedSpace_ = AddedSpace::Always;
+    } else {
+        require(type == "Replace" && step.at("pattern").value("String", "") == " " &&
+                    step.at("content") == spaceMark,
+                "the normalizer " + type);
+        marksSpaces_ = true;
     }
-    require(byteLevel_, "a vocabulary of characters rather than bytes");
 }
 
 void Tokenizer::readPreTokenizer(const json& step, int depth) {
     const auto type = step.at("type").get<std::string>();
     require(!byteLevel_, "a pre-tokenizer after ByteLevel");
-    if (type == "Sequence" && depth < 4) {
+    if (type == "Sequence" && depth < nestingLimit) {
         for (const json& inner : step.at("pretokenizers")) {
             readPreTokenizer(inner, depth + 1);
         }
     } else if (type == "Digits") {
         preTokenizer_.isolate(isSet(step, "individual_digits") ? R"(\p{N})" : R"(\p{N}+)");
+    } else if (type == "Split") {
+        // Gemma's splits at spaces, of which its normalizer has left none.
+        if (!marksSpaces_ || step.at("pattern").value("String", "") != " ") {
+            require(step.at("behavior") == "Isolated" && !isSet(step, "invert") &&
+                        preTokenizer_.isolate(step.at("pattern").at("Regex")),
+                    "another kind of Split");
+        }
+    } else if (type == "Metaspace") {
+        require(step.value("replacement", "") == spaceMark && !step.value("split", true),
+                "a Metaspace that splits words");
+        const std::string scheme = step.value("prepend_scheme", "always");
+        if (addedSpace_ == AddedSpace::Never && scheme != "never") {
+            addedSpace_ = scheme == "first" ? AddedSpace::First : AddedSpace::EachPart;
+        }
+        marksSpaces_ = true;
     } else {
         require(type == "ByteLevel", "the pre-tokenizer " + type);
         require(!isSet(step, "add_prefix_space"), "add_prefix_space");
@@ -96,38 +145,80 @@ void Tokenizer::readPreTokenizer(const json& step, int depth) {
     }
 }
 
-void Tokenizer::readModel(const json& model) {
-    for (const char* option : {"dropout", "unk_token", "continuing_subword_prefix",
-                               "end_of_word_suffix", "byte_fallback", "ignore_merges"}) {
+void Tokenizer::readVocabulary(const json& model) {
+    for (const char* option :
+         {"dropout", "continuing_subword_prefix", "end_of_word_suffix", "ignore_merges"}) {
         require(!isSet(model, option), option);
     }
-    std::unordered_map<std::string, TokenId> ids;
+    require(!byteLevel_ || !isSet(model, "unk_token"), "unk_token");
+    require(isSet(model, "byte_fallback") != byteLevel_,
+            byteLevel_ ? "byte_fallback" : "characters without byte_fallback");
+    ids_.reserve(model.at("vocab").size());
     for (const auto& [spelling, value] : model.at("vocab").items()) {
         const auto id = value.get<TokenId>();
         if (id < 0) {
             throw incomplete(file_);
         }
-        ids[spelling] = id;
-        if (const std::string& bytes = bytes_[id] = bytesSpelledBy(spelling); bytes.size() == 1) {
+        ids_[spelling] = id;
+        size_ = std::max(size_, static_cast<std::size_t>(id) + 1);
+        const std::string& bytes = bytes_[id] =
+            byteLevel_ ? bytesSpelledBy(spelling) : replaced(spelling, spaceMark, " ");
+        if (byteLevel_ && bytes.size() == 1) {
             byteIds_[static_cast<unsigned char>(bytes.front())] = id;
         }
     }
-    // Without these, questions would lose letters or fall apart into them, and nothing would say
-    // so.
-    if (std::count(&byteIds_[' '], &byteIds_['~' + 1], std::nullopt) > 0 ||
-        !model.at("merges").is_array()) {
+    for (std::size_t byte = 0; !byteLevel_ && byte < byteIds_.size(); ++byte) {
+        if (const auto found = ids_.find(std::format("<0x{:02X}>", byte)); found != ids_.end()) {
+            byteIds_.at(byte) = found->second;
+            bytes_[found->second] = std::string(1, static_cast<char>(byte));
+        }
+    }
+    // Without these, questions would lose letters and nothing would say so.
+    const auto needed = std::span(byteIds_).subspan(byteLevel_ ? ' ' : 0x80, byteLevel_ ? 95 : 64);
+    if (std::ranges::count(needed, std::optional<TokenId>()) > 0) {
+        throw incomplete(file_);
+    }
+}
+
+void Tokenizer::readAdded(const json& added) {
+    for (const json& token : added) {
+        const auto id = token.at("id").get<TokenId>();
+        const auto text = token.at("content").get<std::string>();
+        if (text.empty() || id < 0) {
+            throw incomplete(file_);
+        }
+        size_ = std::max(size_, static_cast<std::size_t>(id) + 1);
+        bytes_[id] = marksSpaces_ ? replaced(text, spaceMark, " ") : text;
+        // MedGemma does not flag all of its control tokens as special.
+        const bool control = isSet(token, "special") || text.starts_with('<');
+        // Such a word would be looked for in the text as the normalizer leaves it.
+        const bool respelt =
+            isSet(token, "normalized") &&
+            (addedSpace_ == AddedSpace::Always ||
+             (marksSpaces_ && (text.find(' ') != std::string::npos || bytes_[id] != text)));
+        require(control || !(respelt || isSet(token, "single_word")),
+                std::format("an option on the added word '{}'", text));
+        (control ? controls_ : words_)
+            .add(text, {.id = id,
+                        .eatsSpaceBefore = isSet(token, "lstrip"),
+                        .eatsSpaceAfter = isSet(token, "rstrip")});
+    }
+}
+
+void Tokenizer::readMerges(const json& merges) {
+    if (!merges.is_array()) {
         throw incomplete(file_);
     }
     const auto idOf = [&](const std::string& spelling) {
-        const auto found = ids.find(spelling);
-        if (found == ids.end()) {
+        const auto found = ids_.find(spelling);
+        if (found == ids_.end()) {
             throw Error(
                 std::format("{} merges a token that is not in its vocabulary.", file_.string()),
                 fetchModelAgain);
         }
         return found->second;
     };
-    for (const json& merge : model.at("merges")) {
+    for (const json& merge : merges) {
         // Older files write a merge as "left right", and newer ones as a pair.
         std::array<std::string, 2> pair;
         if (merge.is_string()) {
@@ -136,72 +227,101 @@ void Tokenizer::readModel(const json& model) {
         } else {
             merge.get_to(pair);
         }
-        merges_.add(idOf(pair[0]), idOf(pair[1]), idOf(pair[0] + pair[1]));
-    }
-}
-
-void Tokenizer::readControls(const json& added) {
-    for (const json& token : added) {
-        const auto id = token.at("id").get<TokenId>();
-        const std::string& text = bytes_[id] = token.at("content").get<std::string>();
-        // A fine-tune may add ordinary words, which would then have to be matched in questions.
-        require(!text.empty() && (isSet(token, "special") || text.starts_with('<')),
-                std::format("the added word '{}'", text));
-        for (const char* option : {"lstrip", "rstrip", "single_word"}) {
-            require(!isSet(token, option), std::format("{} on the token {}", option, text));
+        // Text must not become a control token by being merged into one.
+        if (const std::string whole = pair[0] + pair[1]; !controls_.find(whole)) {
+            merges_.add(idOf(pair[0]), idOf(pair[1]), idOf(whole));
         }
-        controls_.emplace_back(text, id);
     }
-    std::ranges::stable_sort(controls_, std::greater(),
-                             [](const auto& control) { return control.first.size(); });
 }
 
-void Tokenizer::appendText(const std::string& text, Ids& ids) const {
-    for (const std::string& word : preTokenizer_.split(text)) {
-        Ids symbols;
-        for (const char byte : word) {
+Ids Tokenizer::symbolsOf(const std::string& word) const {
+    Ids symbols;
+    for (std::size_t at = 0; at < word.size();) {
+        const std::string character = word.substr(at, 1 + U8_COUNT_TRAIL_BYTES(word[at]));
+        at += character.size();
+        if (const auto found = byteLevel_ ? ids_.end() : ids_.find(character);
+            found != ids_.end()) {
+            symbols.push_back(found->second);
+            continue;
+        }
+        for (const char byte : character) {
             // Some vocabularies lack a few control bytes, which the reference library drops too.
             if (const std::optional<TokenId> id = byteIds_[static_cast<unsigned char>(byte)]) {
                 symbols.push_back(*id);
             }
         }
-        const Ids merged = merges_.apply(std::move(symbols));
+    }
+    return symbols;
+}
+
+void Tokenizer::appendPart(std::string_view part, AddedSpace addedSpace, Ids& ids) const {
+    std::string text = composes_ ? composed(part) : std::string(part);
+    if (marksSpaces_ && !text.empty()) {
+        text = replaced(text, " ", spaceMark);
+        const bool wanted =
+            addedSpace == AddedSpace::EachPart || (addedSpace == AddedSpace::First && ids.empty());
+        if (addedSpace == AddedSpace::Always || (wanted && !text.starts_with(spaceMark))) {
+            text.insert(0, spaceMark);
+        }
+    }
+    for (const std::string& word : preTokenizer_.split(text)) {
+        const Ids merged = merges_.apply(symbolsOf(word));
         ids.insert(ids.end(), merged.begin(), merged.end());
     }
 }
 
-Ids Tokenizer::encode(std::span<const Piece> pieces) const {
-    Ids ids;
-    std::string text;
-    for (const Piece& piece : pieces) {
-        if (!piece.markup) {
-            text += piece.text;
+void Tokenizer::appendText(std::string_view text, AddedSpace addedSpace, Ids& ids) const {
+    for (std::size_t at = 0; at < text.size();) {
+        const AddedTokens::Token* word = words_.atStartOf(text.substr(at));
+        if (word == nullptr) {
+            ++at;
             continue;
         }
+        appendPart(word->before(text.substr(0, at)), addedSpace, ids);
+        ids.push_back(word->id);
+        text = word->after(text.substr(at + word->length));
+        at = 0;
+    }
+    appendPart(text, addedSpace, ids);
+}
+
+Ids Tokenizer::encode(std::span<const Piece> pieces, std::optional<AddedSpace> addedSpace) const {
+    const AddedSpace space = addedSpace.value_or(addedSpace_);
+    Ids ids;
+    std::string text;
+    AddedTokens::Token last;
+    for (const Piece& piece : pieces) {
         for (std::string_view rest = piece.text; !rest.empty();) {
-            const auto control = std::ranges::find_if(
-                controls_, [&](const auto& entry) { return rest.starts_with(entry.first); });
-            if (control == controls_.end()) {
+            const AddedTokens::Token* control = piece.markup ? controls_.atStartOf(rest) : nullptr;
+            if (control == nullptr) {
                 text += rest.front();
                 rest.remove_prefix(1);
-            } else {
-                appendText(std::exchange(text, {}), ids);
-                ids.push_back(control->second);
-                rest.remove_prefix(control->first.size());
+                continue;
             }
+            appendText(control->before(last.after(text)), space, ids);
+            text.clear();
+            ids.push_back(control->id);
+            rest.remove_prefix(control->length);
+            last = *control;
         }
     }
-    appendText(text, ids);
+    appendText(last.after(text), space, ids);
     return ids;
 }
 
-TokenId Tokenizer::controlId(const std::string& token) const {
-    const auto found =
-        std::ranges::find_if(controls_, [&](const auto& entry) { return entry.first == token; });
-    if (found == controls_.end()) {
-        throw lacking(file_, token);
+std::optional<TokenId> Tokenizer::find(const std::string& token) const {
+    if (const AddedTokens::Token* control = controls_.find(token)) {
+        return control->id;
     }
-    return found->second;
+    const auto found = ids_.find(token);
+    return found == ids_.end() ? std::nullopt : std::optional(found->second);
+}
+
+TokenId Tokenizer::controlId(const std::string& token) const {
+    if (const AddedTokens::Token* control = controls_.find(token)) {
+        return control->id;
+    }
+    throw lacking(file_, token);
 }
 
 std::string Tokenizer::bytesOf(TokenId id) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/domain/model_format.h"
+#include "core/text/added_tokens.h"
 #include "core/text/bpe.h"
 #include "core/text/pre_tokenizer.h"
 
@@ -14,7 +16,8 @@
 
 namespace cebag {
 
-/// A byte-level BPE tokenizer, as a tokenizer.json describes it. Any other kind is refused by name.
+/// A BPE tokenizer, over bytes as SmolLM2's and Qwen2's, or over characters as SentencePiece's for
+/// Llama, Mistral and Gemma. Any other kind is refused by name.
 class Tokenizer {
 public:
     /// Part of a prompt. Control tokens are recognised only in markup, so a question that spells
@@ -24,11 +27,20 @@ public:
         bool markup = false;
     };
 
-    explicit Tokenizer(std::filesystem::path file);
+    /// From a model's folder.
+    explicit Tokenizer(const std::filesystem::path& folder);
 
-    /// Adds no token of its own: a start token is part of the turn format.
-    Ids encode(std::span<const Piece> pieces) const;
+    /// The one that it was read from.
+    const std::filesystem::path& file() const { return file_; }
+    /// One more than its highest id.
+    std::size_t size() const { return size_; }
 
+    /// Adds no token of its own: a start token is part of the turn format. `addedSpace` overrules
+    /// the file.
+    Ids encode(std::span<const Piece> pieces, std::optional<AddedSpace> addedSpace = {}) const;
+
+    /// Of any kind, by its spelling.
+    std::optional<TokenId> find(const std::string& token) const;
     /// Throws an Error if there is no such control token.
     TokenId controlId(const std::string& token) const;
 
@@ -36,20 +48,29 @@ public:
     std::string bytesOf(TokenId id) const;
 
 private:
-    void readPipeline(const nlohmann::json& description);
+    void readNormalizer(const nlohmann::json& step, int depth);
     void readPreTokenizer(const nlohmann::json& step, int depth);
-    void readModel(const nlohmann::json& model);
-    void readControls(const nlohmann::json& added);
+    void readAdded(const nlohmann::json& added);
+    void readVocabulary(const nlohmann::json& model);
+    void readMerges(const nlohmann::json& merges);
     void require(bool supported, const std::string& feature) const;
-    void appendText(const std::string& text, Ids& ids) const;
+    void appendText(std::string_view text, AddedSpace addedSpace, Ids& ids) const;
+    void appendPart(std::string_view part, AddedSpace addedSpace, Ids& ids) const;
+    Ids symbolsOf(const std::string& word) const;
 
     std::filesystem::path file_;
+    bool composes_ = false;    ///< Text is brought to NFC.
+    bool marksSpaces_ = false; ///< Spaces become U+2581.
+    AddedSpace addedSpace_ = AddedSpace::Never;
     PreTokenizer preTokenizer_;
     bool byteLevel_ = false;
     std::array<std::optional<TokenId>, 256> byteIds_;
+    std::unordered_map<std::string, TokenId> ids_; ///< By spelling.
     Merges merges_;
     std::unordered_map<TokenId, std::string> bytes_;
-    std::vector<std::pair<std::string, TokenId>> controls_; ///< Longest first.
+    std::size_t size_ = 0;
+    AddedTokens controls_;
+    AddedTokens words_; ///< Added tokens that are recognised in any text.
 };
 
 } // namespace cebag

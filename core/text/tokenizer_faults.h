@@ -5,7 +5,7 @@
 
 #include <format>
 
-/// What can be wrong with a tokenizer.json of any kind. Private to this folder.
+/// What can be wrong with a tokenizer of any kind. Private to this folder.
 namespace cebag {
 
 inline Error incomplete(const std::filesystem::path& file) {

@@ -1,10 +1,12 @@
 #include "core/text/unicode.h"
 
+#include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
 #include <unicode/unistr.h>
 #include <unicode/utf8.h>
 
 #include <cstdint>
+#include <stdexcept>
 #include <utility>
 
 namespace cebag {
@@ -34,6 +36,16 @@ std::string trimmed(std::string_view text) {
         --end;
     }
     return encoded(whole.tempSubStringBetween(begin, end));
+}
+
+std::string composed(std::string_view text) {
+    UErrorCode status = U_ZERO_ERROR;
+    const icu::Normalizer2* composer = icu::Normalizer2::getNFCInstance(status);
+    if (U_FAILURE(status) != 0) {
+        throw std::runtime_error(u_errorName(status));
+    }
+    std::string bytes;
+    return composer->normalize(icu::UnicodeString::fromUTF8(text), status).toUTF8String(bytes);
 }
 
 std::string caseFolded(std::string_view text) {

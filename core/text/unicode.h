@@ -9,6 +9,9 @@ namespace cebag {
 /// Without the white space, of any script, at its ends.
 std::string trimmed(std::string_view text);
 
+/// In normal form C.
+std::string composed(std::string_view text);
+
 /// For comparing without regard to letter case.
 std::string caseFolded(std::string_view text);
 

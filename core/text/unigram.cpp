@@ -1,16 +1,17 @@
 #include "core/text/unigram.h"
 
 #include "core/text/tokenizer_faults.h"
+#include "core/text/tokenizer_files.h"
+#include "core/text/unicode.h"
 
 #include <nlohmann/json.hpp>
-#include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
+#include <unicode/unistr.h>
 #include <unicode/utf8.h>
 
 #include <algorithm>
 #include <limits>
 #include <map>
-#include <stdexcept>
 
 namespace cebag {
 
@@ -24,13 +25,7 @@ constexpr double unknownPenalty = 10; // SentencePiece's.
 /// Composed, with no white space at its end and with `wordStart` before each word. A run of white
 /// space is one gap, but a lone space of another kind, such as U+00A0, is a character.
 std::string prepared(std::string_view text) {
-    UErrorCode status = U_ZERO_ERROR;
-    const icu::Normalizer2* composer = icu::Normalizer2::getNFCInstance(status);
-    if (U_FAILURE(status) != 0) {
-        throw std::runtime_error(u_errorName(status));
-    }
-    const icu::UnicodeString whole =
-        composer->normalize(icu::UnicodeString::fromUTF8(text), status);
+    const icu::UnicodeString whole = icu::UnicodeString::fromUTF8(composed(text));
     icu::UnicodeString marked;
     std::int32_t spaces = 0;
     for (std::int32_t i = 0; i < whole.length(); ++i) {
@@ -53,7 +48,8 @@ std::string prepared(std::string_view text) {
 
 } // namespace
 
-UnigramTokenizer::UnigramTokenizer(const std::filesystem::path& file) {
+UnigramTokenizer::UnigramTokenizer(const std::filesystem::path& folder) {
+    const std::filesystem::path file = tokenizerFilesOf(folder).front();
     try {
         read(file);
     } catch (const json::exception&) {
@@ -62,7 +58,7 @@ UnigramTokenizer::UnigramTokenizer(const std::filesystem::path& file) {
 }
 
 void UnigramTokenizer::read(const std::filesystem::path& file) {
-    const json description = readJson(file, fetchModelAgain);
+    const json description = describeTokenizer(file.parent_path());
     const json& model = description.at("model");
     if (const auto type = model.at("type").get<std::string>(); type != "Unigram") {
         throw unsupported(file, "the model " + type);

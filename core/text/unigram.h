@@ -8,12 +8,12 @@
 
 namespace cebag {
 
-/// DeBERTa's tokenizer, with the vocabulary of a tokenizer.json. Like transformers, it prepares
-/// text by NFC and ignores the file's own character map. Text that spells a control token stays
-/// text.
+/// DeBERTa's tokenizer, with the vocabulary of a tokenizer.json or spm.model. Like transformers, it
+/// prepares text by NFC and ignores the file's own character map. Text that spells a control token
+/// stays text.
 class UnigramTokenizer {
 public:
-    explicit UnigramTokenizer(const std::filesystem::path& file);
+    explicit UnigramTokenizer(const std::filesystem::path& folder);
 
     /// [CLS] first [SEP] second [SEP].
     Ids encodePair(std::string_view first, std::string_view second) const;

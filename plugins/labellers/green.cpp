@@ -128,6 +128,17 @@ Label labelOf(const std::string& text) {
                          text);
 }
 
+/// GREEN's code puts its own template in place of the checkpoint's. That renders an empty reply
+/// and asks for another, and its tokenizer then adds one more end token.
+TurnFormat greensTurn() {
+    return {.name = "GREEN",
+            .start = "<s>",
+            .takesSystem = false,
+            .beforeUserText = "<|user|>\n",
+            .afterUser = "</s>\n<|assistant|>\n</s>\n<|assistant|>\n</s>",
+            .endOfAnswer = "</s>"};
+}
+
 Chat chatOf(const Prompt& prompt, const Answered& pair) {
     const auto report = [&](const std::string& text) {
         return firstWords(pair.question + " " + text, reportWords);
@@ -143,7 +154,7 @@ std::shared_ptr<const Labeller> greenWith(PromptPrint expected) {
     return labellerOf(
         {"green", "Asks GREEN for the matched findings and significant errors, as the paper does.",
          LabellerInfo::Helper::Judge, "StanfordAIMI/GREEN-radllama2-7b",
-         "GREEN's utils.py, for its prompt"},
+         "GREEN's utils.py, for its prompt", 1, greensTurn()},
         [expected = std::move(expected)](const std::filesystem::path& file) {
             return askingJudge(std::bind_front(chatOf, promptIn(file, expected)), labelOf);
         });

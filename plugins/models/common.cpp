@@ -12,16 +12,38 @@ namespace {
 
 constexpr int layerLimit = 1024;
 
-LayerSpec ropeOf(const Config& text) {
-    // Where a file has both spellings, transformers takes the older one.
-    const Config rope = text.section(text.has("rope_scaling") ? "rope_scaling" : "rope_parameters");
-    const std::string typeKey = rope.has("rope_type") ? "rope_type" : "type";
-    const std::string type = rope.text(typeKey, "default");
-    if (type != "default" && type != "linear") {
-        throw rope.unsupported(typeKey);
+/// Mistral's slides where its key is absent, and not where it is null.
+int windowOf(const Config& text, const std::string& type) {
+    if (type == "qwen2" && text.flag("use_sliding_window", false)) {
+        throw text.unsupported("use_sliding_window");
     }
-    return {rope.positive("rope_theta", text.positive("rope_theta", 10'000)),
-            type == "linear" ? rope.positive("factor", 1) : 1};
+    return type == "mistral" && !text.isNull("sliding_window") ? text.count("sliding_window", 4096)
+                                                               : 0;
+}
+
+TextSpec defaultsOf(const Config& text, const std::string& type) {
+    if (type == "mistral") {
+        return {.vocabulary = 32'000,
+                .context = 131'072,
+                .width = 4096,
+                .feedForward = 14'336,
+                .heads = 32,
+                .keyValueHeads = 8};
+    }
+    if (type == "qwen2") {
+        return {.vocabulary = 151'936,
+                .context = 32'768,
+                .width = 4096,
+                .feedForward = 22'016,
+                .heads = 32,
+                .keyValueHeads = 32,
+                .queryKeyValueBias = true};
+    }
+    if (type != "llama") {
+        throw text.unsupported("model_type");
+    }
+    return {
+        .vocabulary = 32'000, .context = 2048, .width = 4096, .feedForward = 11'008, .heads = 32};
 }
 
 } // namespace
@@ -39,20 +61,59 @@ Activation activationOf(const Config& config, const std::string& key, const std:
     return found->second;
 }
 
-TextSpec llamaSpec(const Config& text) {
-    TextSpec spec;
-    spec.vocabulary = text.count("vocab_size", 32'000);
-    spec.context = text.count("max_position_embeddings", 2048);
-    spec.width = text.count("hidden_size", 4096);
-    spec.feedForward = text.count("intermediate_size", 11'008);
-    spec.heads = text.count("num_attention_heads", 32);
-    spec.keyValueHeads = text.count("num_key_value_heads", spec.heads);
-    spec.headSize = text.count("head_dim", spec.width / spec.heads);
-    spec.layers.assign(static_cast<std::size_t>(text.count("num_hidden_layers", 32, layerLimit)),
-                       ropeOf(text));
-    spec.activation = activationOf(text, "hidden_act", "silu");
-    spec.normEpsilon = text.positive("rms_norm_eps", 1e-6);
+LayerSpec ropeOf(const Config& rope, double theta) {
+    const std::string typeKey = rope.has("rope_type") ? "rope_type" : "type";
+    const std::string type = rope.text(typeKey, "default");
+    if (type != "default" && type != "linear") {
+        throw rope.unsupported(typeKey);
+    }
+    return {rope.positive("rope_theta", theta), type == "linear" ? rope.positive("factor", 1) : 1};
+}
+
+TextSpec textSpec(const Config& text, TextSpec defaults, int layers) {
+    for (const char* key : {"attention_bias", "mlp_bias"}) {
+        if (!defaults.queryKeyValueBias && text.flag(key, false)) {
+            throw text.unsupported(key);
+        }
+    }
+    TextSpec spec = std::move(defaults);
+    spec.vocabulary = text.count("vocab_size", spec.vocabulary);
+    spec.context = text.count("max_position_embeddings", spec.context);
+    spec.width = text.count("hidden_size", spec.width);
+    spec.feedForward = text.count("intermediate_size", spec.feedForward);
+    spec.heads = text.count("num_attention_heads", spec.heads);
+    const bool ungrouped = spec.keyValueHeads == 0 || text.isNull("num_key_value_heads");
+    spec.keyValueHeads =
+        text.count("num_key_value_heads", ungrouped ? spec.heads : spec.keyValueHeads);
+    spec.headSize =
+        text.count("head_dim", spec.headSize > 0 ? spec.headSize : spec.width / spec.heads);
+    spec.layers.resize(
+        static_cast<std::size_t>(text.count("num_hidden_layers", layers, layerLimit)));
+    spec.normEpsilon = text.positive("rms_norm_eps", spec.normEpsilon);
     return spec;
+}
+
+TextSpec llamaSpec(const Config& text, const std::string& type) {
+    TextSpec spec = textSpec(text, defaultsOf(text, type), 32);
+    // Where a file has both spellings, transformers takes the older one.
+    LayerSpec layer =
+        ropeOf(text.section(text.has("rope_scaling") ? "rope_scaling" : "rope_parameters"),
+               text.positive("rope_theta", 10'000));
+    layer.window = windowOf(text, type);
+    std::ranges::fill(spec.layers, layer);
+    spec.activation = activationOf(text, "hidden_act", "silu");
+    return spec;
+}
+
+std::vector<Rename> towerRenames() {
+    return {{"model.language_model.", "language_model.model."},
+            {"lm_head.", "language_model.lm_head."},
+            {"model.multi_modal_projector.", "multi_modal_projector."},
+            {"model.vision_tower.", "vision_tower."},
+            // The original LLaVA wraps its tower twice, and transformers 5 not at all.
+            {"vision_tower.vision_tower.", "vision_tower."},
+            {"vision_tower.vision_model.", "vision_tower."},
+            {"vision_tower.", "vision_tower.vision_model."}};
 }
 
 VisionSpec visionSpec(const Config& vision, VisionSpec defaults) {
@@ -70,10 +131,13 @@ VisionSpec visionSpec(const Config& vision, VisionSpec defaults) {
     return spec;
 }
 
-Config imageProcessorOf(const std::filesystem::path& folder) {
+Config imageProcessorOf(const std::filesystem::path& folder, bool required) {
     const Config processor = Config::readIfPresent(folder / "processor_config.json");
-    return processor.has("image_processor") ? processor.section("image_processor")
-                                            : Config::read(folder / "preprocessor_config.json");
+    if (processor.has("image_processor")) {
+        return processor.section("image_processor");
+    }
+    const std::filesystem::path file = folder / "preprocessor_config.json";
+    return required ? Config::read(file) : Config::readIfPresent(file);
 }
 
 Filter filterOf(const Config& processor, Filter fallback) {

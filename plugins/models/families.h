@@ -7,7 +7,11 @@
 namespace cebag::models {
 
 std::shared_ptr<const ModelFamily> smolVlm();
-/// Text only, with ChatML turns, as SmolLM2.
+/// With vision, as MedGemma.
+std::shared_ptr<const ModelFamily> gemma3();
+/// On Llama, Mistral or Qwen2, as LLaVA-Med and HuatuoGPT-Vision.
+std::shared_ptr<const ModelFamily> llava();
+/// Text only, as SmolLM2 and GREEN.
 std::shared_ptr<const ModelFamily> llama();
 
 } // namespace cebag::models

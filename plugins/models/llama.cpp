@@ -1,4 +1,3 @@
-#include "core/extension/text_family.h"
 #include "plugins/models/common.h"
 #include "plugins/models/families.h"
 
@@ -54,43 +53,38 @@ std::string readChatMl(const std::filesystem::path& folder) {
                                 text.empty() ? "no chat template"
                                              : "a chat template other than plain ChatML"),
                     "Choose an instruction-tuned model whose turns are plain ChatML, such as "
-                    "HuggingFaceTB/SmolLM2-1.7B-Instruct.");
+                    "HuggingFaceTB/SmolLM2-1.7B-Instruct. GREEN goes with the labeller 'green'.");
     }
     return system;
 }
 
-ModelSpec networkOf(const Config& config) {
-    for (const char* key : {"attention_bias", "mlp_bias"}) {
-        if (config.flag(key, false)) {
-            throw config.unsupported(key);
-        }
-    }
-    ModelSpec spec{llamaSpec(config)};
-    spec.text.prefix = "model.";
-    spec.text.head = "lm_head.weight";
-    spec.text.tied = config.flag("tie_word_embeddings", false);
-    return spec;
-}
-
-class Llama : public TextFamily {
+class Llama : public ModelFamily {
 public:
     std::string name() const override { return "Llama"; }
     std::vector<std::string> architectures() const override { return {"LlamaForCausalLM"}; }
     std::string caveat() const override { return {}; }
+    bool sees() const override { return false; }
 
-    std::string defaultSystem(const std::filesystem::path& folder) const override {
-        return readChatMl(folder);
+    ModelSpec networkOf(const std::filesystem::path& folder) const override {
+        const Config config = Config::read(folder / "config.json");
+        ModelSpec spec{.text = llamaSpec(config), .unusedTensors = {"rotary_emb.inv_freq"}};
+        spec.text.prefix = "model.";
+        spec.text.head = "lm_head.weight";
+        spec.text.tied = config.flag("tie_word_embeddings", false);
+        return spec;
     }
 
-    ModelDescription describe(const std::filesystem::path& folder) const override {
-        readChatMl(folder);
-        return {.network = networkOf(Config::read(folder / "config.json")),
-                .turn = {.beforeSystem = std::string(systemOpening),
-                         .afterSystem = "<|im_end|>\n",
-                         .beforeUserText = "<|im_start|>user\n",
-                         .afterUser = "<|im_end|>\n<|im_start|>assistant\n",
-                         .endOfAnswer = std::string(turnEnd),
-                         .stopIds = stopIdsOf(folder)}};
+    ImageRecipe recipeOf(const std::filesystem::path& /*folder*/) const override { return {}; }
+
+    TurnFormat turnFormatOf(const std::filesystem::path& folder) const override {
+        return {.name = "ChatML",
+                .defaultSystem = readChatMl(folder),
+                .beforeSystem = std::string(systemOpening),
+                .afterSystem = "<|im_end|>\n",
+                .beforeUserText = "<|im_start|>user\n",
+                .afterUser = "<|im_end|>\n<|im_start|>assistant\n",
+                .endOfAnswer = std::string(turnEnd),
+                .stopIds = stopIdsOf(folder)};
     }
 };
 

@@ -7,7 +7,7 @@ namespace cebag::models {
 
 namespace {
 
-ModelSpec networkOf(const Config& config, const Config& processor) {
+ModelSpec networkIn(const Config& config, const Config& processor) {
     const Config text = config.section("text_config");
     if (text.text("model_type", "llama") != "llama") {
         throw text.unsupported("model_type");
@@ -48,7 +48,7 @@ std::string imageMarkup(TileGrid grid) {
 }
 
 /// Other models share the architecture but not the turn format, and would answer, badly, in ours.
-TurnFormat turnFormatOf(const std::filesystem::path& folder) {
+TurnFormat turnFormatIn(const std::filesystem::path& folder) {
     const std::string chatTemplate = chatTemplateOf(folder);
     for (const char* marker : {"<|im_start|>", "capitalize", "<end_of_utterance>", "Assistant:"}) {
         if (chatTemplate.find(marker) == std::string::npos) {
@@ -59,7 +59,8 @@ TurnFormat turnFormatOf(const std::filesystem::path& folder) {
                 "its processor.");
         }
     }
-    return {.start = "<|im_start|>",
+    return {.name = "SmolVLM",
+            .start = "<|im_start|>",
             .beforeSystem = "System: ",
             .afterSystem = "<end_of_utterance>\n",
             .beforeUserText = "User: ",
@@ -82,13 +83,19 @@ public:
 
     std::string caveat() const override { return "not a medical model"; }
 
-    ModelDescription describe(const std::filesystem::path& folder) const override {
-        const Config processor = imageProcessorOf(folder);
-        return {networkOf(Config::read(folder / "config.json"), processor),
-                {filterOf(processor, Filter::Lanczos),
-                 processor.section("max_image_size").count("longest_edge", 364, 4096),
-                 processor.section("size").count("longest_edge", 4 * 364, 4096)},
-                turnFormatOf(folder)};
+    ModelSpec networkOf(const std::filesystem::path& folder) const override {
+        return networkIn(Config::read(folder / "config.json"), imageProcessorOf(folder));
+    }
+
+    ImageRecipe recipeOf(const std::filesystem::path& folder) const override {
+        const Config processor = imageProcessorOf(folder, true);
+        return {filterOf(processor, Filter::Lanczos),
+                processor.section("max_image_size").count("longest_edge", 364, 4096),
+                processor.section("size").count("longest_edge", 4 * 364, 4096)};
+    }
+
+    TurnFormat turnFormatOf(const std::filesystem::path& folder) const override {
+        return turnFormatIn(folder);
     }
 };
 

@@ -5,12 +5,12 @@ add_test(NAME layers
 
 # The program against transformers, on real weights.
 set(compare ${oracle} ${PROJECT_SOURCE_DIR}/tests/oracle/compare.py $<TARGET_FILE:cebag>)
-add_test(NAME parity COMMAND ${compare} ${small_model} 3)
+add_test(NAME parity COMMAND ${compare} ${small_model} --cases 2)
 set_tests_properties(parity PROPERTIES FIXTURES_REQUIRED model SKIP_RETURN_CODE 77)
 
 set(starter_model HuggingFaceTB/SmolVLM-500M-Instruct)
 add_test(NAME fetch_starter COMMAND cebag pull ${starter_model})
 set_tests_properties(fetch_starter PROPERTIES FIXTURES_SETUP starter LABELS long)
-add_test(NAME parity_starter COMMAND ${compare} ${starter_model} 20)
+add_test(NAME parity_starter COMMAND ${compare} ${starter_model} --cases 20)
 set_tests_properties(parity_starter PROPERTIES
   FIXTURES_REQUIRED starter SKIP_RETURN_CODE 77 LABELS long)

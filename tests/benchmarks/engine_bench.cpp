@@ -55,7 +55,9 @@ private:
 };
 
 void benchmark(const std::filesystem::path& folder, const engine::Options& options) {
-    const ModelDescription model = Registry{{models::smolVlm()}}.familyOf(folder).describe(folder);
+    const ModelDescription model =
+        Registry{{models::gemma3(), models::llava(), models::smolVlm()}}.familyOf(folder).describe(
+            folder);
     std::cout << engine::libraries() << "; " << describe(options) << '\n';
     std::unique_ptr<Decoder> decoder;
     const double loading =

@@ -22,75 +22,6 @@ std::vector<Token> tokensOf(const nlohmann::json& list) {
     return tokens;
 }
 
-TextSpec commonText() {
-    return {.prefix = "language_model.model.",
-            .head = "language_model.lm_head.weight",
-            .vocabulary = 96,
-            .context = 1024,
-            .width = 48,
-            .feedForward = 80,
-            .heads = 4,
-            .keyValueHeads = 2,
-            .headSize = 12,
-            .normEpsilon = 1e-2};
-}
-
-VisionSpec commonVision() {
-    return {.prefix = "vision_tower.",
-            .width = 32,
-            .feedForward = 56,
-            .heads = 2,
-            .layers = 2,
-            .normEpsilon = 1e-2,
-            .mean = {0.4F, 0.5F, 0.6F},
-            .deviation = {0.3F, 0.25F, 0.35F}};
-}
-
-ModelSpec gemma3() {
-    const LayerSpec local{.ropeTheta = 100, .window = 12};
-    TextSpec text = commonText();
-    text.tied = true;
-    text.headSize = 16;
-    text.layers = {local, {.ropeTheta = 1000, .ropeScale = 8}, local};
-    text.activation = Activation::GeluTanh;
-    text.normOffset = 1;
-    text.embeddingScale = std::sqrt(text.width);
-    text.attentionScale = 1 / std::sqrt(24);
-    text.queryKeyNorms = true;
-    text.outputNorms = true;
-    text.twoWayImages = true;
-
-    VisionSpec vision = commonVision();
-    vision.imageSize = 24;
-    vision.patchSize = 3;
-    vision.finalNorm = "post_layernorm";
-    vision.projector = {
-        projector::Average{2},
-        projector::RmsNorm{"multi_modal_projector.mm_soft_emb_norm.weight", vision.normEpsilon, 1},
-        projector::Project{.weight = "multi_modal_projector.mm_input_projection_weight",
-                           .transposed = true}};
-    return {text, vision};
-}
-
-ModelSpec llava() {
-    TextSpec text = commonText();
-    text.layers.assign(3, {.window = 400});
-
-    VisionSpec vision = commonVision();
-    vision.imageSize = 48;
-    vision.patchSize = 2;
-    vision.activation = Activation::QuickGelu;
-    vision.patchBias = false;
-    vision.classToken = true;
-    vision.firstNorm = "pre_layrnorm";
-    vision.projector = {projector::Project{.weight = "multi_modal_projector.linear_1.weight",
-                                           .bias = "multi_modal_projector.linear_1.bias",
-                                           .activation = Activation::Gelu},
-                        projector::Project{.weight = "multi_modal_projector.linear_2.weight",
-                                           .bias = "multi_modal_projector.linear_2.bias"}};
-    return {text, vision, {"vision_tower.encoder.layers.2.", "vision_tower.post_layernorm."}};
-}
-
 } // namespace
 
 std::filesystem::path tinyFolder(const std::string& name) {
@@ -114,19 +45,17 @@ std::vector<TinyCase> tinyCases(const std::string& name) {
 }
 
 ModelSpec tinySpec(const std::string& name) {
-    if (name == "gemma3") {
-        return gemma3();
-    }
-    return name == "llava" ? llava() : specIn(tinyFolder(name));
+    return specIn(tinyFolder(name));
 }
 
 ModelSpec specIn(const std::filesystem::path& folder) {
-    return Registry{{models::smolVlm()}}.familyOf(folder).describe(folder).network;
+    const Registry registry{{models::gemma3(), models::llava(), models::smolVlm()}};
+    return registry.familyOf(folder).describe(folder).network;
 }
 
 std::unique_ptr<Decoder> load(const ModelSpec& spec, const std::filesystem::path& folder,
                               engine::Precision precision) {
-    return engine::loadDecoder(spec, folder, {.precision = precision, .threads = 1}, {}, {});
+    return engine::loadDecoder(spec, folder, {precision, device(), 1}, {}, {});
 }
 
 std::unique_ptr<Decoder> loadTiny(const std::string& name, engine::Precision precision) {

@@ -25,7 +25,6 @@ struct TinyCase {
 std::filesystem::path tinyFolder(const std::string& name);
 /// The first has one view and the last has none.
 std::vector<TinyCase> tinyCases(const std::string& name);
-/// A SmolVLM is read by its family; "gemma3" and "llava" are written out by hand.
 ModelSpec tinySpec(const std::string& name);
 
 /// Reads the configuration in `folder` as the program does.

@@ -33,7 +33,7 @@ class JudgeTest : public QObject {
     Q_OBJECT
 
     Registry registry_{{models::smolVlm(), models::llama()}};
-    ChatModel judge_{*models::llama(), cached(textModel).folder, {engine::Precision::Float32}, {}};
+    ChatModel judge_{*models::llama(), cached(textModel), {engine::Precision::Float32}, {}};
 
     /// Why the text model's configuration is refused once `from` is replaced in it.
     QString refusalWith(const std::string& from, const std::string& to) const {
@@ -45,6 +45,9 @@ class JudgeTest : public QObject {
             }
             test::writeFile(folder / file, text);
         }
+        for (const char* file : {"tokenizer.json", "model.safetensors"}) {
+            std::filesystem::create_symlink(cached(textModel).folder / file, folder / file);
+        }
         return test::errorOf([&] { checkHelpers(registry_, {.judge = {{"", folder.path()}}}); });
     }
 
@@ -54,7 +57,8 @@ private Q_SLOTS:
         QCOMPARE(models.size(), 2U);
         for (const auto& [id, cases] : models.items()) {
             const std::filesystem::path folder = cached(id).folder;
-            ChatModel model(registry_.familyOf(folder), folder, {engine::Precision::Float32}, {});
+            ChatModel model(registry_.familyOf(folder), cached(id), {engine::Precision::Float32},
+                            {});
             std::vector<Chat> chats;
             chats.reserve(cases.size());
             for (const json& each : cases) {

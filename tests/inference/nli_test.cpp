@@ -44,7 +44,7 @@ double errorOn(const json& cases, const std::filesystem::path& folder, Precision
 struct NliCopy : test::ModelCopy {
     NliCopy() : ModelCopy(test::reference("nli/plain").string()) {}
 
-    NliModel load() const { return {path(), {Precision::Float32}, {}}; }
+    NliModel load() const { return {{"", path()}, {Precision::Float32}, {}}; }
     QString whyNot() const {
         return test::errorOf([this] { load(); });
     }
@@ -61,7 +61,7 @@ class NliTest : public QObject {
 
 private Q_SLOTS:
     void tokensAreThoseOfTransformers() {
-        const UnigramTokenizer tokenizer(realFolder() / "tokenizer.json");
+        const UnigramTokenizer tokenizer(realFolder());
         QCOMPARE_GT(cases_.at("tokens").size(), 2000U);
         for (const json& each : cases_.at("tokens")) {
             const Ids ids = tokenizer.encodePair(each.at("pair").at(0).get<std::string>(),
@@ -92,7 +92,7 @@ private Q_SLOTS:
     void neitherOrderNorRepeatsNorEarlierCallsChangeABit() {
         const std::vector<TextPair> pairs = pairsOf(cases_.at("tiny").at("convolution"));
         for (const Precision precision : {Precision::Float32, Precision::Bfloat16}) {
-            NliModel model(test::reference("nli/convolution"), {precision}, {});
+            NliModel model({"", test::reference("nli/convolution")}, {precision}, {});
             const auto first = model.entail(pairs, {});
             std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed)
             for (std::size_t trial = 0; trial < 5; ++trial) {
@@ -174,7 +174,7 @@ private Q_SLOTS:
             const QString error =
                 test::errorOf([&] { checkHelpers({}, {.nli = {{"", copy.path()}}}); });
             VERIFY_CONTAINS(error, file);
-            VERIFY_CONTAINS(error, "save_pretrained");
+            VERIFY_CONTAINS(error, "again");
         }
     }
 

@@ -18,7 +18,7 @@ class PromptsTest : public QObject {
     Q_OBJECT
 
     std::filesystem::path folder_ = test::smallModelSource().folder;
-    Tokenizer tokenizer_{folder_ / "tokenizer.json"};
+    Tokenizer tokenizer_{folder_};
     Prompts prompts_{tokenizer_, builtInPlugins().familyOf(folder_).describe(folder_).turn, slots};
     std::vector<Views> image_{{{}, {std::make_shared<const Bitmap>()}}};
 

@@ -1,9 +1,11 @@
-"""Checks `cebag ask` against transformers on real weights and VQA-RAD cases.
+"""Compares the program with transformers on a model's own weights. It reads no patient's data.
 
-compare.py PROGRAM MODEL CASES
+./run compare MODEL [--adapter DIR] [--cases N] [--precision bfloat16]
 """
 
+import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -12,13 +14,24 @@ from pathlib import Path
 from typing import Any
 
 import torch
+import transformers
 from PIL import Image
 
-from paper_pipeline import PaperPipeline, Query, vqa_rad_queries
+from paper_pipeline import (
+    PaperPipeline,
+    Query,
+    green_prompt,
+    loaded,
+    log_probabilities,
+    quiet,
+    read_json,
+    vqa_rad_queries,
+)
 
 TOKEN_LIMIT = 40
 FLOAT32_TOLERANCE = 0.01  # In nats, for every token.
 BFLOAT16_RATIO = 1.5  # Of our mean error to that of transformers in bfloat16.
+BFLOAT16_TOLERANCE = 0.15  # The mean difference, where float32 is not there to measure against.
 
 
 @dataclass(frozen=True)
@@ -27,6 +40,15 @@ class Trial:
     query: Query
     options: tuple[str, ...] = ()  # What makes the program put the query that way.
     answer: str | None = None
+
+
+def sample_queries() -> list[Query]:
+    """On the images that come with the program."""
+    folder = next(Path(os.environ["CEBAG_SAMPLES"]).glob("lib/python*/site-packages/skimage/data"))
+    return [
+        Query((folder / "retina.jpg",), "Where is the optic disc?"),
+        Query((folder / "cell.png",), "What kind of microscopy is this?"),
+    ]
 
 
 def other_ways_of_asking(first: Query, second: Query, scratch: Path) -> list[Trial]:
@@ -51,100 +73,177 @@ def other_ways_of_asking(first: Query, second: Query, scratch: Path) -> list[Tri
     ]
 
 
-class Comparison:
-    def __init__(self, program: str, model: str) -> None:
-        self.command = [program, "ask", "--json", "--model", model]
-        self.exact = PaperPipeline(model, torch.float32)
-        self.rounded = PaperPipeline(model, torch.bfloat16)
-        self.faults: list[str] = []
-
-    def ask(self, trial: Trial, precision: str) -> Any:
-        command = [*self.command, "--precision", precision, f"--max-new-tokens={TOKEN_LIMIT}"]
-        command += ["--question", trial.query.question, *trial.options]
-        command += ["--image", *map(str, trial.query.images)]
-        if trial.answer is not None:
-            command += ["--answer", trial.answer]
-        return json.loads(subprocess.check_output(command))
-
-    def require(self, holds: bool, fault: str) -> None:
-        if not holds:
-            self.faults.append(fault)
-
-    def in_float32(self, trial: Trial) -> float:
-        """The largest error of a log-probability or an entropy."""
-        ours = self.ask(trial, "float32")
-        seeing = self.exact.inputs(trial.query, with_image=True)
-        blind = self.exact.inputs(trial.query, with_image=False)
-        tokenizer = self.exact.processor.tokenizer
-        if trial.answer is None:
-            ids = self.exact.generate(seeing, TOKEN_LIMIT)
-        else:
-            ids = tokenizer.encode(f" {trial.answer}<end_of_utterance>")
-        expected = {
-            "prompt_ids": seeing["input_ids"][0].tolist(),
-            "text_prompt_ids": blind["input_ids"][0].tolist(),
-            "answer": tokenizer.decode(ids, skip_special_tokens=True).strip(),
-            "ids": ids,
-        }
-        ours["ids"] = [token["id"] for token in ours["tokens"]]
-        for key, value in expected.items():
-            if ours[key] != value:
-                self.faults.append(f"{trial.name}: {key} is {ours[key]}, not {value}")
-                return float("inf")
-
-        whole = self.exact.log_probabilities(seeing, ids)
-        a, b = whole[range(len(ids)), ids], self.exact.score(blind, ids)
-        entropy = torch.special.entr(whole.exp()).sum(dim=-1)
-        error = float(
-            (columns(ours, "logp", "logp_text", "entropy") - torch.cat([a, b, entropy])).abs().max()
-        )
-        self.require(error <= FLOAT32_TOLERANCE, f"{trial.name}: a token is off by {error}")
-        scored = slice(-1) if "vase" in trial.options else slice(None)
-        score = float(a[scored].std(correction=0) * (1 + (a - b)[scored].mean().abs()))
-        self.require(
-            abs(ours["cebag"] - score) <= FLOAT32_TOLERANCE,
-            f"{trial.name}: CEBaG is {ours['cebag']}, not {score}",
-        )
-        print(f"{trial.name:<20}{len(ids):3} tokens  {error:.1e}  {ours['answer'][:50]!r}")
-        return error
-
-    def in_bfloat16(self, trial: Trial) -> torch.Tensor:
-        """Our errors and those of transformers, in two rows, on the answer that we give."""
-        ours = self.ask(trial, "bfloat16")
-        ids = [token["id"] for token in ours["tokens"]]
-
-        def both_passes(pipeline: PaperPipeline) -> torch.Tensor:
-            prompts = [pipeline.inputs(trial.query, with_image=seen) for seen in (True, False)]
-            return torch.cat([pipeline.score(prompt, ids) for prompt in prompts])
-
-        results = torch.stack([columns(ours, "logp", "logp_text"), both_passes(self.rounded)])
-        return (results - both_passes(self.exact)).abs()
-
-
 def columns(result: Any, *keys: str) -> torch.Tensor:
     return torch.tensor([token[key] for key in keys for token in result["tokens"]])
 
 
-def main(program: str, model: str, cases: str) -> int:
-    queries = vqa_rad_queries(int(cases))
-    trials = [Trial(query.images[0].stem, query) for query in queries]
-    comparison = Comparison(program, model)
-    with tempfile.TemporaryDirectory() as scratch:
-        others = other_ways_of_asking(queries[0], queries[1], Path(scratch))
-        worst = max(comparison.in_float32(trial) for trial in trials + others)
-    print(f"float32: largest error {worst:.1e} nats")
+def ids_of(result: Any) -> list[int]:
+    return [token["id"] for token in result["tokens"]]
 
-    errors = torch.cat([comparison.in_bfloat16(trial) for trial in trials], dim=1)
-    ours, theirs = errors.mean(dim=1).tolist()
-    print(
-        f"bfloat16: mean error {ours:.4f} nats over {errors.shape[1]} values; "
-        f"transformers {theirs:.4f}; ratio {ours / theirs:.2f}"
+
+def both_passes(pipeline: PaperPipeline, trial: Trial, ours: Any) -> torch.Tensor:
+    prompts = [pipeline.inputs(trial.query, with_image=seen) for seen in (True, False)]
+    return torch.cat([pipeline.score(prompt, ids_of(ours)) for prompt in prompts])
+
+
+class Comparison:
+    """The program runs first and transformers afterwards, so that one model is in memory."""
+
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.program = options.program
+        self.model = ["--json", "--model", options.model]
+        self.model += ["--adapter", options.adapter] if options.adapter else []
+        self.exact = options.precision == "float32"
+        self.faults: list[str] = []
+        self.checkup = self.run("doctor", "--precision", options.precision, "--max-new-tokens=8")
+        self.folder = Path(self.checkup["folder"])
+        self.adapter = self.checkup["adapter"]
+        self.dtype = getattr(torch, options.precision)
+
+    def run(self, command: str, *options: str) -> Any:
+        done = subprocess.run(
+            [self.program, command, *self.model, *options], stdout=subprocess.PIPE
+        )
+        if done.returncode != 0:
+            sys.exit(1)  # It has said why.
+        return json.loads(done.stdout)
+
+    def ask(self, trial: Trial, precision: str) -> Any:
+        options = ["--precision", precision, f"--max-new-tokens={TOKEN_LIMIT}", *trial.options]
+        options += ["--question", trial.query.question, "--image", *map(str, trial.query.images)]
+        return self.run("ask", *options, *(["--answer", trial.answer] if trial.answer else []))
+
+    def require(self, holds: bool, fault: str) -> bool:
+        if not holds:
+            self.faults.append(fault)
+        return holds
+
+    def require_close(self, name: str, ours: torch.Tensor, theirs: torch.Tensor) -> None:
+        errors = (ours - theirs).abs()
+        error = float(errors.max() if self.exact else errors.mean())
+        print(f"{name:<20}{'largest' if self.exact else 'mean'} difference {error:.1e}")
+        tolerance = FLOAT32_TOLERANCE if self.exact else BFLOAT16_TOLERANCE
+        self.require(error <= tolerance, f"{name}: the numbers are off by {error}")
+
+    def check_answer(self, pipeline: PaperPipeline, trial: Trial, ours: Any) -> None:
+        seeing, blind = (pipeline.inputs(trial.query, with_image=seen) for seen in (True, False))
+        ids = ids_of(ours)
+        spoken = [token["id"] for token in ours["tokens"] if token["scored"]]
+        expected = {
+            "prompt_ids": seeing["input_ids"][0].tolist(),
+            "text_prompt_ids": blind["input_ids"][0].tolist(),
+            "ids": ids if trial.answer is None else pipeline.turns.answer(trial.answer),
+            "answer": pipeline.tokenizer.decode(spoken, skip_special_tokens=True).strip(),
+        }
+        for key, value in expected.items():
+            given = (ours | {"ids": ids})[key]
+            if not self.require(given == value, f"{trial.name}: {key} is {given}, not {value}"):
+                return
+
+        whole = pipeline.log_probabilities(seeing, ids)
+        a, b = whole[range(len(ids)), ids], pipeline.score(blind, ids)
+        entropy = torch.special.entr(whole.exp()).sum(dim=-1)
+        self.require_close(
+            trial.name, columns(ours, "logp", "logp_text", "entropy"), torch.cat([a, b, entropy])
+        )
+        if self.exact and trial.answer is None:
+            lead = float((whole.max(dim=-1).values - a).max())
+            self.require(lead <= FLOAT32_TOLERANCE, f"{trial.name}: another token is likelier")
+            ended = ids[-1] == pipeline.tokenizer.convert_tokens_to_ids(pipeline.turns.end)
+            self.require(ended or len(ids) == TOKEN_LIMIT, f"{trial.name}: it ended too soon")
+        if self.exact and ours["cebag"] is not None:
+            scored = columns(ours, "scored")
+            score = float(a[scored].std(correction=0) * (1 + (a - b)[scored].mean().abs()))
+            self.require(
+                abs(ours["cebag"] - score) <= FLOAT32_TOLERANCE,
+                f"{trial.name}: CEBaG is {ours['cebag']}, not {score}",
+            )
+
+    def answers(self, queries: list[Query], scratch: Path) -> None:
+        plain = [Trial(query.images[0].stem, query) for query in queries]
+        trials = plain + other_ways_of_asking(queries[0], queries[-1], scratch)
+        if read_json(self.folder / "config.json")["model_type"] != "idefics3":
+            trials = [trial for trial in trials if not trial.query.tiles]
+        ours = [self.ask(trial, "float32" if self.exact else "bfloat16") for trial in trials]
+        rounded = [self.ask(trial, "bfloat16") for trial in plain if self.exact]
+
+        pipeline = PaperPipeline(self.folder, self.dtype, self.adapter)
+        for trial, result in zip(trials, ours, strict=True):
+            self.check_answer(pipeline, trial, result)
+        if not self.exact:
+            return
+        pairs = list(zip(plain, rounded, strict=True))
+        truth = torch.cat([both_passes(pipeline, *pair) for pair in pairs])
+        del pipeline
+        pipeline = PaperPipeline(self.folder, torch.bfloat16, self.adapter)
+        theirs = (torch.cat([both_passes(pipeline, *pair) for pair in pairs]) - truth).abs().mean()
+        error = (
+            (torch.cat([columns(one, "logp", "logp_text") for one in rounded]) - truth).abs().mean()
+        )
+        print(
+            f"bfloat16: mean error {error:.4f} nats over {len(truth)} values; "
+            f"transformers {theirs:.4f}; ratio {error / theirs:.2f}"
+        )
+        self.require(bool(error <= BFLOAT16_RATIO * theirs), "the error in bfloat16 is too large")
+
+    def judge(self) -> None:
+        question, ids = self.checkup["question"], ids_of(self.checkup)
+        if any(check["detail"].startswith("GREEN") for check in self.checkup["checks"]):
+            prompt = green_prompt(self.folder, question)
+        else:
+            prompt = transformers.AutoTokenizer.from_pretrained(self.folder).apply_chat_template(
+                [{"role": "user", "content": question}], add_generation_prompt=True
+            )["input_ids"]
+        if self.require(self.checkup["prompt_ids"] == prompt, f"the prompt should be {prompt}"):
+            model = loaded(
+                transformers.AutoModelForCausalLM, self.folder, self.adapter, dtype=self.dtype
+            )
+            whole = log_probabilities(model, {"input_ids": torch.tensor([prompt])}, ids)
+            self.require_close(
+                "the reply", columns(self.checkup, "logp"), whole[range(len(ids)), ids]
+            )
+
+    @torch.inference_mode()
+    def nli(self) -> None:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(self.folder)
+        model = loaded(
+            transformers.AutoModelForSequenceClassification, self.folder, dtype=self.dtype
+        )
+        names = [model.config.id2label[index].lower() for index in range(3)]
+        for number, pair in enumerate(self.checkup["pairs"], 1):
+            inputs = tokenizer(pair["premise"], pair["hypothesis"], return_tensors="pt")
+            theirs = model(**inputs).logits[0].float().softmax(0)
+            self.require_close(
+                f"pair {number}", torch.tensor([pair[name] for name in names]), theirs
+            )
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser("./run compare", description=__doc__.splitlines()[0])
+    parser.add_argument("program", help=argparse.SUPPRESS)
+    parser.add_argument("model", help="a folder, or the hub id of a downloaded model")
+    parser.add_argument("--adapter", help="the folder of a PEFT adapter")
+    parser.add_argument("--cases", type=int, help="so many of VQA-RAD's, in place of the samples")
+    parser.add_argument(
+        "--precision",
+        choices=["float32", "bfloat16"],
+        default="float32",
+        help="bfloat16 needs half the memory, and shows only gross faults",
     )
-    comparison.require(ours <= BFLOAT16_RATIO * theirs, "the error in bfloat16 is too large")
+    options = parser.parse_args()
+    quiet()
+    queries = vqa_rad_queries(options.cases) if options.cases else None
+    comparison = Comparison(options)
+    if comparison.checkup["role"] == "answers":
+        with tempfile.TemporaryDirectory() as scratch:
+            comparison.answers(queries or sample_queries(), Path(scratch))
+    else:
+        getattr(comparison, comparison.checkup["role"])()
     for fault in comparison.faults:
         print("FAULT", fault)
+    print("They differ." if comparison.faults else "They agree.")
     return 1 if comparison.faults else 0
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    sys.exit(main())

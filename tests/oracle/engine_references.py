@@ -262,6 +262,10 @@ def main() -> None:
     save_smolvlm(out)
     save(out / "gemma3", gemma3(), [[3], [3, 1], []])
     save(out / "llava", llava(), [[3], []])
+    for name in ("gemma3", "llava"):
+        write_json(
+            out / name / "preprocessor_config.json", {"image_mean": MEAN, "image_std": DEVIATION}
+        )
     save_configs(out)
 
 

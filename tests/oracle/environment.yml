@@ -12,6 +12,9 @@ dependencies:
   - pip:
       - transformers==5.17.0
       - tokenizers==0.23.*
+      - peft==0.22.*
+      - sentencepiece==0.2.*
+      - protobuf
       - pillow==12.3.*
       - pydicom==3.*
       - pylibjpeg[libjpeg,openjpeg]==2.*

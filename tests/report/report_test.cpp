@@ -1,6 +1,9 @@
+#include "core/domain/paper.h"
 #include "core/report/comparison.h"
 #include "core/report/csv_tables.h"
 #include "core/report/methods.h"
+#include "core/report/published.h"
+#include "core/report/wording.h"
 #include "tests/report/made_up_run.h"
 #include "tests/support/support.h"
 
@@ -218,7 +221,7 @@ private Q_SLOTS:
     }
 
     void settingsHaveMeansAndWins() {
-        std::vector<Report> reports;
+        std::vector<std::shared_ptr<Report>> reports;
         for (const double sign : {1, 1, -1}) {
             Run run = madeUpRun(40);
             run.header.detectors = {"up", "down"};
@@ -227,15 +230,16 @@ private Q_SLOTS:
                                 {"down", {sign * labelIn(trial).score}}};
             }
             run.header.published["up"] = {0.25};
-            reports.push_back(reportOn(run));
+            reports.push_back(std::make_shared<Report>(reportOn(run)));
         }
-        const TextTable table = settingsTable(reports);
+        const std::vector<std::shared_ptr<const Report>> shown(reports.begin(), reports.end());
+        const TextTable table = settingsTable(shown, Metric::Auc);
         QCOMPARE(table.rows[0][2].text, "1.000 (0.250)");
         QCOMPARE(table.rows[3][2].text + ' ' + table.rows[3][3].text, "0.667 0.333");
         QCOMPARE(table.rows[4][2].text + ' ' + table.rows[4][3].text, "2 1");
         QVERIFY(table.rows[3][2].best && !table.rows[3][3].best);
-        reports.back().labeller = "match";
-        QCOMPARE(settingsTable(reports).rows[2][1].text, "match");
+        reports.back()->labeller = "match";
+        QCOMPARE(settingsTable(shown, Metric::Auc).rows[2][1].text, "match");
     }
 
     void runsAreComparedInPairs() {
@@ -268,6 +272,49 @@ private Q_SLOTS:
                 VERIFY_CONTAINS(q(text), part);
             }
         }
+    }
+
+    void onlyThePapersOwnSettingsStandBesideItsMeans() {
+        std::vector<std::shared_ptr<const Report>> reports;
+        double sum = 0;
+        const auto add = [&](const char* model, const paper::Part& part,
+                             const std::function<void(RunHeader&)>& edit) {
+            Run run = madeUpRun(40, static_cast<unsigned>(reports.size()));
+            RunHeader& header = run.header;
+            header.model = model;
+            header.dataset = part.dataset;
+            header.mode = part.mode;
+            header.protocol = paper::protocol;
+            header.labelling = {paper::labeller, header.labelling.value_or(Labelling()).title,
+                                paper::judge};
+            edit(header);
+            reports.push_back(std::make_shared<const Report>(reportOn(run, {.resamples = 0})));
+        };
+        add(paper::huatuo, paper::parts[0],
+            [](RunHeader& header) { header.protocol += ", edited"; });
+        add(paper::huatuo, paper::parts[0], [](RunHeader& header) { header.model += " + lora"; });
+        add(paper::huatuo, paper::parts[0], [](RunHeader& header) { header.mode = "closed"; });
+        add(paper::huatuo, paper::parts[0], [](RunHeader& header) { header.dataset += " train"; });
+        QVERIFY(publishedMeans(reports).empty());
+
+        for (const char* model : paper::models) {
+            for (const paper::Part& part : paper::parts) {
+                QVERIFY(reports.size() == 4 || !publishedMeans(reports).front().comparable);
+                add(model, part, [](RunHeader&) {});
+                sum += aucOf(*reports.back(), "cebag");
+            }
+        }
+        const std::vector<PublishedMean> means = publishedMeans(reports);
+        QCOMPARE(means.front().ours.value_or(0), sum / 16);
+        QCOMPARE(publishedTable(means).rows.front().back().text,
+                 decimal(sum / 16 - 0.679, 3, true));
+        VERIFY_CONTAINS(q(publishedCsv(means)), ",16,0.596,0,1\r\n");
+
+        reports.pop_back();
+        add(paper::huatuo, paper::parts.back(),
+            [](RunHeader& header) { header.dataset += " (first 40)"; });
+        QCOMPARE(publishedMeans(reports).front().settings, 16U);
+        QCOMPARE(publishedTable(publishedMeans(reports)).rows.front().back().text, "–");
     }
 
     void aStopRequestEndsIt() {

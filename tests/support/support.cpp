@@ -20,6 +20,10 @@ std::filesystem::path data(const std::string& name) {
     return std::filesystem::path(qEnvironmentVariable("CEBAG_DATA").toStdString()) / name;
 }
 
+std::string device() {
+    return qEnvironmentVariable("CEBAG_TEST_DEVICE", "cpu").toStdString();
+}
+
 void writeFile(const std::filesystem::path& path, std::string_view bytes) {
     std::filesystem::create_directories(path.parent_path());
     // Never write through a link into the real model cache.

@@ -23,6 +23,9 @@ nlohmann::json referenceJson(const std::string& name);
 /// A path under the folder of public data, CEBAG_DATA.
 std::filesystem::path data(const std::string& name);
 
+/// Where the parity tests run their models: CEBAG_TEST_DEVICE, or else the processor.
+std::string device();
+
 void writeFile(const std::filesystem::path& path, std::string_view bytes);
 
 /// The message of the Error that `work` throws. Empty if it throws none, or one that lacks a

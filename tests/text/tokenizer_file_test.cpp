@@ -37,7 +37,7 @@ class TokenizerFileTest : public QObject {
 
     Tokenizer load(const std::string& bytes) const {
         test::writeFile(folder_ / "tokenizer.json", bytes);
-        return Tokenizer(folder_ / "tokenizer.json");
+        return Tokenizer(folder_.path());
     }
 
     Ids encode(const std::string& bytes, const char* markup) const {
@@ -54,6 +54,25 @@ private Q_SLOTS:
 
     void theLongestControlTokenWins() {
         QCOMPARE(encode(tinyDescription().dump(), "<s>><s>"), (Ids{301, 300}));
+    }
+
+    void anAddedWordIsFoundInAnyText() {
+        const Tokenizer tokenizer = load(tinyWith("/added_tokens/1/content", R"("bcd")"));
+        QCOMPARE(tokenizer.encode(std::vector<Tokenizer::Piece>{{"ab"}, {"cd<s>"}}),
+                 (Ids{'a', 301, '<', 's', '>'}));
+    }
+
+    void aTokenMayTakeTheSpaceBesideIt() {
+        QCOMPARE(encode(tinyWith("/added_tokens/0/lstrip", "true"), "a  <s> a"),
+                 (Ids{'a', 300, ' ', 'a'}));
+        QCOMPARE(encode(tinyWith("/added_tokens/0/rstrip", "true"), "a <s>  a"),
+                 (Ids{'a', ' ', 300, 'a'}));
+    }
+
+    void mergesNeverMakeAControlToken() {
+        const Tokenizer tokenizer =
+            load(tinyWith("/added_tokens/1", R"({"id": 202, "content": "aa", "special": true})"));
+        QCOMPARE(tokenizer.encode(std::vector<Tokenizer::Piece>{{"aa"}}), (Ids{'a', 'a'}));
     }
 
     void followsTheDigitsStep() {
@@ -86,12 +105,14 @@ private Q_SLOTS:
         row("/model/type", R"("Unigram")", "Unigram");
         row("/model/byte_fallback", "true", "byte_fallback");
         row("/model/ignore_merges", "true", "ignore_merges");
-        row("/normalizer", R"({"type": "NFC"})", "normalizer");
-        row("/pre_tokenizer", "null", "rather than bytes");
+        row("/normalizer", R"({"type": "NFKC"})", "normalizer NFKC");
+        row("/pre_tokenizer", "null", "neither bytes");
         row("/pre_tokenizer/type", R"("Metaspace")", "Metaspace");
         row("/pre_tokenizer/add_prefix_space", "true", "add_prefix_space");
-        row("/added_tokens/0/lstrip", "true", "lstrip");
-        row("/added_tokens/1/content", R"("effusion")", "effusion");
+        row("/pre_tokenizer",
+            R"({"type": "Split", "behavior": "Isolated", "pattern": {"Regex": "*"}})", "Split");
+        row("/added_tokens/1", R"({"id": 301, "content": "effusion", "single_word": true})",
+            "effusion");
     }
 
     void refusals() {

@@ -15,7 +15,7 @@ using Pieces = std::vector<Tokenizer::Piece>;
 class TokenizerTest : public QObject {
     Q_OBJECT
 
-    Tokenizer tokenizer_{test::reference("text/tokenizer.json")};
+    Tokenizer tokenizer_{test::reference("text")};
     json cases_ = test::referenceJson("text/cases.json");
 
     std::string spelled(const Ids& ids) const {

@@ -1,6 +1,5 @@
 #include "tests/ui/workbench.h"
 
-#include "app/startup.h"
 #include "resources/samples.h"
 #include "tests/support/models.h"
 #include "ui/widgets/banner.h"
@@ -15,14 +14,14 @@
 
 namespace cebag::test {
 
-Workbench::Workbench(const QVariantMap& preferences) {
+Workbench::Workbench(const QVariantMap& preferences, const Registry& plugins) {
     {
         QSettings settings(path("settings.ini"), QSettings::IniFormat);
         for (const auto& [key, value] : preferences.asKeyValueRange()) {
             settings.setValue(key, value);
         }
     }
-    window_ = std::make_unique<ui::MainWindow>(builtInPlugins(), hub_.settings(scratch_ / "cache"),
+    window_ = std::make_unique<ui::MainWindow>(plugins, hub_.settings(scratch_ / "cache"),
                                                path("settings.ini"), ImageIndex(scratch_ / "index"),
                                                sampleCases());
     window_->resize(1366, 768);
@@ -189,7 +188,7 @@ ui::CaseSheet Workbench::sheet() const {
 
 bool Workbench::waitForModel() const {
     return QTest::qWaitFor([this] { return !find("Cancel loading"); }, patience) &&
-           text("Model").contains("not a medical model");
+           !text("Model").contains("Model: none");
 }
 
 bool Workbench::waitForAnswer() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/startup.h"
 #include "tests/support/mock_hub.h"
 #include "tests/support/support.h"
 #include "ui/inspect/inspect_page.h"
@@ -19,7 +20,8 @@ inline constexpr int patience = 120'000;
 class Workbench {
 public:
     /// The preferences are keys of the settings file.
-    explicit Workbench(const QVariantMap& preferences = {});
+    explicit Workbench(const QVariantMap& preferences = {},
+                       const Registry& plugins = builtInPlugins());
 
     /// With the small model, and answers of a few tokens.
     static QVariantMap withModel(bool answerOnOpening);

@@ -1,5 +1,6 @@
 #include "ui/benchmark/benchmark_page.h"
 
+#include "core/report/published.h"
 #include "core/report/wording.h"
 #include "ui/benchmark/compare_tab.h"
 #include "ui/benchmark/detectors_tab.h"
@@ -48,6 +49,7 @@ BenchmarkPage::BenchmarkPage(RunShelf& shelf)
       metric_(new QComboBox),
       settings_(new TextTableView(tr("Table of settings"))),
       compare_(new CompareTab),
+      paper_(new TextTableView(tr("Beside the paper"))),
       newRunButtons_(new QVBoxLayout),
       thisRunButtons_(new QHBoxLayout) {
     hint_->setAlignment(Qt::AlignCenter);
@@ -128,6 +130,7 @@ QWidget* BenchmarkPage::makeFigures() {
                   tr("Breakdown"));
     tabs_->addTab(stacked({metric_, settings_}), tr("Table of settings"));
     tabs_->addTab(compare_, tr("Compare"));
+    tabs_->addTab(stacked({paper_}), tr("Beside the paper"));
 
     auto* top = new QHBoxLayout;
     top->addWidget(title_, 1);
@@ -185,7 +188,7 @@ void BenchmarkPage::select(const QList<RunPointer>& runs) {
         list_->selectionModel()->select(rows, QItemSelectionModel::ClearAndSelect);
     }
     if (rows.size() > 1) {
-        tabs_->setCurrentIndex(Settings);
+        tabs_->setCurrentIndex(tabs_->isTabVisible(Paper) ? Paper : Settings);
     }
 }
 
@@ -219,6 +222,7 @@ void BenchmarkPage::showRuns() {
                          .arg(qString(describe(report.counts, report.run->header.groupedBy)),
                               qString(report.labeller), qString(describe(report.agreement))));
     tabs_->setTabEnabled(Compare, all.size() == 2);
+    tabs_->setTabVisible(Paper, !publishedMeans(all).empty());
     const auto reports = tabs_->currentIndex() < Settings ? std::vector{run->report} : all;
     if (!std::ranges::equal(shown_, reports, {}, &std::weak_ptr<const Report>::lock)) {
         shown_.assign(reports.begin(), reports.end());
@@ -236,6 +240,8 @@ void BenchmarkPage::showTab(const std::vector<std::shared_ptr<const Report>>& re
     } else if (tabs_->currentIndex() == Settings) {
         settings_->setTable(table = settingsTable(
                                 reports, metric_->currentIndex() == 0 ? Metric::Auc : Metric::Aug));
+    } else if (tabs_->currentIndex() == Paper) {
+        paper_->setTable(table = publishedTable(publishedMeans(reports)));
     } else if (reports.size() == 2) {
         compare_->setReports(reports[0], reports[1]);
     }

@@ -42,7 +42,7 @@ protected:
     void showEvent(QShowEvent* event) override;
 
 private:
-    enum Tab { Detectors, Breakdown, Settings, Compare };
+    enum Tab { Detectors, Breakdown, Settings, Compare, Paper };
 
     QWidget* makeList();
     QWidget* makeFigures();
@@ -62,6 +62,7 @@ private:
     QComboBox* metric_;
     TextTableView* settings_;
     CompareTab* compare_;
+    TextTableView* paper_;
     QLayout* newRunButtons_;
     QLayout* thisRunButtons_;
     /// What the tab on show was last given, so that progress alone redraws nothing.

@@ -4,7 +4,7 @@
 #include "core/experiment/settings.h"
 #include "ui/figures/convert.h"
 #include "ui/session/progress.h"
-#include "ui/widgets/dialogs.h"
+#include "ui/widgets/fields.h"
 #include "ui/widgets/labels.h"
 
 #include <QCheckBox>
@@ -13,7 +13,6 @@
 #include <QGroupBox>
 #include <QLineEdit>
 #include <QSpinBox>
-#include <QStyle>
 
 namespace cebag::ui {
 
@@ -25,7 +24,7 @@ MethodsPanel::MethodsPanel(Registry registry, hub::Settings hub, const Run* earl
       summary_(plainLabel({}, QPalette::PlaceholderText)),
       nli_(new QLineEdit(usualNliModel)),
       judge_(new QLineEdit),
-      file_(new QLineEdit),
+      file_(pathEdit(tr("Choose the labeller's file"), false)),
       mayCluster_(earlier == nullptr || !earlier->header.imported ||
                   std::ranges::any_of(earlier->trials, isUnclustered)) {
     auto* layout = new QHBoxLayout(this);
@@ -91,14 +90,6 @@ QWidget* MethodsPanel::makeLabels(const Run* earlier) {
     labeller_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     summary_->setMinimumHeight(3 * fontMetrics().lineSpacing());
     summary_->setAlignment(Qt::AlignTop);
-    connect(file_->addAction(style()->standardIcon(QStyle::SP_DirOpenIcon),
-                             QLineEdit::TrailingPosition),
-            &QAction::triggered, this, [this] {
-                auto* dialog = new FileDialog(this, tr("Choose the labeller's file"),
-                                              QFileDialog::ExistingFile);
-                connect(dialog, &QFileDialog::fileSelected, file_, &QLineEdit::setText);
-                present(dialog);
-            });
     form_ = new QFormLayout(group);
     for (const auto& [name, field] : {std::pair<QString, QWidget*>(tr("Labeller"), labeller_),
                                       {tr("NLI model"), nli_},

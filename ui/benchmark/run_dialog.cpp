@@ -103,10 +103,7 @@ QListWidgetItem* RunDialog::addModel(int row, const std::string& model, const st
 void RunDialog::setLoadedModel(const ModelInfo& loaded) {
     common_.options = loaded.options;
     qDeleteAll(models_->findItems(qString(loaded.label), Qt::MatchExactly));
-    // A hub id always has an owner, and a folder's name never.
-    const bool folder = loaded.name.find('/') == std::string::npos;
-    addModel(0, folder ? loaded.folder.string() : loaded.name, loaded.label)
-        ->setCheckState(Qt::Checked);
+    addModel(0, locationOf(loaded.source), loaded.label)->setCheckState(Qt::Checked);
 }
 
 QWidget* RunDialog::makeModels(const Context& context) {

@@ -43,8 +43,9 @@ RunQueue::~RunQueue() {
 std::optional<ModelChoice> RunQueue::otherModelFor(const Job& job) const {
     const Experiment& experiment = job.experiment;
     const std::optional<ModelInfo>& loaded = service_->model();
-    const bool same = loaded && loaded->options == experiment.options &&
-                      (loaded->name == experiment.model || loaded->folder == experiment.model);
+    const bool same =
+        loaded && loaded->options == experiment.options &&
+        (loaded->name == experiment.model || locationOf(loaded->source) == experiment.model);
     if (experiment.model.empty() || same) {
         return std::nullopt;
     }
@@ -90,7 +91,8 @@ Workshop RunQueue::workshopFor(const Job& job, const std::shared_ptr<QStringList
     const auto show = [this, stop](const QString& activity, double share) {
         deliver(this, stop, [=, this] { say(State::Starting, activity, share); });
     };
-    const auto findModel = [this, show, stop, downloads = job.downloads](const std::string& model) {
+    const auto findModel = [this, show, stop, downloads = job.downloads,
+                            options = job.experiment.options](const std::string& model) {
         if (std::ranges::count(downloads, model) == 0 || isOnThisMachine(model, hub_)) {
             return locateModel(model, hub_);
         }
@@ -100,7 +102,7 @@ Workshop RunQueue::workshopFor(const Job& job, const std::shared_ptr<QStringList
                 show(describe(progress), shareOf(progress));
             }
         };
-        return fetchModel(model, hub_, registry_, onProgress, stop);
+        return fetchModel(model, hub_, registry_, onProgress, stop, options);
     };
     const auto onImagesRead = [show](std::size_t done, std::size_t total) {
         if (done % (total / 50 + 1) == 0) {
@@ -133,7 +135,7 @@ void RunQueue::start() {
         const Experiment& experiment = job.experiment;
         if (job.dataset) {
             return startRun(
-                experiment, casesOf(*job.dataset, experiment.dataset), {model.name, model.folder},
+                experiment, casesOf(*job.dataset, experiment.dataset), model.source,
                 {job.folder, true, [shelf](const auto& file) { return shelf->writerOf(file); }},
                 workshop);
         }
@@ -168,11 +170,11 @@ void RunQueue::step() {
     say(State::Stepping, qString(progress_.describe()),
         static_cast<double>(progress_.done) /
             static_cast<double>(std::max<std::size_t>(1, progress_.total)));
-    const auto work = [runner = runner_, folder = service_->model().value_or(ModelInfo()).folder,
+    const auto work = [runner = runner_, source = service_->model().value_or(ModelInfo()).source,
                        options = jobs_.front().experiment.options](Model* model,
                                                                    const std::stop_token& stop) {
         if (runner->needsModel() &&
-            (!model || model->info().folder != folder || model->info().options != options)) {
+            (!model || model->info().source != source || model->info().options != options)) {
             throw Error("The run's model is no longer loaded.", "Resume the run.");
         }
         if (!runner->done()) {
@@ -191,7 +193,7 @@ void RunQueue::step() {
                     finished_.append(jobs_.front().run);
                     end(std::nullopt);
                 } else {
-                    if (outcome.value().first.done > progress_.done) {
+                    if (outcome.value().first.done != progress_.done) {
                         shelf_->noteProgress(jobs_.front().run);
                     }
                     progress_ = outcome.value().first;

@@ -7,6 +7,7 @@
 #include "core/report/csv_tables.h"
 #include "core/report/latex.h"
 #include "core/report/methods.h"
+#include "core/report/published.h"
 #include "core/report/wording.h"
 #include "ui/figures/plot_chart.h"
 
@@ -101,6 +102,10 @@ std::vector<ExportFile> exportFilesOf(const Reports& reports, const ExportOption
             return latexOf(std::array{settingsTable(reports, Metric::Auc),
                                       settingsTable(reports, Metric::Aug)});
         });
+    }
+    if (const std::vector<PublishedMean> means = publishedMeans(reports); !means.empty()) {
+        add("published.csv", [=] { return publishedCsv(means); });
+        add("published.tex", [=] { return latexOf(std::array{publishedTable(means)}); });
     }
     add("summary.csv", [=] { return summaryCsv(settings); });
     add("strata.csv", [=] { return strataCsv(settings); });

@@ -30,6 +30,9 @@ QList<TokenCell> cellsOf(std::span<const AnswerToken> tokens, bool bothPasses) {
     QList<TokenCell> cells;
     bool continuing = false;
     for (const AnswerToken& token : tokens) {
+        if (token.isThought()) {
+            continue;
+        }
         if (!continuing || token.stop) {
             cells.emplace_back();
         }

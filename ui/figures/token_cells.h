@@ -23,7 +23,7 @@ struct TokenCell {
     bool scored = true;
 };
 
-/// `bothPasses` says whether the pass without the image has been made.
+/// `bothPasses` says whether the pass without the image has been made. Thoughts get no cell.
 QList<TokenCell> cellsOf(std::span<const AnswerToken> tokens, bool bothPasses);
 
 /// The cell's numbers, as rich text for a tooltip.

@@ -16,6 +16,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 namespace cebag::ui {
 
@@ -92,8 +93,10 @@ QLineSeries* passOf(const Evidence& evidence, float AnswerToken::* logp, const Q
 
 } // namespace
 
-std::unique_ptr<QChart> tokenChart(const Evidence& evidence, const QPalette& palette,
+std::unique_ptr<QChart> tokenChart(const Evidence& whole, const QPalette& palette,
                                    const QFont& font, double width) {
+    Evidence evidence = whole;
+    std::erase_if(evidence.tokens, std::mem_fn(&AnswerToken::isThought));
     auto chart = bareChart(palette, font);
     QCategoryAxis* across = axisIn(palette, font);
     QCategoryAxis* up = axisIn(palette, font);

@@ -1,5 +1,6 @@
 #include "ui/inspect/answer_panel.h"
 
+#include "core/inference/thought.h"
 #include "ui/figures/convert.h"
 #include "ui/figures/token_chart.h"
 #include "ui/widgets/banner.h"
@@ -43,6 +44,7 @@ AnswerPanel::AnswerPanel()
       askWithoutImage_(new QPushButton(tr("Ask with no image"))),
       reference_(new ElidedLabel),
       withoutImage_(new ElidedLabel),
+      thought_(new ElidedLabel),
       scope_(plainLabel()),
       error_(new Banner),
       stack_(new QStackedWidget),
@@ -77,6 +79,7 @@ AnswerPanel::AnswerPanel()
         tr("If the model answers the same with no image, it may not be using it"));
     reference_->setAccessibleName(tr("Reference answer"));
     withoutImage_->setAccessibleName(tr("Answer with no image"));
+    thought_->setAccessibleName(tr("Thinking"));
     scope_->setAccessibleName(tr("What the model saw"));
     QFont bold = font();
     bold.setBold(true);
@@ -89,6 +92,7 @@ AnswerPanel::AnswerPanel()
     layout->addLayout(rowOf(question_, {ask_}));
     layout->addLayout(rowOf(answerTitle_, {score_, restore_, askWithoutImage_}));
     layout->addWidget(answer_);
+    layout->addWidget(thought_);
     layout->addWidget(scope_);
     layout->addWidget(withoutImage_);
     layout->addWidget(reference_);
@@ -191,7 +195,7 @@ void AnswerPanel::startAnswer() {
 void AnswerPanel::addToken(const AnswerToken& token) {
     streamed_.push_back(token);
     heatmap_->setCells(cellsOf(streamed_, false));
-    showAnswer(token.stop
+    showAnswer(token.stop || token.isThought()
                    ? shownAnswer_
                    : (shownAnswer_ + qString(token.text)).remove(QRegularExpression("^\\s+")));
     answer_->moveCursor(QTextCursor::End);
@@ -289,6 +293,9 @@ void AnswerPanel::updateControls() {
     scope_->setVisible(!scope_->text().isEmpty() && !questionIsTouched());
     const bool analysed =
         (evidence_ || !streamed_.empty()) && !answerIsTouched() && !questionIsTouched();
+    const std::string thought = thoughtOf(evidence_ ? evidence_->tokens : streamed_);
+    thought_->setText(tr("Thinking, not scored: %1").arg(qString(thought).simplified()));
+    thought_->setVisible(analysed && !thought.empty());
     stack_->setCurrentIndex(analysed ? AnalysisPage : HintPage);
     Q_EMIT wordsChanged();
 }

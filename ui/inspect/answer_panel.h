@@ -85,6 +85,7 @@ private:
     QPushButton* askWithoutImage_;
     QLabel* reference_;
     QLabel* withoutImage_;
+    QLabel* thought_;
     QLabel* scope_;
     Banner* error_;
     QStackedWidget* stack_;

@@ -1,5 +1,6 @@
 #include "ui/session/model_service.h"
 
+#include "core/inference/demands.h"
 #include "ui/figures/convert.h"
 #include "ui/session/background.h"
 #include "ui/session/progress.h"
@@ -35,13 +36,15 @@ void ModelService::load(const ModelChoice& choice) {
                 });
             }
         };
-        const ModelSource source =
-            choice.download ? fetchModel(choice.folderOrId, settings, registry_, onProgress, stop)
-                            : locateModel(choice.folderOrId, settings);
+        const ModelSource source = choice.download
+                                       ? fetchModel(choice.folderOrId, settings, registry_,
+                                                    onProgress, stop, choice.options)
+                                       : locateModel(choice.folderOrId, settings);
         // What can be refused without the weights is refused while the old model is still there.
         const ModelFamily& family = registry_.familyOf(source.folder);
         requireSight(source, family);
         family.describe(source.folder);
+        requireRoom(demandOf(source, registry_, choice.options), choice.options);
         return source;
     };
     inBackground(
@@ -138,6 +141,16 @@ std::stop_source ModelService::measure(const Protocol& protocol,
         return measurePace(model, protocol, registry_, nli, stop);
     };
     return post({}, work, std::move(onDone));
+}
+
+std::stop_source ModelService::measure(const engine::Options& options,
+                                       std::function<void(const engine::Speed&)> onDone) {
+    return worker_.post([=, this, onDone = std::move(onDone)](std::unique_ptr<Model>&,
+                                                              const std::stop_token& stop) {
+        if (const auto speed = attempt([&] { return measureSpeed(options); }); speed.ok()) {
+            deliver(this, stop, [=] { onDone(speed.value()); });
+        }
+    });
 }
 
 std::stop_source

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/speed.h"
 #include "core/experiment/pace.h"
 #include "core/imaging/image_cache.h"
 #include "core/inference/worker.h"
@@ -50,6 +51,10 @@ public:
 
     std::stop_source measure(const Protocol& protocol,
                              std::function<void(const Result<Pace>&)> onDone);
+
+    /// Needs no model.
+    std::stop_source measure(const engine::Options& options,
+                             std::function<void(const engine::Speed&)> onDone);
 
     /// Long work, on the model's thread, which any request stops so as to go first. It gets null if
     /// there is no model, and must not throw. There is one such job at a time.

@@ -24,6 +24,7 @@ Preferences Preferences::read(const QString& file) {
     Preferences read;
     read.model.folderOrId = text("model/name");
     read.model.options.precision = engine::precisionNamed(text("model/precision"));
+    read.model.options.device = text("model/device", read.model.options.device);
     read.model.options.threads = std::max(0, settings.value("model/threads").toInt());
 
     if (const Protocol* named = findProtocol(text("protocol/name"))) {
@@ -32,6 +33,7 @@ Preferences Preferences::read(const QString& file) {
     read.protocol.system = text("protocol/system", read.protocol.system);
     read.protocol.instruction = text("protocol/instruction", read.protocol.instruction);
     read.protocol.tiles = settings.value("protocol/tiles").toBool();
+    read.protocol.ct = ctInputNamed(text("protocol/ct"));
     if (const int limit = settings.value("protocol/max_new_tokens").toInt(); limit > 0) {
         read.protocol.maxNewTokens = limit;
     }
@@ -47,11 +49,13 @@ void Preferences::write(const QString& file) const {
     QSettings settings(file, QSettings::IniFormat);
     settings.setValue("model/name", qString(model.folderOrId));
     settings.setValue("model/precision", qString(nameOf(model.options.precision)));
+    settings.setValue("model/device", qString(model.options.device));
     settings.setValue("model/threads", model.options.threads);
     settings.setValue("protocol/name", qString(protocol.name));
     settings.setValue("protocol/system", qString(protocol.system));
     settings.setValue("protocol/instruction", qString(protocol.instruction));
     settings.setValue("protocol/tiles", protocol.tiles);
+    settings.setValue("protocol/ct", qString(nameOf(protocol.ct)));
     settings.setValue("protocol/max_new_tokens", protocol.maxNewTokens);
     settings.setValue("view/theme", themeNames().at(static_cast<qsizetype>(theme)));
     settings.setValue("view/answer_on_opening", answerOnOpening);

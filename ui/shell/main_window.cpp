@@ -132,6 +132,11 @@ MainWindow::~MainWindow() {
 }
 
 void MainWindow::start() {
+    for (const auto& [file, refusal] : registry_.outside) {
+        if (!refusal.empty()) {
+            banner_->say(Error(refusal, "The rest of the program is not affected."));
+        }
+    }
     if (preferences_.model.folderOrId.empty()) {
         chooseModel();
     } else {

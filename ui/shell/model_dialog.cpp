@@ -1,10 +1,10 @@
 #include "ui/shell/model_dialog.h"
 
 #include "core/domain/bytes.h"
-#include "core/inference/catalogue.h"
-#include "core/inference/model_source.h"
+#include "core/inference/demands.h"
 #include "ui/figures/convert.h"
 #include "ui/widgets/dialogs.h"
+#include "ui/widgets/fields.h"
 #include "ui/widgets/labels.h"
 
 #include <QComboBox>
@@ -48,17 +48,23 @@ ModelDialog::ModelDialog(Registry registry, hub::Settings hub, const ModelChoice
       registry_(std::move(registry)),
       hub_(std::move(hub)),
       list_(new QTreeWidget),
-      name_(new QLineEdit),
-      token_(new QLineEdit),
+      name_(pathEdit(tr("Choose a model's folder"), true)),
+      adapter_(pathEdit(tr("Choose an adapter's folder"), true)),
+      token_(tokenEdit(hub_.token.empty())),
+      device_(new QComboBox),
       precision_(new QComboBox),
       threads_(new QSpinBox),
       explanation_(plainLabel()),
+      memory_(plainLabel()),
       go_(new QPushButton) {
     setWindowTitle(tr("Choose a model"));
     std::erase_if(registry_.families, [](const auto& family) { return !family->sees(); });
     listModels();
-    explanation_->setAlignment(Qt::AlignTop);
-    explanation_->setMinimumHeight(3 * fontMetrics().lineSpacing());
+    memory_->setAccessibleName(tr("Memory"));
+    for (QLabel* label : {explanation_, memory_}) {
+        label->setAlignment(Qt::AlignTop);
+        label->setMinimumHeight(3 * fontMetrics().lineSpacing());
+    }
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     buttons->addButton(go_, QDialogButtonBox::AcceptRole);
 
@@ -67,6 +73,7 @@ ModelDialog::ModelDialog(Registry registry, hub::Settings hub, const ModelChoice
         plainLabel(tr("Models run on this machine. Your images and questions never leave it.")));
     layout->addWidget(list_, 1);
     layout->addLayout(makeForm());
+    layout->addWidget(memory_);
     layout->addWidget(explanation_);
     layout->addWidget(buttons);
     go_->setDefault(true);
@@ -76,14 +83,23 @@ ModelDialog::ModelDialog(Registry registry, hub::Settings hub, const ModelChoice
             name_->setText(list_->selectedItems().front()->data(0, idRole).toString());
         }
     });
-    connect(name_, &QLineEdit::textChanged, this, &ModelDialog::explainChoice);
+    for (const QLineEdit* field : {name_, adapter_}) {
+        connect(field, &QLineEdit::textChanged, this, &ModelDialog::explainChoice);
+    }
+    for (const QComboBox* box : {device_, precision_}) {
+        connect(box, &QComboBox::currentIndexChanged, this, &ModelDialog::weighChoice);
+    }
     connect(buttons, &QDialogButtonBox::accepted, this, &ModelDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
 
     precision_->setCurrentIndex(static_cast<int>(current.options.precision));
     threads_->setValue(current.options.threads);
-    name_->setText(qString(current.folderOrId.empty() ? starterModel : current.folderOrId));
-    resize(700, 520);
+    device_->setCurrentIndex(std::max(0, device_->findData(qString(current.options.device))));
+    const ModelParts parts =
+        partsOf(current.folderOrId.empty() ? starterModel : current.folderOrId);
+    adapter_->setText(qString(parts.adapter));
+    name_->setText(qString(parts.base));
+    resize(700, 600);
 }
 
 void ModelDialog::listModels() {
@@ -100,9 +116,7 @@ void ModelDialog::listModels() {
     for (const CatalogueEntry& entry : catalogue()) {
         const ModelFamily* family = registry_.findFamily(entry.architecture);
         QString status = entry.gated ? tr("Needs a token") : tr("Not downloaded");
-        if (!family) {
-            status = tr("Not supported yet");
-        } else if (hub::findCached(hub_, entry.id)) {
+        if (hub::findCached(hub_, entry.id)) {
             status = tr("On this machine");
         }
         addModel(entry.inPaper ? medical : small, entry.id,
@@ -121,42 +135,66 @@ void ModelDialog::listModels() {
 
 QLayout* ModelDialog::makeForm() {
     name_->setAccessibleName(tr("Hub id or folder"));
-    auto* browse = new QPushButton(tr("&Folder…"));
-    browse->setAutoDefault(false);
-    connect(browse, &QPushButton::clicked, this, &ModelDialog::browse);
-    auto* nameRow = new QHBoxLayout;
-    nameRow->addWidget(name_);
-    nameRow->addWidget(browse);
-
-    token_->setEchoMode(QLineEdit::Password);
-    token_->setPlaceholderText(hub_.token.empty()
-                                   ? tr("Only for gated or private models; it is not stored")
-                                   : tr("Leave empty to use the token already on this machine"));
+    adapter_->setAccessibleName(tr("Adapter"));
+    adapter_->setPlaceholderText(tr("None, or the folder of your own LoRA adapter for this model"));
+    device_->setAccessibleName(tr("Device"));
+    device_->addItem(tr("Automatic"), "auto");
+    device_->addItem(tr("The processor"), "cpu");
+    QStringList gpus;
+    for (const std::string& gpu : engine::gpus()) {
+        device_->addItem(tr("GPU %1").arg(gpus.size()), qString(gpu));
+        gpus << qString(gpu);
+    }
+    if (gpus.size() > 1) {
+        device_->addItem(tr("All %1 GPUs, for benchmarks").arg(gpus.size()), gpus.join(','));
+    }
     // In the order of engine::Precision.
     precision_->addItems({tr("Automatic"), tr("float32: exact, twice the memory"), tr("bfloat16")});
+    precision_->setAccessibleName(tr("Precision"));
     threads_->setRange(0, 1024);
     threads_->setSpecialValueText(tr("One a core"));
 
     auto* form = new QFormLayout;
-    form->addRow(tr("Hub id or folder"), nameRow);
+    form->addRow(tr("Hub id or &folder"), name_);
+    form->addRow(tr("&Adapter"), adapter_);
     form->addRow(tr("Hub &token"), token_);
+    form->addRow(tr("&Device"), device_);
     form->addRow(tr("&Precision"), precision_);
     form->addRow(tr("T&hreads"), threads_);
     return form;
 }
 
-void ModelDialog::browse() {
-    auto* dialog = new FileDialog(this, tr("Choose a model's folder"), QFileDialog::Directory);
-    connect(dialog, &QFileDialog::fileSelected, name_, &QLineEdit::setText);
-    present(dialog);
+std::string ModelDialog::name() const {
+    return withAdapter(name_->text().trimmed().toStdString(),
+                       adapter_->text().trimmed().toStdString());
 }
 
-std::string ModelDialog::name() const {
-    return name_->text().trimmed().toStdString();
+engine::Options ModelDialog::options() const {
+    return {static_cast<engine::Precision>(precision_->currentIndex()),
+            device_->currentData().toString().toStdString(), threads_->value()};
 }
 
 bool ModelDialog::needsDownload() const {
-    return !isOnThisMachine(name(), hub_) && couldBeOnHub(name());
+    return !isOnThisMachine(name(), hub_) && couldBeOnHub(baseOf(name()));
+}
+
+void ModelDialog::weighChoice() {
+    const auto weigh = [model = name(), chosen = options(), registry = registry_, hub = hub_] {
+        const CatalogueEntry* entry = findInCatalogue(baseOf(model));
+        const bool here = isOnThisMachine(model, hub);
+        if (!here && !entry) {
+            return QString();
+        }
+        const Demand demand =
+            here ? demandOf(locateModel(model, hub), registry, chosen) : demandOf(*entry, chosen);
+        requireRoom(demand, chosen);
+        return tr("It needs %1.").arg(qString(describe(demand, chosen)));
+    };
+    inBackground(this, weigh, [this, request = weighing_.next()](const Result<QString>& text) {
+        if (weighing_.is(request)) {
+            memory_->setText(text.ok() ? text.value() : qString(text.error().what()));
+        }
+    });
 }
 
 QString ModelDialog::hubHost() const {
@@ -164,32 +202,35 @@ QString ModelDialog::hubHost() const {
 }
 
 void ModelDialog::explainChoice() {
+    weighChoice();
+    const std::string base = baseOf(name());
     const QSignalBlocker quiet(list_);
     list_->clearSelection();
     for (QTreeWidgetItemIterator item(list_, QTreeWidgetItemIterator::Selectable); *item; ++item) {
-        if ((*item)->data(0, idRole) == qString(name())) {
+        if ((*item)->data(0, idRole) == qString(base)) {
             list_->setCurrentItem(*item);
         }
     }
     list_->viewport()->update();
 
-    const CatalogueEntry* entry = findInCatalogue(name());
+    const CatalogueEntry* entry = findInCatalogue(base);
     const ModelFamily* family = entry ? registry_.findFamily(entry->architecture) : nullptr;
-    const bool usable = !name().empty() && (!entry || family);
+    const bool usable = !base.empty();
     go_->setEnabled(usable);
     go_->setText(usable && needsDownload() ? tr("Download and load") : tr("Load"));
     token_->setEnabled(usable && needsDownload());
 
     QStringList sentences;
-    if (entry && !family) {
-        sentences << tr("This version cannot run %1 yet. It runs these families: %2.")
-                         .arg(qString(entry->title), qString(registry_.familyNames()));
-    } else if (entry && needsDownload()) {
+    if (entry && needsDownload()) {
         sentences << tr("%1 will be downloaded from %2, once, into %3.")
                          .arg(qString(formatBytes(entry->bytes)), hubHost(),
                               qString(hub_.cache.string()));
     } else if (needsDownload()) {
         sentences << tr("This is neither a folder nor a downloaded model.");
+    }
+    if (entry && entry->gated && needsDownload()) {
+        sentences << tr(
+            "First accept its terms on its page there, and give a token of that account.");
     }
     if (family && !family->caveat().empty()) {
         sentences
@@ -200,15 +241,11 @@ void ModelDialog::explainChoice() {
 }
 
 ModelChoice ModelDialog::choice() const {
-    return {name(),
-            {.precision = static_cast<engine::Precision>(precision_->currentIndex()),
-             .threads = threads_->value()},
-            needsDownload(),
-            token_->text().trimmed().toStdString()};
+    return {name(), options(), needsDownload(), token_->text().trimmed().toStdString()};
 }
 
 void ModelDialog::accept() {
-    if (!needsDownload() || findInCatalogue(name())) {
+    if (!needsDownload() || findInCatalogue(baseOf(name()))) {
         QDialog::accept();
         return;
     }
@@ -218,7 +255,7 @@ void ModelDialog::accept() {
     question->setTextFormat(Qt::PlainText);
     question->setText(
         tr("“%1” is not on this machine. Send that name to %2 and download the model?")
-            .arg(qString(name()), hubHost()));
+            .arg(qString(baseOf(name())), hubHost()));
     question->setDefaultButton(QMessageBox::No);
     connect(question->button(QMessageBox::Yes), &QPushButton::clicked, this,
             [this] { QDialog::accept(); });

@@ -2,6 +2,7 @@
 
 #include "core/extension/registry.h"
 #include "core/hub/hub.h"
+#include "ui/session/background.h"
 #include "ui/session/model_choice.h"
 
 #include <QDialog>
@@ -29,9 +30,11 @@ public:
 private:
     void listModels();
     QLayout* makeForm();
-    void browse();
     void explainChoice();
+    void weighChoice();
+    /// With any adapter.
     std::string name() const;
+    engine::Options options() const;
     bool needsDownload() const;
     QString hubHost() const;
 
@@ -39,11 +42,15 @@ private:
     hub::Settings hub_;
     QTreeWidget* list_;
     QLineEdit* name_;
+    QLineEdit* adapter_;
     QLineEdit* token_;
+    QComboBox* device_;
     QComboBox* precision_;
     QSpinBox* threads_;
     QLabel* explanation_;
+    QLabel* memory_;
     QPushButton* go_;
+    Latest weighing_;
 };
 
 } // namespace cebag::ui

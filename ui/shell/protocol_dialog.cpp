@@ -20,8 +20,8 @@ ProtocolDialog::ProtocolDialog(const Protocol& protocol, QWidget* parent)
       system_(new QPlainTextEdit),
       instruction_(new QPlainTextEdit),
       maxNewTokens_(new QSpinBox),
-      tiles_(
-          new QCheckBox(tr("Also show the model tiles: finer detail, up to 17 times the time"))) {
+      tiles_(new QCheckBox(tr("Also show SmolVLM tiles: finer detail, up to 17 times the time"))),
+      ct_(new QComboBox) {
     setWindowTitle(tr("Protocol"));
     for (const Protocol& known : protocols()) {
         name_->addItem(qString(known.name));
@@ -34,6 +34,12 @@ ProtocolDialog::ProtocolDialog(const Protocol& protocol, QWidget* parent)
     }
     maxNewTokens_->setRange(1, 100'000);
     maxNewTokens_->setSuffix(tr(" tokens"));
+    // In the order of CtInput.
+    ct_->addItems({tr("Automatic: in three windows for MedGemma 1.5, else in one"),
+                   tr("In three windows, as red, green and blue (Gemma 3 only)"),
+                   tr("In the image's own window")});
+    system_->setToolTip(
+        tr("LLaVA-Med and HuatuoGPT-Vision have no system turn, and are not given it"));
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel |
                                          QDialogButtonBox::RestoreDefaults);
 
@@ -43,6 +49,7 @@ ProtocolDialog::ProtocolDialog(const Protocol& protocol, QWidget* parent)
     form->addRow(tr("&System text"), system_);
     form->addRow(tr("&Before the question"), instruction_);
     form->addRow(tr("&Longest answer"), maxNewTokens_);
+    form->addRow(tr("&CT is shown"), ct_);
     form->addRow(QString(), tiles_);
     form->addRow(plainLabel(
         tr("A change clears the answers in the list, because their scores would not compare."),
@@ -64,8 +71,9 @@ const Protocol& ProtocolDialog::named() const {
 
 void ProtocolDialog::fill(const Protocol& protocol) {
     name_->setCurrentText(qString(protocol.name));
-    QStringList summary{protocol.imageFirst ? tr("The image comes before the question.")
-                                            : tr("The image comes after the question.")};
+    QStringList summary{protocol.imageFirst
+                            ? tr("The image comes before the question.")
+                            : tr("The image comes after the question, except for LLaVA.")};
     if (protocol.squashTo > 0) {
         summary << tr("It is first squashed to %1 × %1.").arg(protocol.squashTo);
     }
@@ -80,6 +88,7 @@ void ProtocolDialog::fill(const Protocol& protocol) {
     instruction_->setPlainText(qString(protocol.instruction));
     maxNewTokens_->setValue(protocol.maxNewTokens);
     tiles_->setChecked(protocol.tiles);
+    ct_->setCurrentIndex(static_cast<int>(protocol.ct));
 }
 
 Protocol ProtocolDialog::protocol() const {
@@ -88,6 +97,7 @@ Protocol ProtocolDialog::protocol() const {
     edited.instruction = instruction_->toPlainText().toStdString();
     edited.maxNewTokens = maxNewTokens_->value();
     edited.tiles = tiles_->isChecked();
+    edited.ct = static_cast<CtInput>(ct_->currentIndex());
     return edited;
 }
 

@@ -31,6 +31,7 @@ private:
     QPlainTextEdit* instruction_;
     QSpinBox* maxNewTokens_;
     QCheckBox* tiles_;
+    QComboBox* ct_;
 };
 
 } // namespace cebag::ui

@@ -3,6 +3,7 @@
 #include "core/experiment/plan.h"
 #include "core/experiment/settings.h"
 #include "ui/benchmark/benchmark_page.h"
+#include "ui/benchmark/paper_dialog.h"
 #include "ui/benchmark/report_exporter.h"
 #include "ui/benchmark/run_dialog.h"
 #include "ui/benchmark/run_entries.h"
@@ -60,6 +61,7 @@ RunCommands::RunCommands(const Registry& registry, const hub::Settings& hub,
 RunCommands::~RunCommands() {
     closing_.request_stop();
     delete dialog_;
+    delete paperDialog_;
     // These use the shelf.
     delete reportExporter_;
     delete page_;
@@ -98,6 +100,7 @@ void RunCommands::addMenu(const QList<QAction*>& openers) {
     QMenu* menu = parts_.window->menuBar()->addMenu(tr("&Run"));
     QAction* create =
         menu->addAction(tr("&New benchmark…"), tr("Ctrl+R"), this, &RunCommands::newBenchmark);
+    QAction* paper = menu->addAction(tr("Reproduce the pape&r…"), this, &RunCommands::reproduce);
     QAction* open = menu->addAction(tr("&Open runs or results…"), tr("Ctrl+Shift+R"), this, [this] {
         chooseFiles(tr("Open runs, tables of answers, or the paper's results"),
                     [this](const RunShelf::Paths& paths) { shelf_.open(paths); });
@@ -119,13 +122,14 @@ void RunCommands::addMenu(const QList<QAction*>& openers) {
                                        }
                                    });
                    })};
-    forAnyRun_ = {menu->addAction(tr("&Review the answers"), this, &RunCommands::reviewAll),
+    forAnyRun_ = {menu->addAction(tr("Re&view the answers"), this, &RunCommands::reviewAll),
                   menu->addAction(tr("&Export…"), this,
                                   [this] { reportExporter_->exportRuns(page_->selected()); }),
                   menu->addAction(tr("&Look for the images…"), this, &RunCommands::findImages)};
     forIdleRun_ << menu->addAction(tr("Close this r&un"), this,
                                    [this] { shelf_.remove(page_->current()); });
-    page_->addCommands({create, open}, {finish_, forIdleRun_[0], forAnyRun_[0], forAnyRun_[1]});
+    page_->addCommands({create, paper, open},
+                       {finish_, forIdleRun_[0], forAnyRun_[0], forAnyRun_[1]});
     showCommands();
 }
 
@@ -207,15 +211,39 @@ void RunCommands::newBenchmark() {
             [grid = dialog->grid()](const QFileInfo&) { return gridFileOf(grid); });
     });
     connect(dialog, &QDialog::accepted, this, [this, dialog] {
-        const auto read = dialog->datasets();
-        std::vector<RunQueue::Job> jobs;
-        for (const Experiment& experiment : dialog->grid().experiments()) {
-            jobs.push_back({nullptr, experiment, read[jobs.size() % read.size()], dialog->folder(),
-                            dialog->panel().downloads()});
-        }
-        enqueue(jobs);
+        enqueue(dialog->grid(), dialog->datasets(), dialog->folder(), dialog->panel().downloads());
     });
     present(dialog);
+}
+
+void RunCommands::reproduce() {
+    Q_EMIT pageWanted(page_);
+    if (!paperDialog_) {
+        const std::optional<ModelInfo>& loaded = parts_.service->model();
+        const engine::Options options = engine::resolve(
+            loaded ? engine::Options{engine::Precision::Auto, loaded->options.device,
+                                     loaded->options.threads}
+                   : engine::Options());
+        paperDialog_ =
+            new PaperDialog({registry_, hub_, index_, options}, *parts_.service, parts_.window);
+        paperDialog_->setAttribute(Qt::WA_DeleteOnClose);
+        connect(paperDialog_, &QDialog::accepted, this, [this] {
+            enqueue(paperDialog_->grid(), paperDialog_->datasets(), shelf_.folder(), {});
+        });
+    }
+    // Not modal, since its downloads may take hours.
+    paperDialog_->show();
+    paperDialog_->raise();
+}
+
+void RunCommands::enqueue(const Grid& grid, const std::vector<std::shared_ptr<const Dataset>>& read,
+                          const std::filesystem::path& folder,
+                          const std::vector<std::string>& downloads) {
+    std::vector<RunQueue::Job> jobs;
+    for (const Experiment& experiment : grid.experiments()) {
+        jobs.push_back({nullptr, experiment, read[jobs.size() % read.size()], folder, downloads});
+    }
+    enqueue(jobs);
 }
 
 void RunCommands::addMethods() {
@@ -242,6 +270,11 @@ void RunCommands::goOn(const RunPointer& run, const Methods& methods,
     if (lacksEvidence(stored, methods.detectors, registry_)) {
         experiment.model = index_.modelNamed(stored.header.model);
         experiment.options = engineOptionsOf(stored.header);
+        // A run records only the kind of its devices.
+        const std::optional<ModelInfo>& loaded = parts_.service->model();
+        if (loaded && kindOfDevice(loaded->options) == kindOfDevice(experiment.options)) {
+            experiment.options.device = loaded->options.device;
+        }
     }
     enqueue({{run, experiment, nullptr, {}, std::move(downloads)}});
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/experiment/grid.h"
 #include "ui/benchmark/run_queue.h"
 #include "ui/session/background.h"
 #include "ui/session/open_dataset.h"
@@ -15,6 +16,7 @@ class BenchmarkPage;
 class Exporter;
 class InspectPage;
 class Opener;
+class PaperDialog;
 class ReportExporter;
 class RunDialog;
 
@@ -55,9 +57,13 @@ private:
     void chooseFiles(const QString& title, const std::function<void(const RunShelf::Paths&)>& use);
     QString titleOnScreen(const OpenDataset& dataset, qsizetype number) const;
     void newBenchmark();
+    void reproduce();
     void addMethods();
     void goOn(const RunPointer& run, const Methods& methods, std::vector<std::string> downloads);
     void enqueue(const std::vector<RunQueue::Job>& jobs);
+    /// `read` has what was read for each of the grid's datasets.
+    void enqueue(const Grid& grid, const std::vector<std::shared_ptr<const Dataset>>& read,
+                 const std::filesystem::path& folder, const std::vector<std::string>& downloads);
     void inspect(const Selection& selection);
     void reviewAll();
     void findImages();
@@ -72,6 +78,7 @@ private:
     ReportExporter* reportExporter_;
     QList<OpenDataset> datasets_;
     QPointer<RunDialog> dialog_;
+    QPointer<PaperDialog> paperDialog_;
     RunPointer inspected_; ///< Whose cases Inspect lists.
     Latest inspecting_;
     std::stop_source closing_;

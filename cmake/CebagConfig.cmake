@@ -1,0 +1,15 @@
+# cebag_plugin(name sources...) builds a plugin for CEBaG Workbench, and installs it in plugins/.
+include(CMakeFindDependencyMacro)
+find_dependency(Qt6 6.8 COMPONENTS Core)
+find_dependency(nlohmann_json 3.11)
+
+function(cebag_plugin name)
+  cmake_path(SET root NORMALIZE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../..")
+  add_library(${name} MODULE ${ARGN})
+  set_target_properties(${name} PROPERTIES AUTOMOC ON CXX_SCAN_FOR_MODULES OFF)
+  target_compile_features(${name} PRIVATE cxx_std_20)
+  target_include_directories(${name} PRIVATE ${root}/include/cebag)
+  target_link_directories(${name} PRIVATE ${root}/lib)
+  target_link_libraries(${name} PRIVATE cebag_json cebag_domain nlohmann_json::nlohmann_json Qt6::Core)
+  install(TARGETS ${name} LIBRARY DESTINATION plugins)
+endfunction()

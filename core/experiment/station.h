@@ -1,0 +1,41 @@
+#pragma once
+
+#include "core/experiment/schedule.h"
+#include "core/imaging/image_cache.h"
+#include "core/inference/model.h"
+
+namespace cebag {
+
+/// Does a run's tasks on one device. Use it on the thread of that device's models.
+class Station {
+public:
+    Station(std::shared_ptr<const Brief> brief, engine::Options options);
+
+    const engine::Options& options() const { return options_; }
+
+    /// Commits the task whole or not at all, and returns the seconds that it took. `model` may be
+    /// null for a task that takes none.
+    double perform(const Task& task, Model* model, const std::stop_token& stop);
+
+private:
+    /// The trials of a block that have not failed, in the order of their ids.
+    using Batch = std::vector<std::pair<std::size_t, Trial>>;
+    using Seconds = std::map<Stage, double>;
+
+    std::vector<Query> queriesOf(const Batch& batch);
+    /// Each is loaded when it is first wanted.
+    Services& helper(bool judge, const std::stop_token& stop);
+
+    Seconds answer(Batch& batch, Model& model, const std::stop_token& stop);
+    Seconds draw(Batch& batch, Stage stage, Model& model, const std::stop_token& stop);
+    Seconds cluster(Batch& batch, const std::stop_token& stop);
+    Seconds label(Batch& batch, const std::stop_token& stop);
+
+    std::shared_ptr<const Brief> brief_;
+    engine::Options options_;
+    ImageCache images_;
+    std::unique_ptr<Services> nli_;
+    std::unique_ptr<Services> judge_;
+};
+
+} // namespace cebag

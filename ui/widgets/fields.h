@@ -1,0 +1,13 @@
+#pragma once
+
+#include <QLineEdit>
+
+namespace cebag::ui {
+
+/// A field with a button that browses for a folder, or else a file, in a dialog with this title.
+QLineEdit* pathEdit(const QString& title, bool folder);
+
+/// A field for a hub token. `needed` is false where the machine has one already.
+QLineEdit* tokenEdit(bool needed);
+
+} // namespace cebag::ui
