@@ -89,12 +89,15 @@ bool hasWeights(const fs::path& folder, const std::string& name) {
     }
 }
 
-/// For a snapshot with no recorded listing: whether it has what every vision-language model has.
+/// For a snapshot with no recorded listing: whether it has what every model of its kind has.
 bool looksComplete(const fs::path& folder) {
-    return isFile(folder / configName) &&
-           (isFile(folder / "tokenizer.json") || isFile(folder / "tokenizer.model")) &&
-           (isFile(folder / "preprocessor_config.json") ||
-            isFile(folder / "processor_config.json")) &&
+    const auto has = [&](const char* name) { return isFile(folder / name); };
+    const json config = json::parse(std::ifstream(folder / configName), nullptr, false);
+    return config.is_object() &&
+           (has("tokenizer.json") || has("tokenizer.model") || has("spm.model") ||
+            (has("vocab.json") && has("merges.txt"))) &&
+           (!config.contains("vision_config") || has("preprocessor_config.json") ||
+            has("processor_config.json")) &&
            (hasWeights(folder, "model.safetensors") || hasWeights(folder, "pytorch_model.bin"));
 }
 

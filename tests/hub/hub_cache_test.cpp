@@ -27,7 +27,8 @@ struct PythonCache {
         for (const std::string name :
              {"config.json", "tokenizer.json", "preprocessor_config.json",
               "model.safetensors.index.json", "model-1.safetensors", "model-2.safetensors"}) {
-            const std::string bytes = name.ends_with("index.json") ? shardIndex : "{}";
+            const std::string bytes =
+                name.ends_with("index.json") ? shardIndex : R"({"vision_config": {}})";
             test::writeFile(repo / "blobs" / name, bytes);
             fs::create_symlink("../../blobs/" + name, snapshot / name);
             files[name] = {{"size", bytes.size()}};
@@ -77,6 +78,21 @@ private Q_SLOTS:
                 fs::remove(python.snapshot / name);
                 QVERIFY2(!python.find(), name);
             }
+        }
+    }
+
+    void aTextModelNeedsNoProcessorAndAnyTokenizerWillDo() {
+        for (const std::vector<const char*>& files :
+             {std::vector{"tokenizer.model"}, {"spm.model"}, {"vocab.json", "merges.txt"}}) {
+            const PythonCache python(false);
+            test::writeFile(python.snapshot / "config.json", "{}");
+            fs::remove(python.snapshot / "tokenizer.json");
+            fs::remove(python.snapshot / "preprocessor_config.json");
+            for (const char* name : files) {
+                QVERIFY(!python.find());
+                test::writeFile(python.snapshot / name, "x");
+            }
+            QCOMPARE(python.find(), python.snapshot);
         }
     }
 
