@@ -70,7 +70,11 @@ std::unique_ptr<Model> ModelOptions::load(const Registry& registry) const {
     const engine::Options options = engine::resolve(engine());
     const ModelSource source = find(model(), registry);
     requireFit(protocol(), registry.familyOf(source.folder).recipeOf(source.folder));
-    return std::make_unique<Model>(registry, source, options, nullptr, std::stop_token());
+    auto loaded = std::make_unique<Model>(registry, source, options, nullptr, std::stop_token());
+    if (!system_.value_or("").empty() && !loaded->info().takesSystem) {
+        printNote("This model has no system turn, so it is not given --system. Use --instruction.");
+    }
+    return loaded;
 }
 
 ModelSource pull(const std::string& id, const Registry& registry,

@@ -72,6 +72,15 @@ std::size_t BatchDecoder::tokensPerView() const {
     return vision_ ? static_cast<std::size_t>(vision_->tokensPerView()) : 0;
 }
 
+/// The token that stands for a view is replaced by its features, and may have no row in the table.
+Ids BatchDecoder::idsToEmbed(const Prompt& prompt) const {
+    Ids ids = prompt.ids;
+    for (const PlacedView& view : prompt.views) {
+        std::ranges::fill(std::span(ids).subspan(view.position, tokensPerView()), 0);
+    }
+    return ids;
+}
+
 void BatchDecoder::check(const Sequence& sequence) const {
     const Prompt& prompt = sequence.prompt;
     const auto* given = std::get_if<Ids>(&sequence.answer);
@@ -97,7 +106,7 @@ void BatchDecoder::check(const Sequence& sequence) const {
                                 prompt.ids.size() + given->size(), context),
                     "Shorten the answer or the question.");
     }
-    requireKnown(prompt.ids, text_.spec().vocabulary);
+    requireKnown(idsToEmbed(prompt), text_.spec().vocabulary);
     if (given) {
         requireKnown(*given, text_.spec().vocabulary);
     }
@@ -116,7 +125,8 @@ at::Tensor BatchDecoder::features(const PlacedView& view, const std::stop_token&
 
 Step BatchDecoder::stepOver(const Prompt& prompt, std::size_t begin, std::size_t end,
                             const std::stop_token& stop) {
-    const auto ids = std::span(prompt.ids).subspan(begin, end - begin);
+    const Ids whole = idsToEmbed(prompt);
+    const auto ids = std::span(whole).subspan(begin, end - begin);
     Step step{.ids = {ids.begin(), ids.end()}};
     for (const PlacedView& view : prompt.views) {
         if (view.position >= begin && view.position < end) {

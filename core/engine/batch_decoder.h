@@ -44,6 +44,7 @@ private:
     };
 
     static PrefixKey keyOf(const Prompt& prompt, std::size_t viewsBefore);
+    Ids idsToEmbed(const Prompt& prompt) const;
     void check(const Sequence& sequence) const;
     std::size_t roomOf(const Sequence& sequence) const;
     void keepImagesTogether(std::vector<Running*>& waiting) const;

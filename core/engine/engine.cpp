@@ -104,7 +104,10 @@ Options resolve(Options options) {
     // Read once: afterwards torch reports whatever the last model was given.
     static const int cores = at::get_num_threads();
     if (options.threads == 0) {
-        options.threads = std::max(1, cores / static_cast<int>(devices.size()));
+        // A run records it, and should go on with any number of GPUs.
+        constexpr int forGpu = 4;
+        options.threads = device.is_cpu() ? std::max(1, cores / static_cast<int>(devices.size()))
+                                          : std::min(cores, forGpu);
     }
     return options;
 }

@@ -80,7 +80,6 @@ at::Device firstDeviceOf(const Options& options) {
 
 Bytes freeMemory(const Options& options) {
     if (const at::Device device = firstDeviceOf(options); !device.is_cpu()) {
-        releaseMemory(options);
         return at::accelerator::getMemoryInfo(device.index()).first;
     }
     if (const Bytes stated = statedMemory()) {

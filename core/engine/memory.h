@@ -27,7 +27,7 @@ Footprint footprintOf(std::uintmax_t parameters, const Options& options);
 /// program, replaces the system's word.
 std::optional<std::uintmax_t> freeMemory(const Options& options);
 
-/// Hands back to the system what dropped tensors held.
+/// Hands back to the system what dropped tensors held, which freeMemory() does not count till then.
 void releaseMemory(const Options& options);
 
 } // namespace cebag::engine

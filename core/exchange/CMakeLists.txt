@@ -1,4 +1,4 @@
-find_package(Parquet 25 REQUIRED)
+find_package(Parquet REQUIRED)
 cebag_library(exchange
   SOURCES authors.cpp completions.cpp evidence_table.cpp header_json.cpp identities.cpp import.cpp
     imported_labeller.cpp input.cpp join.cpp join_scores.cpp label_columns.cpp lookup.cpp notes.cpp

@@ -61,7 +61,7 @@ TurnFormat judgesTurnOf(const ModelFamily& family, const std::filesystem::path& 
     const bool takes = wanted && !family.sees() && tokenizer.find(wanted->start) &&
                        tokenizer.find(wanted->endOfAnswer);
     TurnFormat turn = takes ? *wanted : family.turnFormatOf(folder);
-    if (takes) {
+    if (!family.sees()) {
         turn.addedSpace = addedSpaceOfLlama(folder);
     }
     return turn;

@@ -266,6 +266,10 @@ std::string Model::answerWithoutImage(const std::string& question, const Protoco
 }
 
 void Model::prepare(const Images& images, const Protocol& protocol, const std::stop_token& stop) {
+    // Work that may never be wanted is not worth another model's place in memory.
+    if (!decoder_->isLoaded()) {
+        return;
+    }
     const std::array<Sequence, 2> openings{
         {{prompts_->question("?", viewsOf(images, protocol), protocol), Ids()},
          {prompts_->question("?", {}, protocol), Ids()}}};

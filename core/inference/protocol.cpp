@@ -10,7 +10,7 @@ namespace cebag {
 namespace {
 
 Bitmap rendered(const Image& image, const std::optional<CtWindows>& ct) {
-    if (!ct || image.unit != "HU" || image.channels != 1 || image.windowChosen) {
+    if (!ct) {
         return renderSquare(image);
     }
     std::array<Window, 3> windows;
@@ -77,6 +77,12 @@ bool showsThreeWindows(const ImageRecipe& recipe, const Protocol& protocol) {
                                                            : protocol.ct == CtInput::ThreeWindows);
 }
 
+std::optional<CtWindows> ctWindowsFor(const Image& image, const ImageRecipe& recipe,
+                                      const Protocol& protocol) {
+    const bool plainCt = image.unit == "HU" && image.channels == 1 && !image.windowChosen;
+    return plainCt && showsThreeWindows(recipe, protocol) ? recipe.ct : std::nullopt;
+}
+
 void requireFit(const Protocol& protocol, const ImageRecipe& recipe) {
     if (protocol.tiles && recipe.longEdge == 0) {
         throw Error("This model takes no tiles; only SmolVLM does.",
@@ -90,7 +96,7 @@ void requireFit(const Protocol& protocol, const ImageRecipe& recipe) {
 
 Views viewsOf(const Image& image, const ImageRecipe& recipe, const Protocol& protocol,
               std::optional<std::uint64_t> perturbation) {
-    Bitmap pixels = rendered(image, showsThreeWindows(recipe, protocol) ? recipe.ct : std::nullopt);
+    Bitmap pixels = rendered(image, ctWindowsFor(image, recipe, protocol));
     if (protocol.squashTo > 0) {
         pixels = resize(pixels, protocol.squashTo, protocol.squashTo, Filter::Bilinear);
     }

@@ -46,6 +46,10 @@ std::string describe(const Protocol& protocol);
 
 bool showsThreeWindows(const ImageRecipe& recipe, const Protocol& protocol);
 
+/// Those through which the model sees this image; empty if it gets the image's own or the user's.
+std::optional<CtWindows> ctWindowsFor(const Image& image, const ImageRecipe& recipe,
+                                      const Protocol& protocol);
+
 /// Throws an Error if the protocol asks for a kind of input that the model cannot take.
 void requireFit(const Protocol& protocol, const ImageRecipe& recipe);
 

@@ -18,8 +18,8 @@ struct Seat::State {
 
 namespace {
 
-/// The seats that are taken, the one used longest ago first. The mutex also guards their networks,
-/// since a seat may be destroyed on another thread.
+/// The seats that are taken, the one used longest ago first. A network is freed under the mutex,
+/// so that its memory always counts either as held or as free.
 struct Taken {
     std::mutex mutex;
     std::vector<Seat::State*> seats;
@@ -34,25 +34,21 @@ engine::Options firstDeviceOf(const engine::Options& options) {
     return forEachDevice(engine::resolve(options)).front();
 }
 
-/// Unloads the one that this thread has used longest ago on the device. False if it has none.
-bool evictOne(const engine::Options& options) {
-    std::shared_ptr<void> network;
-    {
-        const std::scoped_lock lock(taken().mutex);
-        std::vector<Seat::State*>& seats = taken().seats;
-        const auto oldest = std::ranges::find_if(seats, [&](const Seat::State* seat) {
-            return seat->owner == std::this_thread::get_id() &&
-                   seat->options.device == options.device;
-        });
-        if (oldest == seats.end()) {
-            return false;
+/// These two need the mutex.
+void vacate(Seat::State& seat) {
+    std::erase(taken().seats, &seat);
+    seat.network.reset();
+}
+
+std::optional<std::uintmax_t> freeAndHeld(const engine::Options& device) {
+    engine::releaseMemory(device);
+    std::optional<std::uintmax_t> room = engine::freeMemory(device);
+    for (const Seat::State* seat : taken().seats) {
+        if (room && seat->options.device == device.device) {
+            *room += seat->demand.footprint.weights;
         }
-        network = std::move((*oldest)->network);
-        seats.erase(oldest);
     }
-    network.reset();
-    engine::releaseMemory(options);
-    return true;
+    return room;
 }
 
 Error refusal(const Demand& demand, std::uintmax_t room, const engine::Options& options) {
@@ -73,18 +69,32 @@ Error refusal(const Demand& demand, std::uintmax_t room, const engine::Options& 
                 onGpu ? "" : " To try anyway, set CEBAG_MEMORY to the gigabytes it may take.")};
 }
 
+/// Unloads this thread's models on the device, the one used longest ago first, until it fits.
+void makeRoom(const Demand& demand, const engine::Options& device) {
+    const std::scoped_lock lock(taken().mutex);
+    const std::uintmax_t needed = demand.footprint.total();
+    if (const auto room = freeAndHeld(device); room && *room < needed) {
+        throw refusal(demand, *room, device);
+    }
+    for (std::optional<std::uintmax_t> free;
+         (free = engine::freeMemory(device)) && *free < needed;) {
+        const auto oldest = std::ranges::find_if(taken().seats, [&](const Seat::State* seat) {
+            return seat->owner == std::this_thread::get_id() &&
+                   seat->options.device == device.device;
+        });
+        if (oldest == taken().seats.end()) {
+            throw refusal(demand, *free, device);
+        }
+        vacate(**oldest);
+        engine::releaseMemory(device);
+    }
+}
+
 } // namespace
 
 std::optional<std::uintmax_t> roomOn(const engine::Options& options) {
-    const engine::Options device = firstDeviceOf(options);
-    std::optional<std::uintmax_t> room = engine::freeMemory(device);
     const std::scoped_lock lock(taken().mutex);
-    for (const Seat::State* seat : taken().seats) {
-        if (room && seat->options.device == device.device) {
-            *room += seat->demand.footprint.weights;
-        }
-    }
-    return room;
+    return freeAndHeld(firstDeviceOf(options));
 }
 
 void requireRoom(const Demand& demand, const engine::Options& options) {
@@ -109,7 +119,11 @@ Seat::Seat(Demand demand, const engine::Options& options)
 
 Seat::~Seat() {
     const std::scoped_lock lock(taken().mutex);
-    std::erase(taken().seats, state_.get());
+    vacate(*state_);
+}
+
+bool Seat::isTaken() const {
+    return state_->network != nullptr;
 }
 
 void* Seat::occupy(const Load& load) {
@@ -122,14 +136,7 @@ void* Seat::occupy(const Load& load) {
         if (state.options.device == "cpu") {
             turn.lock();
         }
-        engine::releaseMemory(state.options);
-        for (std::optional<std::uintmax_t> free; (free = engine::freeMemory(state.options)) &&
-                                                 *free < state.demand.footprint.total();) {
-            requireRoom(state.demand, state.options);
-            if (!evictOne(state.options)) {
-                throw refusal(state.demand, *free, state.options);
-            }
-        }
+        makeRoom(state.demand, state.options);
         network = load();
     }
     const std::scoped_lock lock(taken().mutex);

@@ -37,6 +37,7 @@ public:
 
     /// Loads it if need be, after unloading as many of this thread's others as that takes.
     void* occupy(const Load& load);
+    bool isTaken() const;
 
     struct State;
 
@@ -53,6 +54,8 @@ public:
 
     Resident(Demand demand, const engine::Options& options, Load load)
         : seat_(std::move(demand), options), load_(std::move(load)) {}
+
+    bool isLoaded() const { return seat_.isTaken(); }
 
     /// Valid until this thread gets another.
     Network& get(const std::stop_token& stop, const engine::OnLoadProgress& onProgress = {}) {

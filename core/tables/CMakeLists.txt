@@ -1,4 +1,4 @@
-find_package(Parquet 25 REQUIRED)
+find_package(Parquet REQUIRED)
 cebag_library(tables
   SOURCES cells.cpp column_finder.cpp csv.cpp grid.cpp json.cpp names.cpp parquet.cpp
     parquet_file.cpp table.cpp tally.cpp text.cpp workbook.cpp xlsx.cpp

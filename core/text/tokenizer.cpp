@@ -128,9 +128,12 @@ void Tokenizer::readPreTokenizer(const json& step, int depth) {
                     "another kind of Split");
         }
     } else if (type == "Metaspace") {
-        require(step.value("replacement", "") == spaceMark && !step.value("split", true),
-                "a Metaspace that splits words");
-        const std::string scheme = step.value("prepend_scheme", "always");
+        require(step.value("replacement", "") == spaceMark, "a Metaspace with another mark");
+        if (step.value("split", true)) {
+            preTokenizer_.isolate(std::format("{0}[^{0}]*", spaceMark));
+        }
+        const std::string scheme =
+            step.value("add_prefix_space", true) ? step.value("prepend_scheme", "always") : "never";
         if (addedSpace_ == AddedSpace::Never && scheme != "never") {
             addedSpace_ = scheme == "first" ? AddedSpace::First : AddedSpace::EachPart;
         }

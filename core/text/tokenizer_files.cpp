@@ -146,8 +146,11 @@ std::vector<fs::path> tokenizerFilesOf(const fs::path& folder) {
         "model that it came from.");
 }
 
-AddedSpace addedSpaceOfLlama(const fs::path& folder) {
+std::optional<AddedSpace> addedSpaceOfLlama(const fs::path& folder) {
     const Config config = Config::readIfPresent(folder / "tokenizer_config.json");
+    if (!config.text("tokenizer_class", "Llama").starts_with("Llama")) {
+        return std::nullopt;
+    }
     if (!config.flag("add_prefix_space", true)) {
         return AddedSpace::Never;
     }

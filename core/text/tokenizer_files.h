@@ -16,7 +16,8 @@ std::vector<std::filesystem::path> tokenizerFilesOf(const std::filesystem::path&
 /// Whichever they are, in the form of a tokenizer.json.
 nlohmann::json describeTokenizer(const std::filesystem::path& folder);
 
-/// For a Llama, transformers goes by tokenizer_config.json, whatever tokenizer.json says.
-AddedSpace addedSpaceOfLlama(const std::filesystem::path& folder);
+/// For a Llama, transformers goes by tokenizer_config.json, whatever tokenizer.json says. Empty
+/// if that names another class of tokenizer.
+std::optional<AddedSpace> addedSpaceOfLlama(const std::filesystem::path& folder);
 
 } // namespace cebag

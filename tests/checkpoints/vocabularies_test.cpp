@@ -39,8 +39,7 @@ private Q_SLOTS:
         QFETCH(const std::string, name);
         const Tokenizer tokenizer(folderOf(name));
         const std::optional<AddedSpace> space =
-            name.ends_with("as-a-llama") ? std::optional(addedSpaceOfLlama(folderOf(name)))
-                                         : std::nullopt;
+            name.ends_with("as-a-llama") ? addedSpaceOfLlama(folderOf(name)) : std::nullopt;
         auto text = cases_.at("texts").begin();
         for (const json& ids : cases_.at("ids").at(name)) {
             QVERIFY2(tokenizer.encode(Pieces{{*text, true}}, space) == ids.get<Ids>(),

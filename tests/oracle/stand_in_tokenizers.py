@@ -57,6 +57,8 @@ def gemma(folder: Path, *, real_ids: bool = False) -> dict[str, int]:
     pieces += [piece for piece in trained["vocab"] if piece not in low + high]
     if real_ids:
         pieces += [f"▁w{number}" for number in range(len(pieces), GEMMA_HIGH_IDS)]
+        # About as many merges as Gemma's, since reading them takes time and memory.
+        trained["merges"] += 2 * [[piece[:-1], piece[-1]] for piece in pieces[30_000:]]
     else:
         high = high[:40] + high[-1:]
     vocabulary = {piece: index for index, piece in enumerate(pieces + high)}

@@ -14,7 +14,7 @@ import transformers as hf
 from tokenizers import Tokenizer
 
 import stand_in_tokenizers as saved
-from paper_pipeline import quiet
+from paper_pipeline import quiet, read_json
 from text_references import TEXTS, random_texts
 
 Encode = Callable[[list[str]], list[list[int]]]
@@ -54,6 +54,10 @@ def main(out: Path) -> None:
     saved.copy(
         "tokenizers/mistral-7b-v0.2/tokenizer.model", folder("mistral-model", by_sentencepiece)
     )
+    # As tokenizers wrote it before it had the key 'split'.
+    older = read_json(out / "mistral-legacy-false/tokenizer.json")
+    older["pre_tokenizer"] = {"type": "Metaspace", "replacement": "▁", "add_prefix_space": True}
+    saved.write_json(folder("mistral-older", by_tokenizers) / "tokenizer.json", older)
     saved.qwen2(folder("qwen2-lists", by_transformers))
     hf.AutoTokenizer.from_pretrained(out / "qwen2-lists").save_pretrained(
         folder("qwen2", by_tokenizers)

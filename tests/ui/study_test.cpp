@@ -107,7 +107,7 @@ private Q_SLOTS:
         Workbench::press(Qt::Key_2);
         Workbench::press(Qt::Key_I);
         QCOMPARE(numbersOf(bench.ask("Is it bright?")), own);
-        VERIFY_CONTAINS(bench.text("What the model saw"), "own window");
+        VERIFY_CONTAINS(bench.text("What the model saw"), "not get your window");
 
         bench.click("Give the model my window");
         QCOMPARE(numbersOf(bench.sheet().evidence), own);

@@ -52,8 +52,10 @@ PaperDialog::PaperDialog(Context context, ModelService& service, QWidget* parent
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     buttons->addButton(check_, QDialogButtonBox::ResetRole);
     buttons->addButton(run_, QDialogButtonBox::ActionRole);
-    check_->setAutoDefault(false);
-    run_->setAutoDefault(false);
+    // Enter in a field should neither start a download nor close the dialog.
+    for (QPushButton* button : {check_, run_, buttons->button(QDialogButtonBox::Cancel)}) {
+        button->setAutoDefault(false);
+    }
 
     auto* layout = new QVBoxLayout(this);
     layout->addWidget(plainLabel(

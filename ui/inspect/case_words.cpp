@@ -43,7 +43,7 @@ QString scopeOf(const Case& source, const Studies& studies,
     if (const QString windows = windowsOf(source.images); !windows.isEmpty()) {
         sentences << CaseWords::tr("Its window: %1.").arg(windows);
     } else if (onShow) {
-        sentences << CaseWords::tr("It got the image's own window.");
+        sentences << CaseWords::tr("It did not get your window.");
     }
     return sentences.join(' ');
 }

@@ -189,7 +189,21 @@ void ImagePanel::show(ImageView& view, const Result<Pyramid>& pyramid) const {
 
 void ImagePanel::setCaptions(const QString& left, const QString& right) {
     view_->setCaptions(left, right);
-    modelView_->setCaptions(tr("As the model sees it"), right);
+    rightCaption_ = right;
+    captionModelView();
+}
+
+void ImagePanel::captionModelView() {
+    QStringList lines{tr("As the model sees it")};
+    if (ct_) {
+        const QStringList colours{tr("Red"), tr("Green"), tr("Blue")};
+        for (const auto& [low, high] : ct_->ranges) {
+            lines << tr("%1: %2 to %3 HU")
+                         .arg(colours.at(lines.size() - 1), formatNumber(low, 0),
+                              formatNumber(high, 0));
+        }
+    }
+    modelView_->setCaptions(lines.join('\n'), rightCaption_);
 }
 
 void ImagePanel::setIdentifiersHidden(bool hidden) {
@@ -243,12 +257,16 @@ void ImagePanel::showModelView() {
     pool_.clear();
     const auto make = [images = images_, source = *source, protocol = protocol_,
                        recipe = *recipe_] {
-        return pyramidOf(
-            std::make_shared<const Image>(modelsView(*images->get(source), recipe, protocol)));
+        const std::shared_ptr<const Image> image = images->get(source);
+        return std::pair(
+            pyramidOf(std::make_shared<const Image>(modelsView(*image, recipe, protocol))),
+            ctWindowsFor(*image, recipe, protocol));
     };
-    const auto done = [this, number](const Result<Pyramid>& pyramid) {
+    const auto done = [this, number](const Result<decltype(make())>& made) {
         if (modelViews_.is(number)) {
-            show(*modelView_, pyramid);
+            ct_ = made.ok() ? made.value().second : std::nullopt;
+            captionModelView();
+            show(*modelView_, attempt([&] { return made.value().first; }));
         }
     };
     inBackground(this, make, done, &pool_);
@@ -268,10 +286,13 @@ std::pair<std::function<QImage()>, QString> ImagePanel::picture(const Sources& i
         }
         return pictureOf(decoded, display);
     };
-    const bool asSeen =
-        !display.inverted && (!display.window || display.window == images.front()->window);
+    const std::shared_ptr<const Image> onShow = view_->image();
+    const bool inColours =
+        recipe_ && onShow && !images.front()->window && ctWindowsFor(*onShow, *recipe_, protocol_);
+    const bool asSeen = !inColours && !display.inverted &&
+                        (!display.window || display.window == images.front()->window);
     if (recipe) {
-        return {draw, tr("Shown as resized for the model.")};
+        return {draw, tr("Shown as prepared for the model.")};
     }
     return {draw,
             asSeen ? QString() : tr("Adjusted for display; the model did not see it this way.")};

@@ -68,6 +68,7 @@ private:
     bool showsModelView() const;
     void showCurrent();
     void showModelView();
+    void captionModelView();
     void show(ImageView& view, const Result<Pyramid>& pyramid) const;
 
     std::shared_ptr<ImageCache> images_;
@@ -77,6 +78,8 @@ private:
     Sources modelImages_;
     std::optional<ImageRecipe> recipe_;
     Protocol protocol_;
+    std::optional<CtWindows> ct_; ///< Of the model's view that is on show.
+    QString rightCaption_;
     bool identifiersHidden_ = false;
     Latest modelViews_;
     QStackedWidget* views_;
