@@ -1,4 +1,4 @@
-find_package(OpenCV REQUIRED COMPONENTS core imgproc)
+find_package(OpenCV 5 REQUIRED COMPONENTS core imgproc)
 find_package(JPEG REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
 # FindPNG insists on zlib's headers, which a user of the shared library does not need.

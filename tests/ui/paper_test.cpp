@@ -29,6 +29,13 @@ Registry pluginsWithOwnPrompt() {
     return plugins;
 }
 
+/// On one thread, because the stand-ins are too small to gain from more.
+QVariantMap withThinker() {
+    return {{"model/name", QString::fromStdString(standIn("thinker").string())},
+            {"model/threads", 1},
+            {"view/answer_on_opening", false}};
+}
+
 void stock(test::MockHub& hub) {
     for (const auto& [id, name] : {std::pair(paper::medGemma, "thinker"),
                                    {paper::llavaMed, "llava-med-hf"},
@@ -57,10 +64,9 @@ private Q_SLOTS:
     void init() { qputenv("CEBAG_MEMORY", "100"); }
 
     void thePresetChecksDownloadsRunsAndShowsThePublishedMeans() {
-        Workbench bench({}, pluginsWithOwnPrompt());
+        Workbench bench(withThinker(), pluginsWithOwnPrompt());
         stock(bench.hub());
-        bench.click("Cancel");
-        bench.activate();
+        QVERIFY(bench.waitForModel());
         bench.trigger("Reproduce the paper…");
         QTRY_VERIFY_WITH_TIMEOUT(bench.text("Outlook").contains("would take roughly"), patience);
         VERIFY_CONTAINS(bench.text("Outlook"), "16 runs, with about 64.");
@@ -101,7 +107,8 @@ private Q_SLOTS:
         QCOMPARE(run.header.settings.at("NLI model"), paper::nli);
         QCOMPARE(run.trials.front().seen->perturbedDraws.size(), 10U);
         QCOMPARE(labelOf(run.header, run.trials.front()).value_or(Label()).score, 0.5);
-        QVERIFY(bench.waitFor("Beside the paper"));
+        QCOMPARE(run.header.dataset, "SLAKE");
+        QTRY_VERIFY(bench.find("Beside the paper"));
         QCOMPARE(bench.find<QTableWidget>("Beside the paper")->item(0, 3)->text(), "0.679");
         VERIFY_CONTAINS(bench.text("Notes"), "does not compare");
     }
@@ -122,15 +129,21 @@ private Q_SLOTS:
         QVERIFY(bench.hub().requests().empty());
     }
 
-    void anAdapterIsChosenAndThinkingIsShownApart() {
+    void anAdapterIsChosenAndRemembered() {
         const Workbench bench({{"view/answer_on_opening", false}});
-        bench.type("Hub id or folder", QString::fromStdString(standIn("thinker").string()));
-        bench.type("Adapter", QString::fromStdString(standIn("lora-on-a-tied-table").string()));
-        bench.click("Load");
+        const QString adapter = QString::fromStdString(standIn("dora").string());
+        bench.type("Adapter", adapter);
+        bench.loadModel(QString::fromStdString(standIn("llava-med-hf").string()));
         QVERIFY(bench.waitForModel());
-        bench.activate();
+        VERIFY_CONTAINS(bench.text("Model"), "llava-med-hf + dora");
+        bench.click("Model");
+        QCOMPARE(bench.text("Adapter"), adapter);
+    }
+
+    void thinkingIsShownApart() {
+        const Workbench bench(withThinker());
+        QVERIFY(bench.waitForModel());
         QCOMPARE(bench.ask("Which organ?").answer, "the liver");
-        VERIFY_CONTAINS(bench.sheet().model, "thinker + lora-on-a-tied-table");
         QCOMPARE(bench.text("Answer"), "the liver");
         QCOMPARE(bench.text("Thinking"), "Thinking, not scored: lung left");
     }
