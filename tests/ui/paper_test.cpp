@@ -47,13 +47,13 @@ void stock(test::MockHub& hub) {
     std::string rows;
     for (int number = 0; number < 2; ++number) {
         rows += std::format(
-            R"({}{{"qid": {}, "img_name": "xmlab1/source.tif", "question": "Which organ is number {}?",
+            R"({}{{"qid": {}, "img_name": "xmlab1/source.jpg", "question": "Which organ is number {}?",
             "answer": "Liver", "q_lang": "en", "answer_type": "OPEN"}})",
             number == 0 ? "[" : ",", number, number);
     }
     hub.addModel("datasets/BoKelvin/SLAKE",
                  {{"test.json", rows + "]"},
-                  {"imgs/xmlab1/source.tif", readFile(standIn("wide.tif"), 1'000'000)}});
+                  {"imgs/xmlab1/source.jpg", readFile(standIn("wide.tif"), 1'000'000)}});
 }
 
 class PaperTest : public QObject {
