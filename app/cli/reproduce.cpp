@@ -49,20 +49,21 @@ void printPlan(std::span<const Requirement> requirements, const std::string& out
     const auto size = [](std::uintmax_t bytes) { return bytes > 0 ? formatBytes(bytes) : ""; };
     TextTable table{outlook, {"Hub id", "Status", "Download", "Memory"}, 2};
     for (const Requirement& one : requirements) {
-        table.rows.push_back({{one.id}, {one.state()}, {size(one.download)}, {size(one.memory)}});
+        table.rows.push_back(
+            {{one.id}, {one.state()}, {size(one.download)}, {size(one.memory.total())}});
     }
     printTable(table);
     std::cout << std::endl; // NOLINT(performance-avoid-endl): days may pass before the next line
 }
 
 Json jsonOf(std::span<const Requirement> requirements, std::span<const Error> obstacles,
-            double seconds) {
+            const Json& seconds) {
     Json plan{{"requirements", Json::array()}, {"obstacles", Json::array()}, {"seconds", seconds}};
     for (const Requirement& one : requirements) {
         plan["requirements"].push_back({{"id", one.id},
                                         {"status", one.state()},
                                         {"download", one.download},
-                                        {"memory", one.memory}});
+                                        {"memory", one.memory.total()}});
     }
     for (const Error& obstacle : obstacles) {
         plan["obstacles"].push_back(obstacle.what());
@@ -75,6 +76,7 @@ void reproduce(const Arguments& arguments, const Registry& registry) {
     const Reproduction choice = choiceOf(arguments, hub);
     const bool runs = !arguments.out.empty();
     std::vector<Requirement> requirements = requirementsOf(choice, hub);
+    checkMemory(requirements, choice.options);
     if (arguments.models.download()) {
         checkAccess(requirements, hub, {});
     }
@@ -85,13 +87,17 @@ void reproduce(const Arguments& arguments, const Registry& registry) {
                                "Add --download.");
     }
 
-    const engine::Speed speed = engine::measureSpeed(choice.options);
+    // A device with no memory to spare is among the obstacles.
+    const Result<engine::Speed> measured =
+        attempt([&] { return engine::measureSpeed(choice.options); });
+    const std::optional speed = measured.ok() ? std::optional(measured.value()) : std::nullopt;
     if (!arguments.json) {
         printPlan(requirements, outlookOf(choice, requirements, speed));
     } else if (runs) {
         printNote(outlookOf(choice, requirements, speed));
     } else {
-        printJson(jsonOf(requirements, obstacles, secondsFor(choice, speed)));
+        printJson(
+            jsonOf(requirements, obstacles, speed ? Json(secondsFor(choice, *speed)) : Json()));
     }
     std::ranges::for_each(obstacles, printError);
     if (!obstacles.empty()) {

@@ -17,6 +17,7 @@ inline constexpr const char* nli = "microsoft/deberta-v2-xlarge-mnli";
 inline constexpr const char* judge = "StanfordAIMI/GREEN-radllama2-7b";
 inline constexpr const char* labeller = "green";
 inline constexpr const char* protocol = "vase";
+inline constexpr int draws = 10; ///< Of each kind.
 
 /// A dataset's English test cases, all of them or the open ones.
 struct Part {

@@ -1,5 +1,6 @@
 #include "core/engine/adapter.h"
 
+#include "core/engine/engine.h"
 #include "core/json/config.h"
 
 #include <ATen/ops/empty.h>
@@ -97,7 +98,7 @@ std::map<std::string, Change> readAdapter(const fs::path& folder) {
     const Config config = Config::read(folder / "adapter_config.json");
     requirePlainLora(config);
     StoredTensors tensors;
-    for (const auto& [name, stored] : listTensors(folder)) {
+    for (const auto& [name, stored] : listTensors(adapterFilesOf(folder))) {
         tensors[without(without(name, "base_model.model."), ".base_layer")] = stored;
     }
 

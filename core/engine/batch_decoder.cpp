@@ -315,6 +315,8 @@ std::vector<Result<Pass>> BatchDecoder::run(std::span<const Sequence> sequences,
     requireMemoryFor(longest, costs_, placement_);
     keepImagesTogether(waiting);
 
+    // What took the memory last time may have gone.
+    mostTogether_ += std::min(mostTogether_, unlimited - mostTogether_);
     bool emptied = false;
     for (std::span<Running* const> rest = waiting; !rest.empty();) {
         const auto group = rest.first(groupSize(rest));

@@ -63,7 +63,8 @@ private:
     Placement placement_;
     Costs costs_;
     std::size_t batchBytes_;
-    std::size_t mostTogether_ = std::numeric_limits<std::size_t>::max();
+    static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
+    std::size_t mostTogether_ = unlimited;
     TextModel text_;
     std::optional<VisionTower> vision_;
     Recent<ViewKey, at::Tensor> views_;

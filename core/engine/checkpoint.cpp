@@ -40,7 +40,7 @@ std::string renamed(std::string name, const std::vector<Rename>& renames) {
 Checkpoint::Checkpoint(fs::path folder, OnLoadProgress onProgress, std::stop_token stop,
                        const std::vector<Rename>& renames)
     : folder_(std::move(folder)), onProgress_(std::move(onProgress)), stop_(std::move(stop)) {
-    for (const auto& [name, stored] : listTensors(folder_)) {
+    for (const auto& [name, stored] : listTensors(weightFilesOf(folder_))) {
         if (!remaining_.emplace(renamed(name, renames), Entry{name, stored}).second) {
             throw damaged(stored.file, std::format("has the tensor {} under two names", name));
         }

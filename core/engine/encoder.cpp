@@ -43,8 +43,9 @@ public:
                 results[index] = error;
             }
         }
+        std::size_t rows = batchRows; // Halved whenever the device runs out of memory.
         for (auto next = askers.begin(); next != askers.end();) {
-            const std::size_t room = std::max<std::size_t>(1, rows_ / next->first.size());
+            const std::size_t room = std::max<std::size_t>(1, rows / next->first.size());
             std::vector<Ids> batch;
             for (auto entry = next; entry != askers.end() && batch.size() < room; ++entry) {
                 batch.push_back(entry->first);
@@ -56,7 +57,7 @@ public:
                 if (batch.size() == 1) {
                     throw outOfMemory(placement_, "to compare two texts");
                 }
-                rows_ = batch.size() / 2 * batch.front().size();
+                rows = batch.size() / 2 * batch.front().size();
                 continue;
             }
             for (const at::Tensor& row : logits.unbind()) {
@@ -93,7 +94,6 @@ private:
 
     Deberta network_;
     Placement placement_;
-    std::size_t rows_ = batchRows; ///< Halved whenever the device runs out of memory.
 };
 
 } // namespace

@@ -35,8 +35,8 @@ struct Options {
 std::string describe(const Options& options);
 
 /// Fills in what was left to us. The device becomes the first GPU if there is one, and the
-/// precision bfloat16 where the device has instructions for it. Throws an Error if a device is not
-/// there, or if they are of different kinds.
+/// precision bfloat16 on a GPU and on a processor with instructions for it. Throws an Error if a
+/// device is not there, or if they are of different kinds.
 Options resolve(Options options);
 
 /// The same options, once for each of their devices.
@@ -58,8 +58,10 @@ std::unique_ptr<Decoder> loadDecoder(const ModelSpec& spec, const std::filesyste
                                      std::stop_token stop,
                                      const std::filesystem::path& adapter = {});
 
-/// The files that hold the weights of a model or an adapter. Throws an Error if there are none.
+/// The files that hold the weights of a model, and of an adapter. Each throws an Error if there are
+/// none.
 std::vector<std::filesystem::path> weightFilesOf(const std::filesystem::path& folder);
+std::vector<std::filesystem::path> adapterFilesOf(const std::filesystem::path& folder);
 
 /// The libraries that do the arithmetic, with their versions. With CEBAG_KERNELS=portable in the
 /// environment libtorch does all of it, as it does on a GPU and in a build without oneDNN.

@@ -1,8 +1,8 @@
 #include "core/engine/kernels.h"
 #include "core/engine/memory.h"
 
+#include <ATen/Context.h>
 #include <ATen/DeviceAccelerator.h>
-#include <ATen/ops/empty.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -80,7 +80,12 @@ at::Device firstDeviceOf(const Options& options) {
 
 Bytes freeMemory(const Options& options) {
     if (const at::Device device = firstDeviceOf(options); !device.is_cpu()) {
-        return at::accelerator::getMemoryInfo(device.index()).first;
+        try {
+            at::globalContext().lazyInitDevice(at::kCUDA);
+            return at::accelerator::getMemoryInfo(device.index()).first;
+        } catch (const c10::Error&) {
+            return 0; // Another program has filled it, or holds it alone.
+        }
     }
     if (const Bytes stated = statedMemory()) {
         return stated;
@@ -93,9 +98,7 @@ Bytes freeMemory(const Options& options) {
 }
 
 void releaseMemory(const Options& options) {
-    if (const at::Device device = firstDeviceOf(options); !device.is_cpu()) {
-        // The allocator is set up by its first tensor.
-        at::empty({1}, device);
+    if (!firstDeviceOf(options).is_cpu() && at::getDeviceAllocator(at::kCUDA)->initialized()) {
         at::accelerator::emptyCache();
     }
 #ifdef __GLIBC__

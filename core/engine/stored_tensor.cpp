@@ -63,6 +63,12 @@ std::vector<fs::path> weightFilesOf(const fs::path& folder) {
             return shardsIn(index);
         }
     }
+    throw Error(std::format("{} has no model.safetensors or pytorch_model.bin, whole or in shards.",
+                            folder.string()),
+                "Download or copy the model again, with its weights.");
+}
+
+std::vector<fs::path> adapterFilesOf(const fs::path& folder) {
     for (const char* name : {"adapter_model.safetensors", "adapter_model.bin"}) {
         if (fs::exists(folder / name)) {
             // LLaVA's own trainer keeps the projector beside the adapter.
@@ -71,14 +77,13 @@ std::vector<fs::path> weightFilesOf(const fs::path& folder) {
                                          : std::vector{folder / name};
         }
     }
-    throw Error(std::format("{} has no model.safetensors or pytorch_model.bin, whole or in shards.",
-                            folder.string()),
-                "Download or copy the model again, with its weights.");
+    throw Error(std::format("{} has no adapter_model.safetensors or .bin.", folder.string()),
+                "Copy the adapter again, with its weights.");
 }
 
-StoredTensors listTensors(const fs::path& folder) {
+StoredTensors listTensors(const std::vector<fs::path>& files) {
     StoredTensors all;
-    for (const fs::path& file : weightFilesOf(folder)) {
+    for (const fs::path& file : files) {
         if (readFileStart(file, 8) == "version ") {
             throw Error(std::format("{} is a Git LFS pointer, not the weights.", file.string()),
                         "Run 'git lfs pull' in its folder.");

@@ -29,9 +29,9 @@ struct StoredTensor {
 
 using StoredTensors = std::map<std::string, StoredTensor>;
 
-/// The tensors of all of a folder's files of weights. It checks every file's length, so that a
+/// The tensors of all the files. It checks every file's length, so that a
 /// truncated shard is found before any weight is read.
-StoredTensors listTensors(const std::filesystem::path& folder);
+StoredTensors listTensors(const std::vector<std::filesystem::path>& files);
 
 StoredTensors listSafetensors(const std::filesystem::path& file);
 /// From what torch.save() wrote, as a zip or in its older form. Nothing in the file is run.

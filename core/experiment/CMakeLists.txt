@@ -3,4 +3,4 @@ cebag_library(experiment
           reproduction.cpp runner.cpp schedule.cpp scoring.cpp settings.cpp start.cpp station.cpp
           toolkit.cpp
   PUBLIC cebag_exchange cebag_inference cebag_runs
-  PRIVATE cebag_json cebag_tables nlohmann_json::nlohmann_json Qt6::Concurrent)
+  PRIVATE cebag_json cebag_stats cebag_tables nlohmann_json::nlohmann_json Qt6::Concurrent)

@@ -106,7 +106,7 @@ void requireDisk(std::uintmax_t bytes, fs::path folder) {
 
 std::string Requirement::state() const {
     if (fault) {
-        return "Not possible";
+        return asked ? "No access" : "Too large for the memory";
     }
     if (download == 0) {
         return "On this machine";
@@ -120,14 +120,12 @@ std::string Requirement::state() const {
 std::vector<Requirement> requirementsOf(const Reproduction& choice, const hub::Settings& hub) {
     std::vector<Requirement> all;
     const auto add = [&](Role role, const CatalogueEntry& entry) {
-        const Demand demand = demandOf(entry, choice.options);
         all.push_back({.role = role,
                        .title = entry.title,
                        .id = entry.id,
                        .download = isOnThisMachine(entry.id, hub) ? 0 : entry.bytes,
-                       .memory = demand.footprint.total(),
-                       .gated = entry.gated,
-                       .fault = faultOf([&] { requireRoom(demand, choice.options); })});
+                       .memory = demandOf(entry, choice.options).footprint,
+                       .gated = entry.gated});
     };
     for (const std::string& model : modelsOf(choice)) {
         add(Role::Model, *findInCatalogue(model));
@@ -143,16 +141,22 @@ std::vector<Requirement> requirementsOf(const Reproduction& choice, const hub::S
     return all;
 }
 
+void checkMemory(std::vector<Requirement>& requirements, const engine::Options& options) {
+    for (Requirement& one : requirements) {
+        one.fault = faultOf([&] { requireRoom({one.id, one.memory}, options); });
+    }
+}
+
 void checkAccess(std::vector<Requirement>& requirements, const hub::Settings& hub,
                  const std::stop_token& stop) {
     for (Requirement& one : requirements) {
         if (one.download > 0 && !one.fault) {
+            one.asked = true;
             one.fault = faultOf([&] {
                 const hub::Kind kind =
                     one.role == Role::Dataset ? hub::Kind::Dataset : hub::Kind::Model;
                 // Even with all of its bytes here, a download has still to be finished.
                 one.download = std::max<std::uintmax_t>(1, hub::weigh(hub, one.id, stop, kind));
-                one.asked = true;
             });
         }
     }
@@ -190,7 +194,7 @@ double secondsFor(const Reproduction& choice, const engine::Speed& speed) {
         };
         const Workload work{share(part.cases), share(part.open), share(part.images)};
         for (const std::string& model : modelsOf(choice)) {
-            seconds += cases * label + secondsFor(work, {true, true, true}, usualDraws,
+            seconds += cases * label + secondsFor(work, {true, true, true}, paper::draws,
                                                   paceOf(shapeOf(model), speed));
         }
     }
@@ -243,7 +247,8 @@ Grid gridOf(const Reproduction& choice) {
                            paper::labeller,
                            choice.greensPrompt,
                            paper::nli,
-                           paper::judge};
+                           paper::judge,
+                           paper::draws};
     for (const paper::Mean& mean : paper::means) {
         grid.common.methods.detectors.emplace_back(mean.detector);
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/engine/memory.h"
 #include "core/engine/speed.h"
 #include "core/experiment/grid.h"
 #include "core/hub/hub.h"
@@ -24,9 +25,9 @@ struct Requirement {
     std::string title;
     std::string id;
     std::uintmax_t download = 0; ///< 0 if it is on this machine.
-    std::uintmax_t memory = 0;   ///< 0 for a dataset.
+    engine::Footprint memory;    ///< 0 for a dataset.
     bool gated = false;
-    bool asked = false;         ///< The hub has given its size, and access to it.
+    bool asked = false;         ///< The hub has been asked for its size, and for access.
     std::optional<Error> fault; ///< Why it cannot be had or run.
 
     /// "On this machine", "Needs a token" and so on.
@@ -36,7 +37,9 @@ struct Requirement {
 /// Those that are not left out. It does not use the network, so sizes are approximate.
 std::vector<Requirement> requirementsOf(const Reproduction& choice, const hub::Settings& hub);
 
-/// Asks the hub about those that are missing.
+void checkMemory(std::vector<Requirement>& requirements, const engine::Options& options);
+
+/// Asks the hub about those that are missing, and have no fault yet.
 void checkAccess(std::vector<Requirement>& requirements, const hub::Settings& hub,
                  const std::stop_token& stop);
 

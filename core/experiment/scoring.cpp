@@ -1,5 +1,7 @@
 #include "core/experiment/scoring.h"
 
+#include "core/stats/cebag.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -16,7 +18,10 @@ void score(Trial& trial, const Detector& detector, const std::string& name, bool
     if (imported && stored.value) {
         return;
     }
-    const Result<double> found = attempt([&] { return detector.score(*trial.seen); });
+    const Result<double> found = attempt([&] {
+        requireAnswer(trial.seen->evidence);
+        return detector.score(*trial.seen);
+    });
     if (!found.ok()) {
         stored = {std::nullopt, found.error().what()};
     } else if (!std::isfinite(found.value())) {

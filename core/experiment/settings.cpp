@@ -8,6 +8,7 @@
 #include <QFile>
 
 #include <format>
+#include <future>
 
 namespace cebag {
 
@@ -27,14 +28,8 @@ constexpr const char* turns = "turn format";
 constexpr const char* maxNewTokens = "max new tokens";
 
 std::string sha256Of(const fs::path& path, const std::stop_token& stop) {
-    constexpr std::size_t hexDigits = 64;
     constexpr qint64 chunk = 1 << 22;
-    // The hub's cache names large files by this very hash, and reading gigabytes takes a while.
-    const fs::path real = fs::canonical(path);
-    if (real.parent_path().filename() == "blobs" && real.filename().string().size() == hexDigits) {
-        return real.filename().string();
-    }
-    QFile file(real);
+    QFile file(path);
     QCryptographicHash hash(QCryptographicHash::Sha256);
     for (bool open = file.open(QIODevice::ReadOnly); open && !file.atEnd();
          open = file.error() == QFile::NoError) {
@@ -49,20 +44,35 @@ std::string sha256Of(const fs::path& path, const std::stop_token& stop) {
     return hash.result().toHex().toStdString();
 }
 
-/// Of those that are there.
-std::string digestOfFiles(const std::vector<fs::path>& files, const std::stop_token& stop) {
-    std::vector<std::string> hashes;
-    for (const fs::path& file : files) {
-        if (fs::is_regular_file(file)) {
-            hashes.push_back(sha256Of(file, stop));
-        }
+/// Reading gigabytes takes a minute.
+std::string hashOf(const fs::path& path, const Workshop& workshop) {
+    constexpr std::size_t hexDigits = 64;
+    constexpr std::uintmax_t worthKeeping = 10'000'000;
+    // The hub's cache names large files by this very hash.
+    const fs::path real = fs::canonical(path);
+    if (real.parent_path().filename() == "blobs" && real.filename().string().size() == hexDigits) {
+        return real.filename().string();
     }
+    const auto compute = [&] { return sha256Of(path, workshop.stop); };
+    return fs::file_size(real) < worthKeeping ? compute() : workshop.index.hashOf(real, compute);
+}
+
+/// Of those that are there.
+std::string digestOfFiles(std::vector<fs::path> files, const Workshop& workshop) {
+    std::erase_if(files, [](const fs::path& file) { return !fs::is_regular_file(file); });
+    std::vector<std::future<std::string>> shards;
+    shards.reserve(files.size());
+    for (const fs::path& file : files) {
+        shards.push_back(std::async(std::launch::async, hashOf, file, std::cref(workshop)));
+    }
+    std::vector<std::string> hashes;
+    std::ranges::transform(shards, std::back_inserter(hashes), &std::future<std::string>::get);
     return digestOfSet(std::move(hashes));
 }
 
 } // namespace
 
-std::string weightsDigestOf(const ModelSource& source, const std::stop_token& stop) {
+std::string weightsDigestOf(const ModelSource& source, const Workshop& workshop) {
     std::vector<fs::path> files;
     for (const fs::directory_entry& entry : fs::directory_iterator(source.folder)) {
         if (entry.path().extension() == ".safetensors") {
@@ -74,10 +84,10 @@ std::string weightsDigestOf(const ModelSource& source, const std::stop_token& st
         files = read;
     }
     if (!source.adapter.empty()) {
-        std::ranges::copy(engine::weightFilesOf(source.adapter), std::back_inserter(files));
+        std::ranges::copy(engine::adapterFilesOf(source.adapter), std::back_inserter(files));
         files.push_back(source.adapter / "adapter_config.json");
     }
-    return digestOfFiles(files, stop);
+    return digestOfFiles(files, workshop);
 }
 
 std::string revisionOf(const ModelSource& source) {
@@ -87,15 +97,15 @@ std::string revisionOf(const ModelSource& source) {
 
 Settings settingsOf(const ModelSource& source, const ModelDescription& model,
                     const engine::Options& options, const Protocol& protocol,
-                    const std::stop_token& stop) {
+                    const Workshop& workshop) {
     const fs::path& folder = source.folder;
     Settings settings{
-        {"weights", weightsDigestOf(source, stop)},
-        {"tokenizer", digestOfFiles(tokenizerFilesOf(folder), stop)},
+        {"weights", weightsDigestOf(source, workshop)},
+        {"tokenizer", digestOfFiles(tokenizerFilesOf(folder), workshop)},
         {"model configuration",
          digestOfFiles({folder / "config.json", folder / "generation_config.json",
                         folder / "preprocessor_config.json", folder / "processor_config.json"},
-                       stop)},
+                       workshop)},
         {device, kindOfDevice(options)},
         {precision, std::string(nameOf(options.precision))},
         {threads, std::to_string(options.threads)},

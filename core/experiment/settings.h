@@ -1,7 +1,8 @@
 #pragma once
 
+#include "core/domain/setting_names.h"
 #include "core/experiment/experiment.h"
-#include "core/inference/model_source.h"
+#include "core/experiment/workshop.h"
 
 #include <map>
 #include <string>
@@ -11,17 +12,8 @@ namespace cebag {
 
 using Settings = std::map<std::string, std::string>;
 
-/// The names that are read back. They are stored, so they never change.
-namespace setting {
-inline constexpr const char* cases = "cases";
-inline constexpr const char* draws = "draws";
-inline constexpr const char* seed = "seed";
-inline constexpr const char* nliModel = "NLI model";
-inline constexpr const char* nliWeights = "NLI weights";
-} // namespace setting
-
 /// From the files' content, an adapter's too, so a copy of a model has the same.
-std::string weightsDigestOf(const ModelSource& source, const std::stop_token& stop);
+std::string weightsDigestOf(const ModelSource& source, const Workshop& workshop);
 
 /// The hub's commit for a cached model; else empty.
 std::string revisionOf(const ModelSource& source);
@@ -29,7 +21,7 @@ std::string revisionOf(const ModelSource& source);
 /// Those of the answering model. The options must have been resolved.
 Settings settingsOf(const ModelSource& source, const ModelDescription& model,
                     const engine::Options& options, const Protocol& protocol,
-                    const std::stop_token& stop);
+                    const Workshop& workshop);
 
 /// The usual one for work done elsewhere.
 Protocol protocolOf(const RunHeader& header);

@@ -104,7 +104,7 @@ Settings settingsFor(const ModelSource& model, const engine::Options& options,
     const ModelDescription description =
         workshop.registry.familyOf(model.folder).describe(model.folder);
     requireFit(protocol, description.recipe);
-    return settingsOf(model, description, options, protocol, workshop.stop);
+    return settingsOf(model, description, options, protocol, workshop);
 }
 
 const ModelFamily& familyFor(const Dataset& cases, const ModelSource& model,

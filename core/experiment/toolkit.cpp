@@ -73,7 +73,7 @@ void addLabeller(Toolkit& toolkit, const Labeller& labeller, const RunHeader& ea
         toolkit.helpers.judgesTurn = info.turn;
         labelling.model = helper.name;
         labelling.title += " (" + helper.name.substr(helper.name.rfind('/') + 1) + ")";
-        parts.push_back(weightsDigestOf(helper, workshop.stop));
+        parts.push_back(weightsDigestOf(helper, workshop));
     }
     labelling.signature = digestOfSet(std::move(parts));
     toolkit.labelling = labelling;
@@ -135,7 +135,7 @@ void addClusterer(Toolkit& toolkit, const Run* earlier, const RunHeader& header,
         }
         toolkit.helpers.nli = nli.value();
     }
-    toolkit.nliWeights = weightsDigestOf(*toolkit.helpers.nli, workshop.stop);
+    toolkit.nliWeights = weightsDigestOf(*toolkit.helpers.nli, workshop);
 }
 
 } // namespace

@@ -163,6 +163,16 @@ std::string ImageIndex::modelNamed(const std::string& name) const {
     return valueIn(folder_ / fileFor("model", name), name);
 }
 
+std::string ImageIndex::hashOf(const fs::path& file,
+                               const std::function<std::string()>& compute) const {
+    const std::string name = fileFor("hash", file.string() + '\n' + stampOf(file));
+    std::string hash = valueIn(folder_ / name, std::string());
+    if (hash.empty()) {
+        write(name, textOf(hash = compute()));
+    }
+    return hash;
+}
+
 Source ImageIndex::find(const std::string& id) const {
     if (!isImageId(id)) {
         return nullptr;

@@ -40,6 +40,10 @@ public:
     /// The folder that last went by the name, or else the name.
     std::string modelNamed(const std::string& name) const;
 
+    /// What `compute` gave when the file last had this size and time; else it is called.
+    std::string hashOf(const std::filesystem::path& file,
+                       const std::function<std::string()>& compute) const;
+
     /// Null if the id is unknown, or its file has gone or now holds other pixels.
     Source find(const std::string& id) const;
 

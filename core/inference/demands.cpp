@@ -13,7 +13,7 @@ Demand demandOf(const ModelSource& source, const ModelSpec& spec, const engine::
     Demand demand{source.name, engine::footprintOf(spec, engine::resolve(options))};
     if (!source.adapter.empty()) {
         // It may bring a head of its own, and its updates are held while the model loads.
-        for (const std::filesystem::path& file : engine::weightFilesOf(source.adapter)) {
+        for (const std::filesystem::path& file : engine::adapterFilesOf(source.adapter)) {
             demand.footprint.weights += std::filesystem::file_size(file);
         }
     }

@@ -125,6 +125,13 @@ bool isOnThisMachine(const std::string& model, const hub::Settings& settings) {
 
 ModelSource locateModel(const std::string& model, const hub::Settings& settings) {
     const ModelParts parts = partsOf(model);
+    if (isAdapter(model) && attempt([&] { return engine::weightFilesOf(model); }).ok()) {
+        throw Error(std::format("{} holds both a model and an adapter, which may or may not be "
+                                "merged into it already.",
+                                model),
+                    "If it is not, give the folder as the adapter too. If it is, move the "
+                    "adapter's files out.");
+    }
     if (isAdapter(model) && !isOnThisMachine(model, settings)) {
         throw Error(
             std::format("{} is an adapter for the model '{}', which is not on this machine.", model,

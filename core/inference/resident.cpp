@@ -94,12 +94,17 @@ void makeRoom(const Demand& demand, const engine::Options& device) {
 
 std::optional<std::uintmax_t> roomOn(const engine::Options& options) {
     const std::scoped_lock lock(taken().mutex);
-    return freeAndHeld(firstDeviceOf(options));
+    std::vector<std::optional<std::uintmax_t>> rooms;
+    std::ranges::transform(forEachDevice(engine::resolve(options)), std::back_inserter(rooms),
+                           freeAndHeld);
+    return std::ranges::min(rooms);
 }
 
 void requireRoom(const Demand& demand, const engine::Options& options) {
-    if (const auto room = roomOn(options); room && *room < demand.footprint.total()) {
-        throw refusal(demand, *room, firstDeviceOf(options));
+    for (const engine::Options& device : forEachDevice(engine::resolve(options))) {
+        if (const auto room = roomOn(device); room && *room < demand.footprint.total()) {
+            throw refusal(demand, *room, device);
+        }
     }
 }
 

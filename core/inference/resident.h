@@ -15,11 +15,12 @@ struct Demand {
     engine::Footprint footprint;
 };
 
-/// The free memory of the first device, with what this program's models would give up; empty if
+/// The free memory of the fullest device, with what this program's models would give up; empty if
 /// that is unknown.
 std::optional<std::uintmax_t> roomOn(const engine::Options& options);
 
-/// Throws an Error that gives both figures and the choices, unless the model fits on its own.
+/// Throws an Error that gives both figures and the choices, unless the model fits on its own on
+/// each device.
 void requireRoom(const Demand& demand, const engine::Options& options);
 
 /// On each of the devices.

@@ -1,6 +1,7 @@
 #include "core/report/published.h"
 
 #include "core/domain/paper.h"
+#include "core/domain/setting_names.h"
 #include "core/report/wording.h"
 #include "core/runs/csv.h"
 
@@ -29,6 +30,13 @@ const paper::Part* partOf(const RunHeader& header) {
     return alike && part != paper::parts.end() ? part : nullptr;
 }
 
+bool drawsAlike(const RunHeader& header) {
+    const auto is = [&](const char* name, const std::string& value) {
+        return header.settings.contains(name) && header.settings.at(name) == value;
+    };
+    return is(setting::nliModel, paper::nli) && is(setting::draws, std::to_string(paper::draws));
+}
+
 } // namespace
 
 std::vector<PublishedMean> publishedMeans(std::span<const std::shared_ptr<const Report>> reports) {
@@ -55,6 +63,10 @@ std::vector<PublishedMean> publishedMeans(std::span<const std::shared_ptr<const 
         for (const auto& [setting, report] : settings) {
             const DetectorReport* detector = report->find(name);
             mean.title = detector ? detector->title : mean.title;
+            if (detector && detector->needs.value_or(Needs()).draws &&
+                !drawsAlike(report->run->header)) {
+                continue;
+            }
             // The paper tuned on the cases that it reports.
             if (name == "cebag_tuned" ? report->oracle.has_value() : detector && detector->auc) {
                 sum += name == "cebag_tuned" ? report->oracle.value_or(LambdaOracle()).auc

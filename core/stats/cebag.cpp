@@ -6,15 +6,24 @@
 
 namespace cebag {
 
-Result<Cebag> cebagOf(const Evidence& evidence) {
+void requireAnswer(const Evidence& evidence) {
     if (evidence.answer.empty() && std::ranges::any_of(evidence.tokens, &AnswerToken::isThought)) {
-        return Error(
-            "The model gave only its thinking and no answer, so there is nothing to score.",
-            "Allow it more new tokens, or reword the question.");
+        throw Error("The model gave only its thinking and no answer, so there is nothing to score.",
+                    "Allow it more new tokens, or reword the question.");
     }
     if (evidence.answer.empty()) {
-        return Error("The answer is empty, so there is nothing to score.",
-                     "Reword the question, or type an answer and score that.");
+        throw Error("The answer is empty, so there is nothing to score.",
+                    "Reword the question, or type an answer and score that.");
+    }
+}
+
+Result<Cebag> cebagOf(const Evidence& evidence) {
+    if (const Result<bool> answered = attempt([&] {
+            requireAnswer(evidence);
+            return true;
+        });
+        !answered.ok()) {
+        return answered.error();
     }
     auto scored = evidence.tokens | std::views::filter(&AnswerToken::scored);
     Cebag terms;

@@ -18,4 +18,7 @@ struct Cebag {
 /// An answer that cannot be scored gives the reason, never a zero.
 Result<Cebag> cebagOf(const Evidence& evidence);
 
+/// Throws the Error that says why an empty answer has no score of any kind.
+void requireAnswer(const Evidence& evidence);
+
 } // namespace cebag

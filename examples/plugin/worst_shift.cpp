@@ -30,7 +30,7 @@ public:
                 worst = std::max(fall, worst.value_or(fall));
             }
         }
-        if (!worst || seen.evidence.answer.empty()) {
+        if (!worst) {
             throw cebag::Error("The answer has no token to score.", "Reword the question.");
         }
         return *worst;

@@ -14,13 +14,7 @@ public:
 
     DetectorInfo info() const override { return info_; }
 
-    double score(const Observation& seen) const override {
-        if (seen.evidence.answer.empty()) {
-            throw Error("The answer is empty, so there is nothing to score.",
-                        "Reword the question.");
-        }
-        return score_(seen);
-    }
+    double score(const Observation& seen) const override { return score_(seen); }
 
 private:
     DetectorInfo info_;

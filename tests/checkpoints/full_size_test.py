@@ -39,12 +39,18 @@ def save_random(kind: Any, config: Any, folder: Path, rename: Callable[[str], st
         }
         end += 2 * shape.numel()
     torch.manual_seed(0)
-    block = (0.02 * torch.randn(10_000_019)).bfloat16().view(torch.uint8).numpy().tobytes()
+    numbers = torch.randn(10_000_019)
+    # With a larger tied table, a model would repeat the prompt's last newline for ever.
+    usual, table = (
+        (scale * numbers).bfloat16().view(torch.uint8).numpy().data for scale in (0.02, 0.002)
+    )
     text = json.dumps(header).encode()
     with (folder / "model.safetensors").open("wb") as file:
         file.write(struct.pack("<Q", len(text)) + text)
-        for start in range(0, end, len(block)):
-            file.write(block[: end - start])
+        for index, (name, shape) in enumerate(shapes.items()):
+            block = (table if "embed_tokens" in name else usual)[2 * index :]
+            for start in range(0, 2 * shape.numel(), len(block)):
+                file.write(block[: 2 * shape.numel() - start])
 
 
 def medgemma(folder: Path) -> None:

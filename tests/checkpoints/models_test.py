@@ -75,10 +75,23 @@ class ModelsTest(Bench):
         runs = self.cebag("evaluate", "--grid", grid, "--out", self.folder / "grid")["runs"]
         self.assertEqual([run["model"].partition(" + ")[2] for run in runs], ["", "dora", "rslora"])
 
+    def test_a_remembered_hash_does_not_outlive_its_file(self) -> None:
+        model = Path(shutil.copytree(STAND_INS / "huatuo", self.folder / "huatuo"))
+        evaluation = self.evaluation(self.out, "--model", model, "--limit", 1)
+        self.cebag(*evaluation)
+        self.assertTrue(list((self.folder / "data").rglob("hash-*")))
+        self.cebag(*evaluation)
+        with max(model.iterdir(), key=lambda file: file.stat().st_size).open("r+b") as weights:
+            weights.seek(-2, os.SEEK_END)
+            weights.write(b"\0\1")
+        self.assertIn("Its weights", self.refusal(*evaluation))
+
     def test_a_model_that_is_still_thinking_gets_no_score_and_no_label(self) -> None:
         usual = ("--model", STAND_INS / "thinker", "--limit", 2)
-        self.cebag(*self.evaluation(self.out, *usual, "--max-new-tokens", 3))
+        usual += ("--detectors", "all", "--draws", 2, "--nli", STAND_INS / "deberta")
+        figures = self.cebag(*self.evaluation(self.out, *usual, "--max-new-tokens", 3))
         for case in read_csv(self.export(self.out) / "cases.csv"):
+            self.assertEqual({case[name] for name in figures["detectors"]}, {""})
             self.assertEqual(
                 (case["answer"], case["label"], case["cebag"], case["length"]), ("",) * 4
             )

@@ -139,6 +139,22 @@ private Q_SLOTS:
                         "not the folder of a PEFT adapter");
     }
 
+    void anAdapterSavedBesideWeightsIsNeitherLostNorGuessedAt() {
+        const ModelCopy both(standIn("llava-med-hf"));
+        std::filesystem::copy(standIn("dora"), both.path());
+        const std::string folder = both.path().string();
+        VERIFY_CONTAINS(refusalOf(folder), "both a model and an adapter");
+        const auto logp = [](const std::string& name) {
+            const Query query{
+                {std::make_shared<const Image>(1, 1, 1, std::vector<std::uint8_t>(1))}, "?", "No"};
+            return Model(builtInPlugins(), locateModel(name, {}), {}, {}, {})
+                .ask(query, {}, {}, {})
+                .tokens[0]
+                .logp;
+        };
+        QCOMPARE(logp(withAdapter(folder, folder)), logp(standIn("dora")));
+    }
+
     void aModelAndItsAdapterAreFoundAgainWhateverTheirNames() {
         const test::Scratch scratch;
         std::filesystem::copy(standIn("dora"), scratch / "a + b");

@@ -104,14 +104,6 @@ private Q_SLOTS:
         VERIFY_CONTAINS(refusalOf("vase", textOnly), "drawn");
         QCOMPARE(scoreOf("length", textOnly), 3.0);
     }
-
-    void anEmptyAnswerHasNoScore() {
-        Observation seen = example();
-        seen.evidence.answer.clear();
-        for (const auto& detector : builtInPlugins().detectors) {
-            VERIFY_CONTAINS(test::errorOf([&] { detector->score(seen); }), "empty");
-        }
-    }
 };
 
 } // namespace

@@ -91,7 +91,7 @@ class Comparison:
 
     def __init__(self, options: argparse.Namespace) -> None:
         self.program = options.program
-        self.model = ["--json", "--model", options.model]
+        self.model = ["--json", "--model", options.model, "--device", options.device]
         self.model += ["--adapter", options.adapter] if options.adapter else []
         self.exact = options.precision == "float32"
         self.faults: list[str] = []
@@ -104,9 +104,12 @@ class Comparison:
         done = subprocess.run(
             [self.program, command, *self.model, *options], stdout=subprocess.PIPE
         )
-        if done.returncode != 0:
+        result = json.loads(done.stdout or "{}")
+        # A model that loads and then says nothing is one that is worth comparing.
+        loads = any(check["part"] == "Tensors" for check in result.get("checks", []))
+        if done.returncode != 0 and not (loads and result["tokens"]):
             sys.exit(1)  # It has said why.
-        return json.loads(done.stdout)
+        return result
 
     def ask(self, trial: Trial, precision: str) -> Any:
         options = ["--precision", precision, f"--max-new-tokens={TOKEN_LIMIT}", *trial.options]
@@ -223,6 +226,7 @@ def main() -> int:
     parser.add_argument("program", help=argparse.SUPPRESS)
     parser.add_argument("model", help="a folder, or the hub id of a downloaded model")
     parser.add_argument("--adapter", help="the folder of a PEFT adapter")
+    parser.add_argument("--device", default="auto", help="where the program runs")
     parser.add_argument("--cases", type=int, help="so many of VQA-RAD's, in place of the samples")
     parser.add_argument(
         "--precision",

@@ -43,7 +43,7 @@ def gemma(folder: Path, *, real_ids: bool = False) -> dict[str, int]:
     """Gemma's pipeline and added tokens around a small vocabulary. Returns the added tokens."""
     trainee = Tokenizer(models.BPE())
     trainee.pre_tokenizer = pre_tokenizers.Metaspace(prepend_scheme="never")
-    words = [*questions()[::2], "user model You are a medical image analysis expert."]
+    words = [*questions()[::2], "user model You are a medical image analysis expert. 0123456789"]
     trainee.train_from_iterator(words, trainers.BpeTrainer(vocab_size=1500, show_progress=False))
     trained = json.loads(trainee.to_str())["model"]
 

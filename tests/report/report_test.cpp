@@ -287,6 +287,7 @@ private Q_SLOTS:
             header.protocol = paper::protocol;
             header.labelling = {paper::labeller, header.labelling.value_or(Labelling()).title,
                                 paper::judge};
+            header.settings = {{"NLI model", paper::nli}, {"draws", "10"}};
             edit(header);
             reports.push_back(std::make_shared<const Report>(reportOn(run, {.resamples = 0})));
         };
@@ -309,6 +310,12 @@ private Q_SLOTS:
         QCOMPARE(publishedTable(means).rows.front().back().text,
                  decimal(sum / 16 - 0.679, 3, true));
         VERIFY_CONTAINS(q(publishedCsv(means)), ",16,0.596,0,1\r\n");
+
+        reports.pop_back();
+        add(paper::huatuo, paper::parts.back(),
+            [](RunHeader& header) { header.settings["draws"] = "2"; });
+        QVERIFY(publishedMeans(reports).front().comparable &&
+                !publishedMeans(reports).back().comparable);
 
         reports.pop_back();
         add(paper::huatuo, paper::parts.back(),

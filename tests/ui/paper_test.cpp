@@ -88,7 +88,7 @@ private Q_SLOTS:
                         "Mark the pupil's report.\n  Truth: {text1}\n  Pupil: {text2}\n");
         bench.type("GREEN's prompt", bench.path("prompt.txt"));
         VERIFY_CONTAINS(press("Check access"), paper::medGemma);
-        QCOMPARE(table->item(0, 3)->text(), "Not possible");
+        QCOMPARE(table->item(0, 3)->text(), "No access");
         QCOMPARE(table->item(2, 3)->text(), "Access confirmed");
         QCOMPARE(bench.hub().requestCount(".safetensors") + bench.hub().requestCount("Huatuo"), 0);
 
@@ -111,6 +111,17 @@ private Q_SLOTS:
         QTRY_VERIFY(bench.find("Beside the paper"));
         QCOMPARE(bench.find<QTableWidget>("Beside the paper")->item(0, 3)->text(), "0.679");
         VERIFY_CONTAINS(bench.text("Notes"), "does not compare");
+    }
+
+    void thePresetSaysWhatDoesNotFitInEachPrecision() {
+        qputenv("CEBAG_MEMORY", "20");
+        const Workbench bench(withThinker());
+        bench.trigger("Reproduce the paper…");
+        const auto* table = bench.find<QTableWidget>("Models and datasets");
+        bench.find<QComboBox>("Precision")->setCurrentText("float32");
+        QTRY_COMPARE(table->item(5, 3)->text(), "Too large for the memory");
+        bench.find<QComboBox>("Precision")->setCurrentText("bfloat16");
+        QTRY_COMPARE(table->item(5, 3)->text(), "Not downloaded");
     }
 
     void theModelDialogWeighsAModelBeforeItIsDownloaded() {

@@ -1,12 +1,12 @@
 #include "ui/benchmark/paper_dialog.h"
 
 #include "core/inference/dataset_source.h"
-#include "ui/session/background.h"
 #include "ui/session/progress.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/fields.h"
 #include "ui/widgets/labels.h"
 
+#include <QComboBox>
 #include <QDialogButtonBox>
 #include <QFormLayout>
 #include <QHeaderView>
@@ -20,10 +20,12 @@ namespace cebag::ui {
 PaperDialog::PaperDialog(Context context, ModelService& service, QWidget* parent)
     : QDialog(parent),
       context_(std::move(context)),
+      service_(&service),
       requirements_(requirementsOf({.options = context_.options}, context_.hub)),
       table_(new QTableWidget(static_cast<int>(requirements_.size()), 4)),
       prompt_(pathEdit(tr("Choose GREEN's utils.py"), false)),
       token_(tokenEdit(context_.hub.token.empty())),
+      precision_(new QComboBox),
       limit_(new QSpinBox),
       outlook_(plainLabel()),
       obstacles_(plainLabel()),
@@ -77,10 +79,8 @@ PaperDialog::PaperDialog(Context context, ModelService& service, QWidget* parent
     connect(check_, &QPushButton::clicked, this, [this] { check(false); });
     connect(run_, &QPushButton::clicked, this, [this] { check(true); });
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-    measuring_ = service.measure(context_.options, [this](const engine::Speed& speed) {
-        speed_ = speed;
-        showOutlook();
-    });
+    connect(precision_, &QComboBox::currentTextChanged, this, &PaperDialog::takePrecision);
+    takePrecision();
     resize(48 * fontMetrics().height(), sizeHint().height());
 }
 
@@ -92,6 +92,11 @@ PaperDialog::~PaperDialog() {
 QLayout* PaperDialog::makeForm() {
     prompt_->setAccessibleName(tr("GREEN's prompt"));
     prompt_->setPlaceholderText(tr("green_score/utils.py from github.com/Stanford-AIMI/GREEN"));
+    precision_->setAccessibleName(tr("Precision"));
+    for (const auto precision : {engine::Precision::Bfloat16, engine::Precision::Float32}) {
+        precision_->addItem(qString(nameOf(precision)));
+    }
+    precision_->setCurrentText(qString(nameOf(context_.options.precision)));
     limit_->setAccessibleName(tr("Limit"));
     limit_->setRange(0, 10'000);
     limit_->setSingleStep(50);
@@ -100,8 +105,31 @@ QLayout* PaperDialog::makeForm() {
     auto* form = new QFormLayout;
     form->addRow(tr("&GREEN's prompt"), prompt_);
     form->addRow(tr("Hub &token"), token_);
+    form->addRow(tr("&Precision"), precision_);
     form->addRow(tr("&Cases of each"), limit_);
     return form;
+}
+
+void PaperDialog::takePrecision() {
+    context_.options.precision = engine::precisionNamed(precision_->currentText().toStdString());
+    speed_.reset();
+    measuring_.request_stop();
+    measuring_ = service_->measure(context_.options, [this](const engine::Speed& speed) {
+        speed_ = speed;
+        showOutlook();
+    });
+    const auto weigh = [options = context_.options, hub = context_.hub] {
+        std::vector<Requirement> all = requirementsOf({.options = options}, hub);
+        checkMemory(all, options);
+        return all;
+    };
+    inBackground(this, weigh,
+                 [this, request = weighing_.next()](const Result<std::vector<Requirement>>& all) {
+                     if (all.ok() && weighing_.is(request)) {
+                         requirements_ = all.value();
+                         list();
+                     }
+                 });
 }
 
 Reproduction PaperDialog::choice() const {
@@ -151,7 +179,7 @@ void PaperDialog::list() {
             table_->setItem(row, 0, name);
         }
         table_->setItem(row, 1, new QTableWidgetItem(size(one.download)));
-        table_->setItem(row, 2, new QTableWidgetItem(size(one.memory)));
+        table_->setItem(row, 2, new QTableWidgetItem(size(one.memory.total())));
         table_->setItem(row, 3, new QTableWidgetItem(qString(one.state())));
         table_->item(row, 3)->setToolTip(one.fault ? literally(qString(one.fault->what()))
                                                    : QString());
@@ -173,8 +201,8 @@ void PaperDialog::showOutlook() {
 }
 
 void PaperDialog::setBusy(const QString& activity, double share) {
-    for (QWidget* widget :
-         std::initializer_list<QWidget*>{table_, prompt_, token_, limit_, check_, run_}) {
+    for (QWidget* widget : std::initializer_list<QWidget*>{table_, prompt_, token_, precision_,
+                                                           limit_, check_, run_}) {
         widget->setEnabled(activity.isEmpty());
     }
     progress_->setVisible(!activity.isEmpty());
@@ -183,11 +211,13 @@ void PaperDialog::setBusy(const QString& activity, double share) {
 }
 
 void PaperDialog::check(bool thenRun) {
+    weighing_.next();
     obstacles_->clear();
     setBusy(tr("Checking"));
     const auto work = [chosen = choice(), hub = hub(), registry = context_.registry,
                        stop = closing_.get_token()] {
         std::vector<Requirement> fresh = requirementsOf(chosen, hub);
+        checkMemory(fresh, chosen.options);
         checkAccess(fresh, hub, stop);
         return std::pair(fresh, obstaclesTo(chosen, fresh, registry, hub));
     };

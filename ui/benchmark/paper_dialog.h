@@ -1,10 +1,12 @@
 #pragma once
 
 #include "core/experiment/reproduction.h"
+#include "ui/session/background.h"
 #include "ui/session/model_service.h"
 
 #include <QDialog>
 
+class QComboBox;
 class QLabel;
 class QLineEdit;
 class QProgressBar;
@@ -36,6 +38,7 @@ public:
 
 private:
     QLayout* makeForm();
+    void takePrecision();
     Reproduction choice() const;
     std::vector<Requirement> wanted() const;
     hub::Settings hub() const;
@@ -46,18 +49,21 @@ private:
     void run();
 
     Context context_;
+    ModelService* service_;
     std::vector<Requirement> requirements_; ///< All of them, as the table has them.
     std::optional<engine::Speed> speed_;
     Datasets datasets_;
     QTableWidget* table_;
     QLineEdit* prompt_;
     QLineEdit* token_;
+    QComboBox* precision_;
     QSpinBox* limit_;
     QLabel* outlook_;
     QLabel* obstacles_;
     QProgressBar* progress_;
     QPushButton* check_;
     QPushButton* run_;
+    Latest weighing_;
     std::stop_source measuring_;
     std::stop_source closing_;
     QThreadPool pool_; ///< Last, so that its threads end before anything that they use.

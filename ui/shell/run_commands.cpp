@@ -220,10 +220,7 @@ void RunCommands::reproduce() {
     Q_EMIT pageWanted(page_);
     if (!paperDialog_) {
         const std::optional<ModelInfo>& loaded = parts_.service->model();
-        const engine::Options options = engine::resolve(
-            loaded ? engine::Options{engine::Precision::Auto, loaded->options.device,
-                                     loaded->options.threads}
-                   : engine::Options());
+        const engine::Options options = loaded ? loaded->options : engine::resolve({});
         paperDialog_ =
             new PaperDialog({registry_, hub_, index_, options}, *parts_.service, parts_.window);
         paperDialog_->setAttribute(Qt::WA_DeleteOnClose);
