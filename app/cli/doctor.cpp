@@ -50,6 +50,7 @@ void report(const Registry& registry, bool json) {
     const std::optional<std::uintmax_t> memory = roomOn(defaults);
     const std::vector<std::string> gpus = engine::gpus();
     std::vector<std::string> plugins;
+    plugins.reserve(registry.outside.size());
     for (const auto& [file, refusal] : registry.outside) {
         plugins.push_back(file.string() + (refusal.empty() ? "" : " (skipped)"));
     }

@@ -45,9 +45,11 @@ struct Mean {
     bool secondHand; ///< Known only from others' accounts of the paper.
 };
 
+// NOLINTBEGIN(modernize-use-std-numbers): RadFlag's is near 1/√3 by chance.
 inline constexpr std::array means{Mean{"cebag", 0.679, false},     Mean{"cebag_tuned", 0.719, true},
                                   Mean{"sigma_only", 0.670, true}, Mean{"e_only", 0.590, true},
                                   Mean{"se", 0.574, true},         Mean{"radflag", 0.578, true},
                                   Mean{"vase", 0.596, false}};
+// NOLINTEND(modernize-use-std-numbers)
 
 } // namespace cebag::paper

@@ -66,11 +66,10 @@ Footprint footprintOf(const ModelSpec& spec, const Options& options) {
     const double block =
         blockCases * ((questionTokens + answerTokens) * static_cast<double>(costs.token) +
                       questionTokens * static_cast<double>(costs.row));
+    const double bounded =
+        spec.batchBytes > 0 ? std::min(block, static_cast<double>(spec.batchBytes)) : block;
     // A judge's batches are bounded in tokens, at about half as many.
-    const double batch = !spec.vision ? block / 2
-                         : spec.batchBytes > 0
-                             ? std::min(block, static_cast<double>(spec.batchBytes))
-                             : block;
+    const double batch = spec.vision ? bounded : block / 2;
     const double kept = std::min<double>(viewBudget + prefixBudget, block / 2);
     const double logits = 3.0 * sizeof(float) * logitRows * spec.text.vocabulary;
     return inBytes(parametersOf(spec.text) +

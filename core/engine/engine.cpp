@@ -24,12 +24,13 @@ at::Device deviceNamed(const std::string& name) {
         return {whole};
     }
     const bool built = at::accelerator::getAccelerator() == at::kCUDA;
-    throw Error(std::format("The device '{}' is not available {}.", name,
-                            built ? "on this machine" : "in this build"),
-                std::format("Use the device 'cpu'{}.",
-                            !present.empty() ? ", or one of " + c10::Join(", ", present)
-                            : built ? ", or check the GPU's driver with nvidia-smi"
-                                    : ". For an NVIDIA GPU, build with CEBAG_CUDA=1 ./run build"));
+    const char* toGetOne = built ? ", or check the GPU's driver with nvidia-smi"
+                                 : ". For an NVIDIA GPU, build with CEBAG_CUDA=1 ./run build";
+    throw Error(
+        std::format("The device '{}' is not available {}.", name,
+                    built ? "on this machine" : "in this build"),
+        std::format("Use the device 'cpu'{}.",
+                    present.empty() ? toGetOne : ", or one of " + c10::Join(", ", present)));
 }
 
 std::vector<std::string> gpus() {

@@ -81,9 +81,10 @@ Pickle::Pickle(std::istream& stream) : stream_(&stream) {
 }
 
 std::string Pickle::bytes(std::uint64_t count) {
-    if (count > sizeLimit || (spent_ += count) > sizeLimit) {
+    if (count > sizeLimit || spent_ + count > sizeLimit) {
         throw Malformed("has a list of tensors that is too long");
     }
+    spent_ += count;
     std::string text(count, '\0');
     if (!stream_->read(text.data(), static_cast<std::streamsize>(count))) {
         throw Malformed("is truncated inside its list of tensors");

@@ -19,11 +19,11 @@ constexpr const char* belongTogether = "Check that its tokenizer and its weights
 
 class Examination {
 public:
-    Examination(const ModelSource& source, const Registry& registry, const engine::Options& options,
+    Examination(const ModelSource& source, const Registry& registry, engine::Options options,
                 std::function<void(const Checkup::Finding&)> onPassed)
         : source_(&source),
           registry_(&registry),
-          options_(options),
+          options_(std::move(options)),
           onPassed_(std::move(onPassed)) {}
 
     Checkup run(const Query& sample, const Protocol& protocol) {

@@ -37,6 +37,20 @@ bool drawsAlike(const RunHeader& header) {
     return is(setting::nliModel, paper::nli) && is(setting::draws, std::to_string(paper::draws));
 }
 
+/// Nothing if the run lacks the detector, or made it otherwise than the paper.
+std::optional<double> aucAsPublished(const Report& report, const std::string& name) {
+    // The paper tuned on the cases that it reports.
+    if (name == "cebag_tuned") {
+        return report.oracle ? std::optional(report.oracle->auc) : std::nullopt;
+    }
+    const DetectorReport* detector = report.find(name);
+    if (!detector || !detector->auc ||
+        (detector->needs.value_or(Needs()).draws && !drawsAlike(report.run->header))) {
+        return std::nullopt;
+    }
+    return detector->auc->value;
+}
+
 } // namespace
 
 std::vector<PublishedMean> publishedMeans(std::span<const std::shared_ptr<const Report>> reports) {
@@ -63,14 +77,8 @@ std::vector<PublishedMean> publishedMeans(std::span<const std::shared_ptr<const 
         for (const auto& [setting, report] : settings) {
             const DetectorReport* detector = report->find(name);
             mean.title = detector ? detector->title : mean.title;
-            if (detector && detector->needs.value_or(Needs()).draws &&
-                !drawsAlike(report->run->header)) {
-                continue;
-            }
-            // The paper tuned on the cases that it reports.
-            if (name == "cebag_tuned" ? report->oracle.has_value() : detector && detector->auc) {
-                sum += name == "cebag_tuned" ? report->oracle.value_or(LambdaOracle()).auc
-                                             : detector->auc.value_or(Estimate()).value;
+            if (const std::optional<double> auc = aucAsPublished(*report, name)) {
+                sum += *auc;
                 mean.ours = sum / static_cast<double>(++mean.settings);
             }
         }

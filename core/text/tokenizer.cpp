@@ -111,6 +111,19 @@ void Tokenizer::readNormalizer(const json& step, int depth) {
     }
 }
 
+void Tokenizer::readMetaspace(const json& step) {
+    require(step.value("replacement", "") == spaceMark, "a Metaspace with another mark");
+    if (step.value("split", true)) {
+        preTokenizer_.isolate(std::format("{0}[^{0}]*", spaceMark));
+    }
+    const std::string scheme =
+        step.value("add_prefix_space", true) ? step.value("prepend_scheme", "always") : "never";
+    if (addedSpace_ == AddedSpace::Never && scheme != "never") {
+        addedSpace_ = scheme == "first" ? AddedSpace::First : AddedSpace::EachPart;
+    }
+    marksSpaces_ = true;
+}
+
 void Tokenizer::readPreTokenizer(const json& step, int depth) {
     const auto type = step.at("type").get<std::string>();
     require(!byteLevel_, "a pre-tokenizer after ByteLevel");
@@ -128,16 +141,7 @@ void Tokenizer::readPreTokenizer(const json& step, int depth) {
                     "another kind of Split");
         }
     } else if (type == "Metaspace") {
-        require(step.value("replacement", "") == spaceMark, "a Metaspace with another mark");
-        if (step.value("split", true)) {
-            preTokenizer_.isolate(std::format("{0}[^{0}]*", spaceMark));
-        }
-        const std::string scheme =
-            step.value("add_prefix_space", true) ? step.value("prepend_scheme", "always") : "never";
-        if (addedSpace_ == AddedSpace::Never && scheme != "never") {
-            addedSpace_ = scheme == "first" ? AddedSpace::First : AddedSpace::EachPart;
-        }
-        marksSpaces_ = true;
+        readMetaspace(step);
     } else {
         require(type == "ByteLevel", "the pre-tokenizer " + type);
         require(!isSet(step, "add_prefix_space"), "add_prefix_space");

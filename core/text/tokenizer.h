@@ -49,6 +49,7 @@ public:
 
 private:
     void readNormalizer(const nlohmann::json& step, int depth);
+    void readMetaspace(const nlohmann::json& step);
     void readPreTokenizer(const nlohmann::json& step, int depth);
     void readAdded(const nlohmann::json& added);
     void readVocabulary(const nlohmann::json& model);

@@ -37,8 +37,6 @@ public:
     }
 };
 
-} // namespace
-
 class WorstShiftPlugin : public QObject, public cebag::PluginFactory {
     Q_OBJECT
     Q_PLUGIN_METADATA(IID CEBAG_PLUGIN_IID)
@@ -49,5 +47,7 @@ public:
         return {.detectors = {std::make_shared<WorstShift>()}};
     }
 };
+
+} // namespace
 
 #include "worst_shift.moc"

@@ -62,7 +62,7 @@ private Q_SLOTS:
         std::fstream file(copy / "pytorch_model.bin",
                           std::ios::in | std::ios::out | std::ios::binary);
         const std::string list = copy.read("pytorch_model.bin").substr(0, 6000);
-        std::mt19937 random(1);
+        std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed)
         int refused = 0;
         for (int round = 0; round < 400; ++round) {
             std::string damaged = list;
