@@ -124,7 +124,8 @@ private Q_SLOTS:
             "model.safetensors.*(cut|truncated)");
         row("unsupported model", path("other"), {"--sample"}, 1, "Qwen2VLForConditionalGeneration");
         row("no weights", path("no model.safetensors"), {"--sample"}, 1, "safetensors");
-        row("no tokenizer", path("no tokenizer.json"), {"--sample"}, 1, "json/tokenizer.json");
+        row("no tokenizer", path("no tokenizer.json"), {"--sample"}, 1,
+            "json has no tokenizer.json");
         row("no config", path("no config.json"), {"--sample"}, 1, "config.json.*config.json");
         row("broken image", good, {"--image", path("broken.png"), "--question", "Why?"}, 1,
             "broken.png");

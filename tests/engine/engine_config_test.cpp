@@ -112,7 +112,7 @@ private Q_SLOTS:
         const ModelCopy model;
         model.set(configFile, "/architectures/0", "Qwen2VLForConditionalGeneration");
         VERIFY_CONTAINS(model.refusal(), "is Qwen2VLForConditionalGeneration");
-        VERIFY_CONTAINS(model.refusal(), "families: SmolVLM");
+        VERIFY_CONTAINS(model.refusal(), "families: Gemma 3, LLaVA, SmolVLM");
         fs::remove(model / configFile);
         VERIFY_CONTAINS(model.refusal(), "has no config.json");
     }

@@ -1,8 +1,8 @@
 cebag_references(exchange)
 
 cebag_test(import LIBRARIES cebag_exchange FIXTURES exchange_references)
-cebag_test(round_trip LIBRARIES cebag_detectors cebag_exchange cebag_files cebag_report
-  FIXTURES exchange_references)
+cebag_test(round_trip LIBRARIES cebag_detectors cebag_exchange cebag_experiment cebag_files
+  cebag_report FIXTURES exchange_references)
 
 # Python reads what round_trip exported, and runs the examples on it.
 add_test(NAME exchange_check

@@ -1,5 +1,6 @@
 #include "core/exchange/evidence_table.h"
 #include "core/exchange/imported_labeller.h"
+#include "core/experiment/scoring.h"
 #include "core/files/zip_writer.h"
 #include "core/report/csv_tables.h"
 #include "plugins/detectors/detectors.h"
@@ -27,12 +28,12 @@ const Registry& registry() {
 
 Run scored(Run run) {
     for (Trial& trial : run.trials) {
+        // Or they would be kept, as an import's own.
         for (const auto& detector : registry().detectors) {
-            if (trial.seen) {
-                const Result<double> score = attempt([&] { return detector->score(*trial.seen); });
-                trial.scores[detector->info().name] = score.ok() ? Score{score.value()} : Score();
-            }
+            trial.scores.erase(detector->info().name);
         }
+        scoreAnswer(trial, run.header, registry());
+        scoreDraws(trial, run.header, registry());
     }
     return run;
 }
