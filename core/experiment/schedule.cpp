@@ -31,9 +31,8 @@ std::size_t turnOf(Stage stage, const Toolkit& toolkit) {
 }
 
 void listTasks(std::vector<Task>& tasks, const Brief& brief, const Run& run, int block,
-               const std::vector<std::size_t>& trials) {
-    const std::vector<std::string> drawDetectors =
-        drawDetectorsOf(brief.header.detectors, brief.registry);
+               const std::vector<std::size_t>& trials,
+               const std::vector<std::string>& drawDetectors) {
     const auto any = [&](const auto& holds) {
         return std::ranges::any_of(trials,
                                    [&](std::size_t index) { return holds(run.trials[index]); });
@@ -88,6 +87,8 @@ std::string RunProgress::describe() const {
 
 Schedule::Schedule(const Brief& brief, bool inTurns, std::size_t devices)
     : inTurns_(inTurns), devices_(devices) {
+    const std::vector<std::string> drawDetectors =
+        drawDetectorsOf(brief.header.detectors, brief.registry);
     brief.file->inspect([&](const Run& run) {
         std::map<int, std::vector<std::size_t>> blocks;
         for (std::size_t index = 0; index < run.trials.size(); ++index) {
@@ -96,7 +97,7 @@ Schedule::Schedule(const Brief& brief, bool inTurns, std::size_t devices)
         cases_ = run.trials.size();
         for (auto& [block, trials] : blocks) {
             std::ranges::sort(trials, {}, [&](std::size_t index) { return run.trials[index].id; });
-            listTasks(tasks_, brief, run, block, trials);
+            listTasks(tasks_, brief, run, block, trials, drawDetectors);
         }
     });
     for (Task& task : tasks_) {

@@ -18,10 +18,9 @@ void score(Trial& trial, const Detector& detector, const std::string& name, bool
     if (imported && stored.value) {
         return;
     }
-    const Result<double> found = attempt([&] {
-        requireAnswer(trial.seen->evidence);
-        return detector.score(*trial.seen);
-    });
+    const std::optional<Error> lack = lackOfAnswer(trial.seen->evidence);
+    const Result<double> found =
+        lack ? Result<double>(*lack) : attempt([&] { return detector.score(*trial.seen); });
     if (!found.ok()) {
         stored = {std::nullopt, found.error().what()};
     } else if (!std::isfinite(found.value())) {

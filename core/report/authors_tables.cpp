@@ -1,3 +1,4 @@
+#include "core/domain/setting_names.h"
 #include "core/report/csv_tables.h"
 #include "core/report/plot.h"
 #include "core/report/scores.h"
@@ -173,8 +174,8 @@ std::optional<int> passesOf(const RunHeader& header, const std::optional<Needs>&
     }
     const int kinds = (needs->draws ? 1 : 0) + (needs->perturbedDraws ? 1 : 0);
     int draws = 0;
-    if (const auto setting = header.settings.find("draws"); setting != header.settings.end()) {
-        const std::string& text = setting->second;
+    if (const auto found = header.settings.find(setting::draws); found != header.settings.end()) {
+        const std::string& text = found->second;
         std::from_chars(text.data(), text.data() + text.size(), draws);
     }
     if (kinds > 0 && draws == 0) {

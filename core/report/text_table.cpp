@@ -186,39 +186,6 @@ Figures addSetting(TextTable& table, const Report& report, std::span<const std::
     return figures;
 }
 
-TextTable settingsTableOf(std::span<const Report* const> reports, Metric metric) {
-    TextTable table{.headers = {"Setting", "Labels", "Cases"}, .textColumns = 2};
-    std::vector<std::string> names;
-    std::vector<std::string> labellers;
-    for (const Report* report : reports) {
-        for (const DetectorReport& detector : report->detectors) {
-            if (std::ranges::count(names, detector.name) == 0) {
-                names.push_back(detector.name);
-                table.headers.push_back(detector.title);
-            }
-        }
-        if (std::ranges::count(labellers, report->labeller) == 0) {
-            labellers.push_back(report->labeller);
-        }
-    }
-    table.caption = std::format("{} in each setting. Labels: {}.",
-                                metric == Metric::Auc ? "AUC" : "AUG", listed(labellers));
-
-    std::vector<Figures> settings(reports.size());
-    for (std::size_t i = 0; i < reports.size(); ++i) {
-        settings[i] = addSetting(table, *reports[i], names, metric);
-    }
-    addMeansAndWins(table, std::move(settings), names.size());
-    if (labellers.size() == 1) { // The caption says it.
-        table.textColumns = 1;
-        table.headers.erase(table.headers.begin() + 1);
-        for (std::vector<TextCell>& row : table.rows) {
-            row.erase(row.begin() + 1);
-        }
-    }
-    return table;
-}
-
 } // namespace
 
 TextTable detectorTable(const Report& report) {
@@ -269,9 +236,36 @@ TextTable stratumTable(const Report& report) {
 }
 
 TextTable settingsTable(std::span<const std::shared_ptr<const Report>> reports, Metric metric) {
-    std::vector<const Report*> pointers(reports.size());
-    std::ranges::transform(reports, pointers.begin(), [](const auto& one) { return one.get(); });
-    return settingsTableOf(pointers, metric);
+    TextTable table{.headers = {"Setting", "Labels", "Cases"}, .textColumns = 2};
+    std::vector<std::string> names;
+    std::vector<std::string> labellers;
+    for (const auto& report : reports) {
+        for (const DetectorReport& detector : report->detectors) {
+            if (std::ranges::count(names, detector.name) == 0) {
+                names.push_back(detector.name);
+                table.headers.push_back(detector.title);
+            }
+        }
+        if (std::ranges::count(labellers, report->labeller) == 0) {
+            labellers.push_back(report->labeller);
+        }
+    }
+    table.caption = std::format("{} in each setting. Labels: {}.",
+                                metric == Metric::Auc ? "AUC" : "AUG", listed(labellers));
+
+    std::vector<Figures> settings(reports.size());
+    for (std::size_t i = 0; i < reports.size(); ++i) {
+        settings[i] = addSetting(table, *reports[i], names, metric);
+    }
+    addMeansAndWins(table, std::move(settings), names.size());
+    if (labellers.size() == 1) { // The caption says it.
+        table.textColumns = 1;
+        table.headers.erase(table.headers.begin() + 1);
+        for (std::vector<TextCell>& row : table.rows) {
+            row.erase(row.begin() + 1);
+        }
+    }
+    return table;
 }
 
 } // namespace cebag

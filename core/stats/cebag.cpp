@@ -6,24 +6,22 @@
 
 namespace cebag {
 
-void requireAnswer(const Evidence& evidence) {
-    if (evidence.answer.empty() && std::ranges::any_of(evidence.tokens, &AnswerToken::isThought)) {
-        throw Error("The model gave only its thinking and no answer, so there is nothing to score.",
-                    "Allow it more new tokens, or reword the question.");
+std::optional<Error> lackOfAnswer(const Evidence& evidence) {
+    if (!evidence.answer.empty()) {
+        return std::nullopt;
     }
-    if (evidence.answer.empty()) {
-        throw Error("The answer is empty, so there is nothing to score.",
-                    "Reword the question, or type an answer and score that.");
+    if (std::ranges::any_of(evidence.tokens, &AnswerToken::isThought)) {
+        return Error(
+            "The model gave only its thinking and no answer, so there is nothing to score.",
+            "Allow it more new tokens, or reword the question.");
     }
+    return Error("The answer is empty, so there is nothing to score.",
+                 "Reword the question, or type an answer and score that.");
 }
 
 Result<Cebag> cebagOf(const Evidence& evidence) {
-    if (const Result<bool> answered = attempt([&] {
-            requireAnswer(evidence);
-            return true;
-        });
-        !answered.ok()) {
-        return answered.error();
+    if (const std::optional<Error> lack = lackOfAnswer(evidence)) {
+        return *lack;
     }
     auto scored = evidence.tokens | std::views::filter(&AnswerToken::scored);
     Cebag terms;

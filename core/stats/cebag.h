@@ -2,6 +2,8 @@
 
 #include "core/domain/evidence.h"
 
+#include <optional>
+
 namespace cebag {
 
 /// Confidence-Evidence Bayesian Gain (Asadi et al., arXiv:2603.21693) and its terms, over the
@@ -18,7 +20,7 @@ struct Cebag {
 /// An answer that cannot be scored gives the reason, never a zero.
 Result<Cebag> cebagOf(const Evidence& evidence);
 
-/// Throws the Error that says why an empty answer has no score of any kind.
-void requireAnswer(const Evidence& evidence);
+/// Why an empty answer has no score of any kind; nothing if there is an answer.
+std::optional<Error> lackOfAnswer(const Evidence& evidence);
 
 } // namespace cebag

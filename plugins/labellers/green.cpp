@@ -1,5 +1,6 @@
 #include "plugins/labellers/green.h"
 
+#include "core/domain/paper.h"
 #include "core/files/file.h"
 #include "plugins/labellers/common.h"
 #include "plugins/labellers/labellers.h"
@@ -153,8 +154,8 @@ Chat chatOf(const Prompt& prompt, const Answered& pair) {
 std::shared_ptr<const Labeller> greenWith(PromptPrint expected) {
     return labellerOf(
         {"green", "Asks GREEN for the matched findings and significant errors, as the paper does.",
-         LabellerInfo::Helper::Judge, "StanfordAIMI/GREEN-radllama2-7b",
-         "GREEN's utils.py, for its prompt", 1, greensTurn()},
+         LabellerInfo::Helper::Judge, paper::judge, "GREEN's utils.py, for its prompt", 1,
+         greensTurn()},
         [expected = std::move(expected)](const std::filesystem::path& file) {
             return askingJudge(std::bind_front(chatOf, promptIn(file, expected)), labelOf);
         });

@@ -48,6 +48,12 @@ TextSpec defaultsOf(const Config& text, const std::string& type) {
 
 } // namespace
 
+void requireSetting(const Config& config, const char* key, const std::string& value) {
+    if (config.text(key, value) != value) {
+        throw config.unsupported(key);
+    }
+}
+
 Activation activationOf(const Config& config, const std::string& key, const std::string& fallback) {
     static const std::map<std::string, Activation> known{
         {"silu", Activation::Silu},

@@ -7,6 +7,9 @@
 /// spell or place something differently, both are read.
 namespace cebag::models {
 
+/// Throws an Error if the key is there with another value.
+void requireSetting(const Config& config, const char* key, const std::string& value);
+
 Activation activationOf(const Config& config, const std::string& key, const std::string& fallback);
 
 /// The frequencies of RoPE, from a section that names their type. `theta` stands in for its own.

@@ -18,12 +18,6 @@ bool isOriginal(const Config& config) {
     return std::ranges::count(config.texts("architectures"), originalArchitecture) > 0;
 }
 
-void require(const Config& config, const char* key, const std::string& value) {
-    if (config.text(key, value) != value) {
-        throw config.unsupported(key);
-    }
-}
-
 std::string textTypeOf(const Config& config) {
     return isOriginal(config) ? "mistral"
                               : config.section("text_config").text("model_type", "llama");
@@ -50,8 +44,8 @@ VisionSpec clip(int imageSize, int patchSize, int width, int layers) {
 VisionSpec towerOf(const Config& config) {
     if (!isOriginal(config)) {
         const Config vision = config.section("vision_config");
-        require(vision, "model_type", "clip_vision_model");
-        require(config, "vision_feature_select_strategy", "default");
+        requireSetting(vision, "model_type", "clip_vision_model");
+        requireSetting(config, "vision_feature_select_strategy", "default");
         return config.has("vision_config") ? visionSpec(vision, clip(224, 32, 768, 12))
                                            : clip(336, 14, 1024, 24);
     }
@@ -62,9 +56,9 @@ VisionSpec towerOf(const Config& config) {
     if (config.flag("mm_use_im_start_end", false)) {
         throw config.unsupported("mm_use_im_start_end");
     }
-    require(config, "mm_projector_type", "mlp2x_gelu");
-    require(config, "mm_vision_select_feature", "patch");
-    require(config, "image_aspect_ratio", "pad");
+    requireSetting(config, "mm_projector_type", "mlp2x_gelu");
+    requireSetting(config, "mm_vision_select_feature", "patch");
+    requireSetting(config, "image_aspect_ratio", "pad");
     return clip(336, 14, config.count("mm_hidden_size", 1024), 24);
 }
 

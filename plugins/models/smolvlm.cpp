@@ -9,9 +9,7 @@ namespace {
 
 ModelSpec networkIn(const Config& config, const Config& processor) {
     const Config text = config.section("text_config");
-    if (text.text("model_type", "llama") != "llama") {
-        throw text.unsupported("model_type");
-    }
+    requireSetting(text, "model_type", "llama");
     ModelSpec spec{llamaSpec(text)};
     spec.text.prefix = "model.text_model.";
     spec.text.head = "lm_head.weight";

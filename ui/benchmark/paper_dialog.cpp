@@ -26,7 +26,7 @@ PaperDialog::PaperDialog(Context context, ModelService& service, QWidget* parent
       prompt_(pathEdit(tr("Choose GREEN's utils.py"), false)),
       token_(tokenEdit(context_.hub.token.empty())),
       precision_(new QComboBox),
-      limit_(new QSpinBox),
+      limit_(limitBox(10'000)),
       outlook_(plainLabel()),
       obstacles_(plainLabel()),
       progress_(new QProgressBar),
@@ -97,11 +97,6 @@ QLayout* PaperDialog::makeForm() {
         precision_->addItem(qString(nameOf(precision)));
     }
     precision_->setCurrentText(qString(nameOf(context_.options.precision)));
-    limit_->setAccessibleName(tr("Limit"));
-    limit_->setRange(0, 10'000);
-    limit_->setSingleStep(50);
-    limit_->setSpecialValueText(tr("Every case"));
-    limit_->setPrefix(tr("The first "));
     auto* form = new QFormLayout;
     form->addRow(tr("&GREEN's prompt"), prompt_);
     form->addRow(tr("Hub &token"), token_);

@@ -4,6 +4,7 @@
 #include "ui/inspect/case_entry.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/dialogs.h"
+#include "ui/widgets/fields.h"
 #include "ui/widgets/labels.h"
 
 #include <QBoxLayout>
@@ -57,7 +58,7 @@ RunDialog::RunDialog(const Context& context, const QList<OpenDataset>& datasets,
       folder_(context.folder),
       models_(new QListWidget),
       parts_(new QTableWidget(0, 2 + modes.size())),
-      limit_(new QSpinBox) {
+      limit_(limitBox(1'000'000)) {
     setWindowTitle(tr("New benchmark"));
     common_.options = engine::resolve({});
     common_.protocol = context.protocol;
@@ -128,11 +129,6 @@ QWidget* RunDialog::makeDatasets(const QList<QAction*>& openers) {
     parts_->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
     parts_->horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
     parts_->horizontalHeader()->setSectionResizeMode(0, QHeaderView::Stretch);
-    limit_->setAccessibleName(tr("Limit"));
-    limit_->setRange(0, 1'000'000);
-    limit_->setSingleStep(50);
-    limit_->setSpecialValueText(tr("Every case"));
-    limit_->setPrefix(tr("The first "));
 
     auto* tools = new QHBoxLayout;
     auto* add = new QPushButton(tr("Add a dataset"));

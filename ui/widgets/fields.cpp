@@ -43,4 +43,14 @@ QLineEdit* tokenEdit(bool needed) {
     return field;
 }
 
+QSpinBox* limitBox(int most) {
+    auto* box = new QSpinBox;
+    box->setAccessibleName(Fields::tr("Limit"));
+    box->setRange(0, most);
+    box->setSingleStep(50);
+    box->setSpecialValueText(Fields::tr("Every case"));
+    box->setPrefix(Fields::tr("The first "));
+    return box;
+}
+
 } // namespace cebag::ui

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QLineEdit>
+#include <QSpinBox>
 
 namespace cebag::ui {
 
@@ -9,5 +10,8 @@ QLineEdit* pathEdit(const QString& title, bool folder);
 
 /// A field for a hub token. `needed` is false where the machine has one already.
 QLineEdit* tokenEdit(bool needed);
+
+/// A field for how many of a dataset's first cases to take, where 0 is all of them.
+QSpinBox* limitBox(int most);
 
 } // namespace cebag::ui
