@@ -1,1 +1,1 @@
-cebag_test(detectors LIBRARIES cebag_app)
+cebag_test(detectors LIBRARIES cebag_app cebag_experiment)

@@ -1,4 +1,5 @@
 #include "app/startup.h"
+#include "core/experiment/scoring.h"
 #include "tests/support/support.h"
 
 #include <cmath>
@@ -103,6 +104,24 @@ private Q_SLOTS:
         VERIFY_CONTAINS(refusalOf("avg_prob", textOnly), "log-probability");
         VERIFY_CONTAINS(refusalOf("vase", textOnly), "drawn");
         QCOMPARE(scoreOf("length", textOnly), 3.0);
+    }
+
+    void anEmptyAnswerHasNoScore() {
+        const auto seen = std::make_shared<Observation>(example());
+        seen->evidence.answer.clear();
+        const Registry plugins = builtInPlugins();
+        RunHeader header;
+        for (const auto& detector : plugins.detectors) {
+            header.detectors.push_back(detector->info().name);
+        }
+        Trial trial{.seen = seen};
+        scoreAnswer(trial, header, plugins);
+        scoreDraws(trial, header, plugins);
+        for (const std::string& name : header.detectors) {
+            const auto& [value, reason] = trial.scores.at(name);
+            QVERIFY(!value);
+            VERIFY_CONTAINS(QString::fromStdString(reason), "empty");
+        }
     }
 };
 

@@ -174,7 +174,7 @@ private Q_SLOTS:
             const QString error =
                 test::errorOf([&] { checkHelpers({}, {.nli = {{"", copy.path()}}}); });
             VERIFY_CONTAINS(error, file);
-            VERIFY_CONTAINS(error, "again");
+            VERIFY_CONTAINS(error, QRegularExpression("Download (or copy )?the model again"));
         }
     }
 
