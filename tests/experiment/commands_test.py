@@ -10,8 +10,9 @@ import sys
 import unittest
 from pathlib import Path
 
-from bench import MODEL, NLI, Bench, folder_of, query, read_csv, write_csv
 from sklearn.metrics import average_precision_score, roc_auc_score
+
+from bench import MODEL, NLI, Bench, folder_of, query, read_csv, write_csv
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SAMPLING = ("--detectors", "all", "--draws", 2, "--nli", NLI)
