@@ -18,6 +18,7 @@ if(NOT CEBAG_ENGINE_ONLY)
   find_package(Threads REQUIRED)
   find_package(Qt6 6.8 REQUIRED COMPONENTS Charts Concurrent Network Svg Widgets)
 
+  add_subdirectory(core/digest)
   add_subdirectory(core/stats)
   add_subdirectory(core/text)
   add_subdirectory(core/files)

@@ -21,6 +21,7 @@ dependencies:
   - quazip=1.7.2
   - libparquet=25
   - libsqlite=3.54
+  - openssl=3.6
   - nlohmann_json=3.12
   - icu=78
   - libsentencepiece=0.2

@@ -7,6 +7,22 @@ find_package(Qt6 REQUIRED COMPONENTS Test)
 set(small_model HuggingFaceTB/SmolVLM-256M-Instruct)
 set(oracle ${PROJECT_SOURCE_DIR}/run oracle python)
 
+# Environments that give the kernels of a GPU or a build without oneDNN, of a processor with only
+# AVX2, and the loops of one with neither.
+set(portable_kernels CEBAG_KERNELS=portable)
+set(avx2_kernels ONEDNN_MAX_CPU_ISA=AVX2 ATEN_CPU_CAPABILITY=avx2 MKL_ENABLE_INSTRUCTIONS=AVX2)
+set(scalar_kernels ATEN_CPU_CAPABILITY=default)
+
+# cebag_on_avx2(name command...) repeats a test, held to AVX2, as the long test <name>_avx2.
+function(cebag_on_avx2 name)
+  get_test_property(${name} FIXTURES_REQUIRED fixtures)
+  add_test(NAME ${name}_avx2 COMMAND ${ARGN})
+  set(environment CEBAG_BIN=${CMAKE_BINARY_DIR}/bin CEBAG_REFERENCES=${CMAKE_BINARY_DIR}/references
+      ${avx2_kernels})
+  set_tests_properties(${name}_avx2 PROPERTIES FIXTURES_REQUIRED "${fixtures}"
+    ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 LABELS long)
+endfunction()
+
 add_test(NAME fetch_model COMMAND cebag pull ${small_model})
 set_tests_properties(fetch_model PROPERTIES FIXTURES_SETUP model)
 

@@ -4,6 +4,7 @@
 #include "app/cli/method_options.h"
 #include "app/cli/results.h"
 #include "app/cli/terminal.h"
+#include "core/experiment/settings.h"
 #include "core/experiment/start.h"
 
 #include <format>
@@ -33,10 +34,13 @@ public:
             return startRun(experiment, cases, source, {output_.path, output_.isFolder}, workshop_);
         });
         const auto model = [&] {
-            if (!model_ || model_->info().source != source) {
+            engine::Options options = experiment.options;
+            options.precision = engineOptionsOf(runner->file()->header()).precision;
+            if (!model_ || model_->info().source != source ||
+                model_->info().options.precision != options.precision) {
                 model_.reset();
-                model_ = std::make_unique<Model>(workshop_.registry, source, experiment.options,
-                                                 nullptr, std::stop_token());
+                model_ = std::make_unique<Model>(workshop_.registry, source, options, nullptr,
+                                                 std::stop_token());
             }
             return model_.get();
         };

@@ -6,6 +6,7 @@
 #include "core/imaging/raster.h"
 #include "core/inference/catalogue.h"
 #include "core/inference/checkup.h"
+#include "core/inference/demands.h"
 #include "resources/samples.h"
 
 #include <QCoreApplication>
@@ -119,8 +120,8 @@ Json jsonOf(const Checkup& checkup, const ModelSource& source) {
 
 void examine(const ModelOptions& options, const Registry& registry, bool json) {
     constexpr int sampleTokens = 24;
-    const engine::Options device = engine::resolve(options.engine());
     const ModelSource source = options.find(options.model(), registry);
+    const engine::Options device = resolvedFor(source, registry, options.engine());
     Protocol protocol = options.protocol();
     if (protocol.maxNewTokens == Protocol().maxNewTokens) {
         protocol.maxNewTokens = sampleTokens;

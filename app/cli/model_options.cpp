@@ -8,10 +8,10 @@ std::vector<Option> ModelOptions::engineOptions() {
     return {{"--download", "", "Fetch from the hub whatever is not on this machine", &download_},
             {"--precision",
              "P",
-             "auto takes bfloat16 where the processor has it",
+             "auto is the fastest that is faithful; int8 is smaller and faster, but less exact",
              &precision_,
              false,
-             {"auto", "float32", "bfloat16"}},
+             {"auto", "float32", "bfloat16", "int8"}},
             {"--device", "D",
              "auto (a GPU if there is one), cpu, cuda, cuda:1, or several with commas", &device_},
             {"--threads", "N", "For each device; by default the cores are shared out", &threads_}};
@@ -67,7 +67,8 @@ Protocol ModelOptions::protocol() const {
 }
 
 std::unique_ptr<Model> ModelOptions::load(const Registry& registry) const {
-    const engine::Options options = engine::resolve(engine());
+    const engine::Options options = engine();
+    engine::resolve(options); // A device that is not there is refused before any download.
     const ModelSource source = find(model(), registry);
     requireFit(protocol(), registry.familyOf(source.folder).recipeOf(source.folder));
     auto loaded = std::make_unique<Model>(registry, source, options, nullptr, std::stop_token());

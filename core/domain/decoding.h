@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <stop_token>
 #include <string_view>
@@ -32,6 +33,8 @@ struct Prompt {
     /// and then kept, so a cache hit gives the same bits as a miss. The split must leave at least
     /// one id after it and must not fall inside a view.
     std::size_t shared = 0;
+    /// Whether other sequences have this very prompt, as draws do. Then the rest is kept too.
+    bool repeated = false;
 };
 
 /// How the next token is picked. It never changes a reported log-probability.
@@ -55,6 +58,9 @@ struct Generate {
 struct Sequence {
     Prompt prompt;
     std::variant<Generate, Ids> answer;
+    /// A second prompt after which the same answer is scored. That costs less than a run of its
+    /// own, as it uses the room that long answers leave.
+    std::optional<Prompt> contrast;
 };
 
 /// Both numbers are in nats, from the raw logits over the whole vocabulary.
@@ -79,6 +85,7 @@ std::string_view nameOf(StopReason reason);
 struct Pass {
     std::vector<Token> tokens;
     StopReason stop = StopReason::Given;
+    std::vector<Token> contrast; ///< The same tokens after the second prompt, if there is one.
 };
 
 /// Told of each generated token, with the index of its sequence.
@@ -86,8 +93,9 @@ using OnToken = std::function<void(std::size_t, const Token&)>;
 
 /// How much a decoder has computed since it was loaded.
 struct WorkDone {
-    std::size_t views = 0;     ///< Runs of the vision tower.
-    std::size_t positions = 0; ///< Tokens put through the text layers.
+    std::size_t views = 0;      ///< Runs of the vision tower.
+    std::size_t positions = 0;  ///< Tokens put through the text layers.
+    double contrastSeconds = 0; ///< Of each step, the share of its rows that contrasts had.
 };
 
 /// A loaded language model, with or without vision. Use it only from the thread that made it.

@@ -103,7 +103,7 @@ struct ModelSpec {
     /// left over means that the checkpoint is not what its configuration says.
     std::vector<std::string> unusedTensors;
     std::vector<Rename> renames; ///< Applied in order, to the checkpoint and to an adapter.
-    /// Sequences go through in groups that need at most about this many bytes; 0 for all at once.
+    /// The keys and values of the sequences under way stay within this many bytes; 0 for no bound.
     /// It decides the shape of batches, and so is part of the numerics.
     std::size_t batchBytes = 0;
 };

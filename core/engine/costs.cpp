@@ -18,7 +18,12 @@ constexpr double questionTokens = 40;
 constexpr double answerTokens = 200;
 
 at::ScalarType typeOf(const Options& options) {
-    return options.precision == Precision::Bfloat16 ? at::kBFloat16 : at::kFloat;
+    return options.precision == Precision::Float32 ? at::kFloat : at::kBFloat16;
+}
+
+/// How much of their size the matrices within the layers keep.
+double layersShare(const Options& options) {
+    return options.precision == Precision::Int8 ? 0.5 : 1;
 }
 
 /// Sums are made in doubles, since a configuration may be absurd.
@@ -30,16 +35,16 @@ Footprint inBytes(double parameters, double work, const Options& options) {
             whole(work + programBytes)};
 }
 
-double parametersOf(const TextSpec& text) {
+double parametersOf(const TextSpec& text, double share) {
     const double attention = 2.0 * (text.heads + text.keyValueHeads) * text.headSize;
     return text.width *
-           (static_cast<double>(text.layers.size()) * (attention + 3.0 * text.feedForward) +
+           (share * static_cast<double>(text.layers.size()) * (attention + 3.0 * text.feedForward) +
             (text.tied ? 1.0 : 2.0) * text.vocabulary);
 }
 
-double parametersOf(const VisionSpec& vision, double textWidth) {
+double parametersOf(const VisionSpec& vision, double textWidth, double share) {
     double width = vision.width;
-    double count = width * vision.layers * (4 * width + 2.0 * vision.feedForward);
+    double count = share * width * vision.layers * (4 * width + 2.0 * vision.feedForward);
     for (const projector::Step& step : vision.projector) {
         if (const auto* shuffle = std::get_if<projector::Shuffle>(&step)) {
             width *= shuffle->block * shuffle->block;
@@ -71,9 +76,10 @@ Footprint footprintOf(const ModelSpec& spec, const Options& options) {
     // A judge's batches are bounded in tokens, at about half as many.
     const double batch = spec.vision ? bounded : block / 2;
     const double kept = std::min<double>(viewBudget + prefixBudget, block / 2);
+    const double share = layersShare(options);
     const double logits = 3.0 * sizeof(float) * logitRows * spec.text.vocabulary;
-    return inBytes(parametersOf(spec.text) +
-                       (spec.vision ? parametersOf(*spec.vision, spec.text.width) : 0),
+    return inBytes(parametersOf(spec.text, share) +
+                       (spec.vision ? parametersOf(*spec.vision, spec.text.width, share) : 0),
                    batch + kept + logits, options);
 }
 
@@ -87,7 +93,9 @@ Footprint footprintOf(const EncoderSpec& spec, const Options& options) {
 
 Footprint footprintOf(std::uintmax_t parameters, const Options& options) {
     const auto count = static_cast<double>(parameters);
-    return inBytes(count, std::min(1.1e9, 1.2 * count), options);
+    // The tables of tokens, which are not quantised, are about a sixth of a model.
+    return inBytes(count * (1 + 5 * layersShare(options)) / 6, std::min(1.1e9, 1.2 * count),
+                   options);
 }
 
 void requireMemoryFor(std::size_t tokens, const Costs& costs, const Placement& placement) {

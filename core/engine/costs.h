@@ -12,6 +12,8 @@ inline constexpr std::size_t viewBudget = 64'000'000;
 inline constexpr std::size_t prefixBudget = 192'000'000;
 /// Logits are large, so those of a long answer are made and reduced this many rows at a time.
 inline constexpr std::int64_t logitRows = 64;
+/// The rows after which a step takes in no further prompt.
+inline constexpr std::size_t stepRows = 256;
 /// A GPU gains from large batches, and recovers if one does not fit.
 inline constexpr std::size_t gpuBatchFactor = 10;
 

@@ -62,9 +62,10 @@ Deberta::Deberta(const EncoderSpec& spec, const LayerReader& model)
       classifier_(model.linear({{"classifier", spec.classes}}, spec.width, true)) {
     const std::int64_t width = spec.width;
     const LayerReader encoder = model.under("deberta.encoder.");
-    const at::Tensor distances = encoder.layerNorm("LayerNorm", width, spec.normEpsilon)(
-        encoder.tensor("rel_embeddings.weight", {std::int64_t{2} * spec.buckets, width})
-            .to(at::kFloat));
+    const at::Tensor distances =
+        normalised(encoder.tensor("rel_embeddings.weight", {std::int64_t{2} * spec.buckets, width})
+                       .to(at::kFloat),
+                   encoder.layerNorm("LayerNorm", width, spec.normEpsilon));
     for (int index = 0; index < spec.layers; ++index) {
         blocks_.push_back(readBlock(encoder.under(std::format("layer.{}.", index)), distances));
     }
@@ -96,6 +97,10 @@ Deberta::Block Deberta::readBlock(const LayerReader& layer, const at::Tensor& di
     block.distanceQueries = projected[0].contiguous();
     block.distanceKeys = projected[1].contiguous();
     return block;
+}
+
+at::Tensor Deberta::normalised(const at::Tensor& rows, const Norm& norm) const {
+    return kernelsFor(placement_).normalise(rows, norm, at::kFloat);
 }
 
 Deberta::Layout Deberta::layOut(std::span<const Ids> batch) const {
@@ -175,7 +180,8 @@ at::Tensor Deberta::attend(const Block& block, const at::Tensor& rows, const Lay
 
 at::Tensor Deberta::logits(std::span<const Ids> batch, const std::stop_token& stop) const {
     const Layout layout = layOut(batch);
-    at::Tensor rows = embeddingNorm_(embeddings_.index_select(0, layout.ids).to(at::kFloat));
+    at::Tensor rows =
+        normalised(embeddings_.index_select(0, layout.ids).to(at::kFloat), embeddingNorm_);
     at::Tensor convolved;
     if (convolution_) {
         convolved = convolution_->kernel(at::constant_pad_nd(rows, {0, 0, 0, 1})
@@ -194,11 +200,11 @@ at::Tensor Deberta::logits(std::span<const Ids> batch, const std::stop_token& st
                      : drawn.index_select(0, layout.packed);
         rows = kept(rows);
         block.attentionOut.addTo(rows, drawn.reshape(rows.sizes()));
-        rows = block.attentionNorm(rows);
+        rows = normalised(rows, block.attentionNorm);
         block.down.addTo(rows, block.up(rows, placement_.type));
-        rows = block.feedForwardNorm(rows);
+        rows = normalised(rows, block.feedForwardNorm);
         if (convolution_ && &block == &blocks_.front()) {
-            rows = convolution_->norm(rows.add_(kept(convolved)));
+            rows = normalised(rows.add_(kept(convolved)), convolution_->norm);
         }
     }
     return classifier_(pooler_(rows));

@@ -22,21 +22,22 @@ private:
     struct Block {
         Linear queryKeyValue;
         Linear attentionOut;
-        LayerNorm attentionNorm;
+        Norm attentionNorm;
         Linear up;
         Linear down;
-        LayerNorm feedForwardNorm;
+        Norm feedForwardNorm;
         /// What the layer makes of each distance, whatever the text: [heads, buckets, head size].
         at::Tensor distanceQueries;
         at::Tensor distanceKeys;
     };
     struct Convolution {
         Linear kernel;
-        LayerNorm norm;
+        Norm norm;
     };
     struct Layout;
 
     Block readBlock(const LayerReader& layer, const at::Tensor& distances) const;
+    at::Tensor normalised(const at::Tensor& rows, const Norm& norm) const;
     Layout layOut(std::span<const Ids> batch) const;
     at::Tensor attend(const Block& block, const at::Tensor& rows, const Layout& layout,
                       std::int64_t asking) const;
@@ -44,7 +45,7 @@ private:
     EncoderSpec spec_;
     Placement placement_;
     at::Tensor embeddings_;
-    LayerNorm embeddingNorm_;
+    Norm embeddingNorm_;
     std::vector<Block> blocks_;
     std::optional<Convolution> convolution_;
     Linear pooler_;

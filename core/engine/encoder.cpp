@@ -100,7 +100,8 @@ private:
 
 std::unique_ptr<Encoder> loadEncoder(const EncoderSpec& spec, const std::filesystem::path& folder,
                                      const Options& options, std::stop_token stop) {
-    const Placement placement = adopt(options);
+    Placement placement = adopt(options);
+    placement.quantised = false; // It is small, and labels should not depend on that choice.
     const c10::InferenceMode inference;
     Checkpoint checkpoint(folder, {}, std::move(stop));
     auto encoder = loadedOn(placement, [&] {

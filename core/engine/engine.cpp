@@ -63,6 +63,8 @@ std::string_view nameOf(Precision precision) {
         return "float32";
     case Precision::Bfloat16:
         return "bfloat16";
+    case Precision::Int8:
+        return "int8";
     case Precision::Auto:
         break;
     }
@@ -70,7 +72,7 @@ std::string_view nameOf(Precision precision) {
 }
 
 Precision precisionNamed(std::string_view name) {
-    for (const Precision precision : {Precision::Float32, Precision::Bfloat16}) {
+    for (const Precision precision : {Precision::Float32, Precision::Bfloat16, Precision::Int8}) {
         if (nameOf(precision) == name) {
             return precision;
         }
@@ -98,9 +100,14 @@ Options resolve(Options options) {
                     "Give only GPUs, or only the processor.");
     }
     options.device = c10::Join(",", devices);
+    const Placement inHalves{device, at::kBFloat16};
+    const Kernels& halves = kernelsFor(inHalves);
     if (options.precision == Precision::Auto) {
-        options.precision =
-            kernelsFor({device, at::kBFloat16}).native() ? Precision::Bfloat16 : Precision::Float32;
+        options.precision = halves.fast() ? Precision::Bfloat16 : Precision::Float32;
+    } else if (options.precision == Precision::Int8 && !halves.quantises()) {
+        throw Error(device.is_cpu() ? "int8 needs oneDNN and a processor with AVX2."
+                                    : "int8 runs only on the processor.",
+                    "Choose the precision auto.");
     }
     // Read once: afterwards torch reports whatever the last model was given.
     static const int cores = at::get_num_threads();
@@ -117,7 +124,8 @@ Placement adopt(const Options& options) {
     const Options resolved = resolve(options);
     at::set_num_threads(resolved.threads);
     return {deviceNamed(forEachDevice(resolved).front().device),
-            resolved.precision == Precision::Bfloat16 ? at::kBFloat16 : at::kFloat};
+            resolved.precision == Precision::Float32 ? at::kFloat : at::kBFloat16,
+            resolved.precision == Precision::Int8};
 }
 
 std::unique_ptr<Decoder> loadDecoder(const ModelSpec& spec, const std::filesystem::path& folder,

@@ -15,11 +15,12 @@
 namespace cebag::engine {
 
 /// The type of the weights in matrix products. Norms, the softmax and the stream between layers
-/// are always float32. There is no float16, because Gemma 3 overflows in it.
-enum class Precision { Auto, Float32, Bfloat16 };
+/// are always float32. There is no float16, because Gemma 3 overflows in it. Int8 is bfloat16
+/// with the products within the layers in eight bits.
+enum class Precision { Auto, Float32, Bfloat16, Int8 };
 
 std::string_view nameOf(Precision precision);
-/// Auto for any name but those of the other two.
+/// Auto for any name but those of the others.
 Precision precisionNamed(std::string_view name);
 
 struct Options {
@@ -35,8 +36,8 @@ struct Options {
 std::string describe(const Options& options);
 
 /// Fills in what was left to us. The device becomes the first GPU if there is one, and the
-/// precision bfloat16 on a GPU and on a processor with instructions for it. Throws an Error if a
-/// device is not there, or if they are of different kinds.
+/// precision bfloat16 wherever that is no slower than float32. Throws an Error if a device is not
+/// there or cannot run the precision, or if they are of different kinds.
 Options resolve(Options options);
 
 /// The same options, once for each of their devices.

@@ -1,8 +1,6 @@
 #include "core/engine/layers.h"
 
 #include <ATen/ops/cat.h>
-#include <ATen/ops/layer_norm.h>
-#include <ATen/ops/rms_norm.h>
 
 #include <algorithm>
 #include <format>
@@ -20,14 +18,6 @@ at::Tensor Linear::operator()(const at::Tensor& input, at::ScalarType outputType
 
 void Linear::addTo(const at::Tensor& sum, const at::Tensor& input) const {
     product_->addTo(sum, input.to(inputType_).contiguous());
-}
-
-at::Tensor RmsNorm::operator()(const at::Tensor& input) const {
-    return at::rms_norm(input, weight.sizes(), weight, epsilon);
-}
-
-at::Tensor LayerNorm::operator()(const at::Tensor& input) const {
-    return at::layer_norm(input, weight.sizes(), weight, bias, epsilon);
 }
 
 void requireKnown(const Ids& ids, int vocabulary) {
@@ -60,17 +50,16 @@ Linear LayerReader::linear(std::initializer_list<Part> parts, std::int64_t in, b
         }
     }
     return {{checkpoint_->takeStacked(matrices, in, placement_.type).to(placement_.device),
-             bias ? at::cat(biases) : at::Tensor(), activation},
+             bias ? at::cat(biases) : at::Tensor(), activation, false, placement_.quantised},
             placement_};
 }
 
-RmsNorm LayerReader::rmsNorm(const std::string& name, std::int64_t width, double epsilon,
-                             double offset) const {
-    return {tensor(name, {width}).to(at::kFloat).add(offset), epsilon};
+Norm LayerReader::rmsNorm(const std::string& name, std::int64_t width, double epsilon,
+                          double offset) const {
+    return {tensor(name, {width}).to(at::kFloat).add(offset), {}, epsilon};
 }
 
-LayerNorm LayerReader::layerNorm(const std::string& name, std::int64_t width,
-                                 double epsilon) const {
+Norm LayerReader::layerNorm(const std::string& name, std::int64_t width, double epsilon) const {
     return {tensor(name + ".weight", {width}).to(at::kFloat),
             tensor(name + ".bias", {width}).to(at::kFloat), epsilon};
 }

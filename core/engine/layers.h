@@ -24,21 +24,6 @@ private:
     std::unique_ptr<Product> product_;
 };
 
-struct RmsNorm {
-    at::Tensor weight;
-    double epsilon = 0;
-
-    at::Tensor operator()(const at::Tensor& input) const;
-};
-
-struct LayerNorm {
-    at::Tensor weight;
-    at::Tensor bias;
-    double epsilon = 0;
-
-    at::Tensor operator()(const at::Tensor& input) const;
-};
-
 /// Throws an Error if an id has no row in an embedding table of this size.
 void requireKnown(const Ids& ids, int vocabulary);
 
@@ -61,12 +46,12 @@ public:
     at::Tensor tensor(const std::string& name, at::IntArrayRef shape,
                       std::optional<at::ScalarType> type = {}) const;
     /// One product for all the parts, which read the same input; their outputs lie side by side.
+    /// It is quantised if the placement says so.
     Linear linear(std::initializer_list<Part> parts, std::int64_t in, bool bias,
                   Activation activation = Activation::None) const;
     /// `name` is the weight's whole name.
-    RmsNorm rmsNorm(const std::string& name, std::int64_t width, double epsilon,
-                    double offset) const;
-    LayerNorm layerNorm(const std::string& name, std::int64_t width, double epsilon) const;
+    Norm rmsNorm(const std::string& name, std::int64_t width, double epsilon, double offset) const;
+    Norm layerNorm(const std::string& name, std::int64_t width, double epsilon) const;
 
 private:
     Checkpoint* checkpoint_;

@@ -5,12 +5,12 @@
 
 namespace cebag::engine {
 
-TokenId Sampler::pick(const at::Tensor& logProbabilities) {
+TokenId Sampler::pick(const at::Tensor& logits, TokenId likeliest) {
     if (sampling_.temperature == 0) {
-        return logProbabilities.argmax().item<TokenId>();
+        return likeliest;
     }
-    const std::int64_t vocabulary = logProbabilities.size(0);
-    const auto [best, ids] = logProbabilities.topk(
+    const std::int64_t vocabulary = logits.size(0);
+    const auto [best, ids] = logits.topk(
         sampling_.topK > 0 ? std::min<std::int64_t>(sampling_.topK, vocabulary) : vocabulary);
     const at::Tensor running =
         best.sub(best[0]).to(at::kCPU, at::kDouble).div(sampling_.temperature).softmax(0).cumsum(0);

@@ -14,7 +14,7 @@ public:
     explicit Sampler(const Sampling& sampling) : sampling_(sampling), random_(sampling.seed) {}
 
     /// Applies temperature, top-k and top-p, in that order, to a copy of one row.
-    TokenId pick(const at::Tensor& logProbabilities);
+    TokenId pick(const at::Tensor& logits, TokenId likeliest);
 
 private:
     Sampling sampling_;

@@ -22,7 +22,8 @@ Speed measureSpeed(const Options& options) {
     std::vector<Linear> layers;
     layers.reserve(matrices);
     for (int index = 0; index < matrices; ++index) {
-        layers.emplace_back(Weights{ones(side)}, placement);
+        layers.emplace_back(Weights{.matrix = ones(side), .quantised = placement.quantised},
+                            placement);
     }
     const auto weightsPerSecond = [&](std::int64_t rows) {
         const at::Tensor input = ones(rows);

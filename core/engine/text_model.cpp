@@ -1,27 +1,15 @@
 #include "core/engine/text_model.h"
 
 #include <ATen/ops/arange.h>
-#include <ATen/ops/cat.h>
 #include <ATen/ops/empty.h>
-#include <ATen/ops/ones.h>
 #include <ATen/ops/pow.h>
 #include <ATen/ops/scalar_tensor.h>
-#include <ATen/ops/scaled_dot_product_attention.h>
 #include <ATen/ops/tensor.h>
-#include <ATen/ops/zeros.h>
 
 #include <algorithm>
 #include <format>
-#include <limits>
 
 namespace cebag::engine {
-
-/// What the positions of one forward pass mean for all layers of one kind.
-struct TextModel::Geometry {
-    at::Tensor cosines;                           ///< [rows, 1, head size].
-    at::Tensor sines;                             ///< The same, negated in the first half.
-    std::vector<std::optional<at::Tensor>> masks; ///< For each step, to add to its scores.
-};
 
 namespace {
 
@@ -45,30 +33,31 @@ Weights readHead(const TextSpec& spec, const LayerReader& model, const at::Tenso
     return {model.tensor(spec.head, {spec.vocabulary, spec.width}, model.placement().type)};
 }
 
-/// Which positions each of the step's tokens may see; none if it sees them all.
-std::optional<at::Tensor> visibility(const Step& step, int window, bool twoWayImages) {
+/// Appends those of the step's tokens.
+void addSights(std::vector<Sight>& sights, const Step& step, int window, bool twoWayImages) {
     const std::int64_t past = step.history->length();
-    const std::int64_t total = past + std::ssize(step.ids);
-    if (step.ids.size() == 1 && (window == 0 || total <= window)) {
-        return std::nullopt;
-    }
-    const at::Tensor visible = at::ones({total - past, total}, at::kBool).tril_(past);
-    if (twoWayImages) {
+    for (std::int64_t index = 0; index < std::ssize(step.ids); ++index) {
+        const std::int64_t end = past + index + 1;
+        Sight& sight = sights.emplace_back(window > 0 && end > window ? end - window : 0, end);
         for (const Step::View& view : step.views) {
-            const std::int64_t count = view.features.size(0);
-            visible.narrow(0, view.first, count).narrow(1, past + view.first, count).fill_(true);
+            if (twoWayImages && index >= view.first) {
+                sight.to = std::max(sight.to, past + view.first + view.features.size(0));
+            }
         }
     }
-    return window == 0 ? visible : visible.triu_(past - window + 1);
 }
 
-void addBranch(const at::Tensor& stream, const Linear& linear, const std::optional<RmsNorm>& norm,
-               const at::Tensor& input) {
-    if (norm) {
-        stream.add_((*norm)(linear(input)));
-    } else {
-        linear.addTo(stream, input);
+/// The numbers of the rows whose final states are wanted.
+std::vector<std::int64_t> wantedRows(std::span<const Step> steps) {
+    std::vector<std::int64_t> rows;
+    std::int64_t end = 0;
+    for (const Step& step : steps) {
+        end += std::ssize(step.ids);
+        for (std::int64_t row = end - step.outputs; row < end; ++row) {
+            rows.push_back(row);
+        }
     }
+    return rows;
 }
 
 } // namespace
@@ -76,6 +65,7 @@ void addBranch(const at::Tensor& stream, const Linear& linear, const std::option
 TextModel::TextModel(const TextSpec& spec, const LayerReader& model)
     : spec_(spec),
       placement_(model.placement()),
+      kernels_(&kernelsFor(placement_)),
       embeddings_(readEmbeddings(spec, model)),
       head_(readHead(spec, model, embeddings_), placement_),
       finalNorm_(model.rmsNorm(spec.prefix + "norm.weight", spec.width, spec.normEpsilon,
@@ -128,7 +118,8 @@ TextModel::Block TextModel::readBlock(const LayerSpec& layerSpec, const LayerRea
 }
 
 KeyValues TextModel::allocate(std::int64_t capacity) const {
-    return {at::empty({std::ssize(blocks_), 2, spec_.keyValueHeads, capacity, spec_.headSize},
+    return {at::empty({std::ssize(blocks_), 2, spec_.keyValueHeads, roundedUp(capacity, panelWidth),
+                       roundedUp(spec_.headSize, panelWidth)},
                       at::device(placement_.device).dtype(placement_.type))};
 }
 
@@ -151,100 +142,76 @@ at::Tensor TextModel::embed(std::span<const Step> steps) const {
     return rows;
 }
 
-TextModel::Geometry TextModel::geometry(const LayerSpec& kind, std::span<const Step> steps) const {
+Geometry TextModel::geometry(const LayerSpec& kind, std::span<const Step> steps) const {
     Geometry result;
-    std::vector<at::Tensor> positions;
+    std::vector<float> positions;
     for (const Step& step : steps) {
-        const std::int64_t past = step.history->length();
-        positions.push_back(at::arange(past, past + std::ssize(step.ids), at::kFloat));
-        std::optional<at::Tensor> mask = visibility(step, kind.window, spec_.twoWayImages);
-        if (mask) {
-            mask = at::zeros(mask->sizes(), placement_.type)
-                       .masked_fill_(mask->logical_not(), -std::numeric_limits<float>::infinity())
-                       .to(placement_.device);
+        addSights(result.sights, step, kind.window, spec_.twoWayImages);
+        for (std::int64_t index = 0; index < std::ssize(step.ids); ++index) {
+            positions.push_back(static_cast<float>(step.history->length() + index));
         }
-        result.masks.push_back(std::move(mask));
     }
     const at::Tensor frequencies =
         at::pow(kind.ropeTheta, at::arange(0, spec_.headSize, 2, at::kFloat).div_(spec_.headSize))
             .reciprocal_()
             .div_(kind.ropeScale);
     const at::Tensor angles =
-        at::cat(positions).outer(frequencies).unsqueeze(1).to(placement_.device);
-    const at::Tensor sines = angles.sin();
-    result.cosines = angles.cos().repeat({1, 1, 2});
-    result.sines = at::cat({sines.neg(), sines}, 2);
+        at::tensor(at::ArrayRef(positions)).outer(frequencies).to(placement_.device);
+    result.cosines = angles.cos();
+    result.sines = angles.sin();
     return result;
 }
 
-at::Tensor TextModel::attend(std::int64_t layer, const at::Tensor& input, const Geometry& geometry,
-                             std::span<const Step> steps) const {
-    const Block& block = blocks_[static_cast<std::size_t>(layer)];
-    const std::int64_t queryHeads = spec_.heads;
-    const std::int64_t keyHeads = spec_.keyValueHeads;
-
-    // [rows, query heads then key heads then value heads, head size]
-    at::Tensor heads = block.queryKeyValue(input).view({input.size(0), -1, spec_.headSize});
-    if (block.queryNorm && block.keyNorm) {
-        const at::Tensor queries = heads.narrow(1, 0, queryHeads);
-        const at::Tensor keys = heads.narrow(1, queryHeads, keyHeads);
-        queries.copy_((*block.queryNorm)(queries));
-        keys.copy_((*block.keyNorm)(keys));
+void TextModel::addBranch(const at::Tensor& stream, const Linear& linear,
+                          const std::optional<Norm>& norm, const at::Tensor& input) const {
+    if (norm) {
+        stream.add_(kernels_->normalise(linear(input), *norm, at::kFloat));
+    } else {
+        linear.addTo(stream, input);
     }
-    const at::Tensor turned = heads.narrow(1, 0, queryHeads + keyHeads);
-    const at::Tensor swapped = turned.roll(spec_.headSize / 2, 2);
-    turned.mul_(geometry.cosines).addcmul_(swapped, geometry.sines);
-    heads = heads.to(placement_.type).transpose(0, 1);
-
-    std::vector<at::Tensor> outputs;
-    std::int64_t first = 0;
-    for (const Step& step : steps) {
-        const std::int64_t count = std::ssize(step.ids);
-        const at::Tensor own = heads.narrow(1, first, count);
-        const History& history = *step.history;
-        at::Tensor seen = history.tail.storage[layer].narrow(2, 0, history.tail.length + count);
-        seen.narrow(2, history.tail.length, count)
-            .copy_(own.narrow(0, queryHeads, 2 * keyHeads).unflatten(0, {2, keyHeads}));
-        if (history.prefix) {
-            seen = at::cat({history.prefix->storage[layer], seen}, 2);
-        }
-        outputs.push_back(at::scaled_dot_product_attention(
-                              own.narrow(0, 0, queryHeads).unsqueeze(0), seen.narrow(0, 0, 1),
-                              seen.narrow(0, 1, 1), geometry.masks[outputs.size()], 0, false,
-                              spec_.attentionScale, /*enable_gqa=*/true)[0]
-                              .transpose(0, 1));
-        first += count;
-    }
-    return (outputs.size() == 1 ? outputs.front() : at::cat(outputs)).flatten(1);
 }
 
-at::Tensor TextModel::forward(std::span<const Step> steps, const std::stop_token& stop) const {
-    std::vector<Geometry> geometries;
-    geometries.reserve(kinds_.size());
+at::Tensor TextModel::forward(std::span<const Step> steps, const std::stop_token& stop) {
+    std::vector<std::unique_ptr<Attention>> attentions;
+    attentions.reserve(kinds_.size());
     for (const LayerSpec& kind : kinds_) {
-        geometries.push_back(geometry(kind, steps));
+        attentions.push_back(kernels_->attention(spec_, steps, geometry(kind, steps)));
     }
-
-    const at::Tensor stream = embed(steps);
+    const at::ScalarType type = placement_.type;
+    at::Tensor stream = embed(steps);
     std::int64_t layer = 0;
     for (const Block& block : blocks_) {
         throwIfStopped(stop);
-        addBranch(stream, block.attentionOut, block.attentionOutNorm,
-                  attend(layer++, block.attentionNorm(stream), geometries[block.kind], steps));
-        const std::vector<at::Tensor> gateUp =
-            block.gateUp(block.feedForwardNorm(stream)).chunk(2, 1);
-        addBranch(stream, block.down, block.feedForwardOutNorm,
-                  activate(gateUp[0], spec_.activation).mul_(gateUp[1]));
+        const at::Tensor heads =
+            block.queryKeyValue(kernels_->normalise(stream, block.attentionNorm, type));
+        at::Tensor drawn =
+            attentions[block.kind]->apply(layer++, heads.view({stream.size(0), -1, spec_.headSize}),
+                                          block.queryNorm ? &*block.queryNorm : nullptr,
+                                          block.keyNorm ? &*block.keyNorm : nullptr);
+        // Of the other rows, the last layer owes only keys and values.
+        if (&block == &blocks_.back()) {
+            const at::Tensor wanted =
+                at::tensor(at::ArrayRef(wantedRows(steps))).to(placement_.device);
+            stream = stream.index_select(0, wanted);
+            drawn = drawn.index_select(0, wanted);
+        }
+        if (stream.size(0) > 0) {
+            addBranch(stream, block.attentionOut, block.attentionOutNorm, drawn);
+            const at::Tensor halves =
+                block.gateUp(kernels_->normalise(stream, block.feedForwardNorm, type), type);
+            addBranch(stream, block.down, block.feedForwardOutNorm,
+                      kernels_->gate(halves, spec_.activation));
+        }
     }
-
-    std::vector<at::Tensor> wanted;
-    std::int64_t end = 0;
     for (const Step& step : steps) {
         step.history->tail.length += std::ssize(step.ids);
-        end += std::ssize(step.ids);
-        wanted.push_back(stream.slice(0, end - step.outputs, end));
+        positionsRun_ += step.ids.size();
     }
-    return at::cat(wanted);
+    return stream;
+}
+
+at::Tensor TextModel::logits(const at::Tensor& states) const {
+    return head_(kernels_->normalise(states, finalNorm_, placement_.type));
 }
 
 } // namespace cebag::engine

@@ -95,7 +95,11 @@ void VisionTower::readProjector(std::int64_t textWidth, const LayerReader& model
             side /= block;
         } else if (const auto* norm = std::get_if<projector::RmsNorm>(&step)) {
             projector_.emplace_back(
-                model.rmsNorm(norm->weight, width, norm->epsilon, norm->offset));
+                [kernels = &kernelsFor(placement_),
+                 weights = model.rmsNorm(norm->weight, width, norm->epsilon, norm->offset)](
+                    const at::Tensor& rows) {
+                    return kernels->normalise(rows.contiguous(), weights, at::kFloat);
+                });
         } else {
             const auto& project = std::get<projector::Project>(step);
             const auto linear = std::make_shared<const Linear>(
@@ -138,7 +142,7 @@ at::Tensor VisionTower::embed(const Bitmap& view) const {
         rows = at::cat({classToken_, rows});
     }
     rows.add_(positions_);
-    return firstNorm_ ? (*firstNorm_)(rows) : rows;
+    return firstNorm_ ? kernelsFor(placement_).normalise(rows, *firstNorm_, at::kFloat) : rows;
 }
 
 at::Tensor VisionTower::encode(const Bitmap& view, const std::stop_token& stop) const {
@@ -146,14 +150,16 @@ at::Tensor VisionTower::encode(const Bitmap& view, const std::stop_token& stop) 
     at::Tensor rows = embed(view);
     for (const Block& block : blocks_) {
         throwIfStopped(stop);
-        const at::Tensor queryKeyValue =
-            block.queryKeyValue(block.attentionNorm(rows), placement_.type);
+        const at::Tensor queryKeyValue = block.queryKeyValue(
+            kernels.normalise(rows, block.attentionNorm, placement_.type), placement_.type);
         block.attentionOut.addTo(
             rows, kernels.fullAttention(queryKeyValue.view({rows.size(0), 3, spec_.heads, -1})));
-        block.down.addTo(rows, block.up(block.feedForwardNorm(rows), placement_.type));
+        block.down.addTo(rows,
+                         block.up(kernels.normalise(rows, block.feedForwardNorm, placement_.type),
+                                  placement_.type));
     }
     if (finalNorm_) {
-        rows = (*finalNorm_)(rows);
+        rows = kernels.normalise(rows, *finalNorm_, at::kFloat);
     }
     if (classToken_.defined()) {
         rows = rows.slice(0, 1);

@@ -23,10 +23,10 @@ public:
 
 private:
     struct Block {
-        LayerNorm attentionNorm;
+        Norm attentionNorm;
         Linear queryKeyValue;
         Linear attentionOut;
-        LayerNorm feedForwardNorm;
+        Norm feedForwardNorm;
         Linear up;
         Linear down;
     };
@@ -39,9 +39,9 @@ private:
     Linear patches_;
     at::Tensor classToken_;
     at::Tensor positions_;
-    std::optional<LayerNorm> firstNorm_;
+    std::optional<Norm> firstNorm_;
     std::vector<Block> blocks_;
-    std::optional<LayerNorm> finalNorm_;
+    std::optional<Norm> finalNorm_;
     std::vector<std::function<at::Tensor(const at::Tensor&)>> projector_;
     std::int64_t tokensPerView_ = 0;
 };

@@ -1,6 +1,5 @@
 #include "core/experiment/pace.h"
 
-#include "core/experiment/plan.h"
 #include "core/experiment/stopwatch.h"
 
 #include <algorithm>
@@ -52,19 +51,22 @@ Pace measurePace(Model& model, const Protocol& protocol, const Registry& registr
     Protocol brief = protocol;
     brief.maxNewTokens = std::min(brief.maxNewTokens, shortAnswer);
     const Images images = noise();
-    std::vector<Query> queries;
+    const Views views = viewsOf(*images.front(), model.info().recipe, brief);
+    std::vector<Posed> queries;
     queries.reserve(questions);
     for (int number = 0; number < questions; ++number) {
-        queries.push_back({images, questionNumber(number)});
+        queries.push_back({{views}, questionNumber(number)});
     }
-    Pace pace;
+    const std::filesystem::path& folder = model.info().source.folder;
+    Pace pace{.largestBlock = largestBlockFor(registry.familyOf(folder).networkOf(folder),
+                                              model.info().options)};
     Stopwatch watch;
     model.prepare(images, brief, stop);
     pace.image = watch.lap();
-    std::vector<Result<Evidence>> answers = model.answer(queries, brief, {}, stop);
-    pace.answer = watch.lap() / questions;
-    model.addTextPass(queries, answers, brief, stop);
-    pace.textPass = watch.lap() / questions;
+    const double before = model.workDone().contrastSeconds;
+    model.answer(queries, brief, {}, stop);
+    pace.textPass = (model.workDone().contrastSeconds - before) / questions;
+    pace.answer = watch.lap() / questions - pace.textPass;
     brief.maxNewTokens = 1;
     model.answer({queries.data(), 1}, brief, {}, stop);
     pace.longAnswer = watch.lap() * std::min(protocol.maxNewTokens, longAnswer);
@@ -99,7 +101,9 @@ double secondsFor(const Workload& work, const Needs& needs, int draws, const Pac
     // Draws to an open question seldom agree, so a good part of all their pairs is compared.
     const auto open = static_cast<double>(work.open);
     const double pairs = open * texts * texts / 3 + (cases - open) * texts;
-    const double blocks = std::max(cases / blockCases, images / blockImages);
+    const BlockSize block = blockSizeFor(work.cases, work.images, pace.largestBlock);
+    const double blocks = std::max(cases / static_cast<double>(block.cases),
+                                   images / static_cast<double>(block.images));
     return blocks * pace.longAnswer * (1 + 2 * kinds) +
            images * pace.image * (1 + (needs.perturbedDraws ? draws : 0)) +
            cases * (pace.answer * (1 + texts) + (needs.textPass ? pace.textPass : 0)) +

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/experiment/experiment.h"
+#include "core/experiment/plan.h"
 #include "core/inference/helpers.h"
 #include "core/inference/model.h"
 
@@ -15,6 +16,7 @@ struct Pace {
     double textPass = 0;
     double longAnswer = 0; ///< That goes on alone when the others of its block have ended.
     double nliPair = 0;
+    BlockSize largestBlock;
 };
 
 /// Times a few made-up cases. Without an NLI model, its pace is guessed from the other's.

@@ -1,5 +1,6 @@
 #include "core/experiment/plan.h"
 
+#include "core/engine/memory.h"
 #include "core/identity/groups.h"
 #include "core/identity/ids.h"
 #include "core/imaging/raster.h"
@@ -151,7 +152,22 @@ std::string digestOfSet(std::vector<std::string> parts) {
     return digestOf(parts).substr(0, digits);
 }
 
-Plan planOf(const Dataset& dataset, const Workshop& workshop) {
+BlockSize largestBlockFor(const ModelSpec& model, const engine::Options& options) {
+    constexpr std::uintmax_t smallModel = 2'500'000'000;
+    const bool fast =
+        kindOfDevice(options) != "cpu" || engine::footprintOf(model, options).weights < smallModel;
+    return fast ? BlockSize{128, 24} : BlockSize();
+}
+
+BlockSize blockSizeFor(std::size_t cases, std::size_t images, BlockSize largest) {
+    constexpr std::size_t fewestBlocks = 4;
+    const BlockSize least;
+    const std::size_t factor = std::max(cases / least.cases, images / least.images) / fewestBlocks;
+    return {std::clamp(factor * least.cases, least.cases, largest.cases),
+            std::clamp(factor * least.images, least.images, largest.images)};
+}
+
+Plan planOf(const Dataset& dataset, const Workshop& workshop, BlockSize largest) {
     const std::map<Source, Sighting> sightings = sightAll(dataset, workshop);
     Plan plan{.groupedBy = "image"};
     std::vector<std::vector<std::string>> links;
@@ -171,7 +187,7 @@ Plan planOf(const Dataset& dataset, const Workshop& workshop) {
     }
     tellRepeatsApart(plan.trials);
     assignGroups(plan.trials, links);
-    assignBlocks(plan.trials);
+    assignBlocks(plan.trials, largest);
     std::vector<std::string> digests;
     for (std::size_t i = 0; i < plan.trials.size(); ++i) {
         const Trial& trial = plan.trials[i];
@@ -185,11 +201,12 @@ Plan planOf(const Dataset& dataset, const Workshop& workshop) {
     return plan;
 }
 
-void assignBlocks(std::vector<Trial>& trials) {
+void assignBlocks(std::vector<Trial>& trials, BlockSize largest) {
     std::map<std::string, std::map<std::string, Trial*>> byImage;
     for (Trial& trial : trials) {
         byImage[joinedItems(trial.imageIds) + trial.windows][trial.id] = &trial;
     }
+    const BlockSize size = blockSizeFor(trials.size(), byImage.size(), largest);
     int block = 0;
     std::size_t cases = 0;
     std::size_t images = 0;
@@ -199,12 +216,12 @@ void assignBlocks(std::vector<Trial>& trials) {
     };
     for (const auto& onImage : byImage | std::views::values) {
         const std::size_t own = onImage.begin()->second->imageIds.size();
-        if (cases + onImage.size() > blockCases || images + own > blockImages) {
+        if (cases + onImage.size() > size.cases || images + own > size.images) {
             startBlock();
         }
         images += own;
         for (Trial* trial : onImage | std::views::values) {
-            if (cases == blockCases) {
+            if (cases == size.cases) {
                 startBlock();
                 images = own;
             }

@@ -2,6 +2,7 @@
 
 #include "core/domain/case.h"
 #include "core/domain/run.h"
+#include "core/engine/engine.h"
 #include "core/experiment/workshop.h"
 #include "core/imaging/image.h"
 
@@ -13,8 +14,17 @@
 /// fixed before anything runs, by the cases alone and whatever their order.
 namespace cebag {
 
-inline constexpr std::size_t blockCases = 32;
-inline constexpr std::size_t blockImages = 6;
+struct BlockSize {
+    std::size_t cases = 32;
+    std::size_t images = 6;
+};
+
+/// A block ends with its longest answer going on alone, so a larger one wastes less. It is also
+/// what an interruption loses, so only a fast model gets one.
+BlockSize largestBlockFor(const ModelSpec& model, const engine::Options& options);
+
+/// No larger than leaves a run several blocks, to show its progress and to share among shards.
+BlockSize blockSizeFor(std::size_t cases, std::size_t images, BlockSize largest);
 
 struct Plan {
     std::vector<Trial> trials;
@@ -26,10 +36,10 @@ struct Plan {
 
 /// Decodes every image, to name it by its pixels, and records where it is in the private index. A
 /// case whose image cannot be read has failed from the start.
-Plan planOf(const Dataset& dataset, const Workshop& workshop);
+Plan planOf(const Dataset& dataset, const Workshop& workshop, BlockSize largest = {});
 
 /// Sets each trial's block, keeping those on one image together.
-void assignBlocks(std::vector<Trial>& trials);
+void assignBlocks(std::vector<Trial>& trials, BlockSize largest = {});
 
 /// The image's part of Trial::look.
 std::string lookOf(const Image& image);

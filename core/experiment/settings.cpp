@@ -1,10 +1,10 @@
 #include "core/experiment/settings.h"
 
+#include "core/digest/digest.h"
 #include "core/experiment/plan.h"
 #include "core/inference/model.h"
 #include "core/text/tokenizer_files.h"
 
-#include <QCryptographicHash>
 #include <QFile>
 
 #include <format>
@@ -30,21 +30,21 @@ constexpr const char* maxNewTokens = "max new tokens";
 std::string sha256Of(const fs::path& path, const std::stop_token& stop) {
     constexpr qint64 chunk = 1 << 22;
     QFile file(path);
-    QCryptographicHash hash(QCryptographicHash::Sha256);
+    Digest hash;
     for (bool open = file.open(QIODevice::ReadOnly); open && !file.atEnd();
          open = file.error() == QFile::NoError) {
         throwIfStopped(stop);
-        hash.addData(file.read(chunk));
+        hash.add(file.read(chunk));
     }
     if (file.error() != QFile::NoError) {
         throw Error(
             std::format("{} cannot be read: {}.", path.string(), file.errorString().toStdString()),
             "Check its permissions, or copy the model again.");
     }
-    return hash.result().toHex().toStdString();
+    return hash.finish();
 }
 
-/// Reading gigabytes takes a minute.
+/// Reading gigabytes takes a while.
 std::string hashOf(const fs::path& path, const Workshop& workshop) {
     constexpr std::size_t hexDigits = 64;
     constexpr std::uintmax_t worthKeeping = 10'000'000;
@@ -99,6 +99,7 @@ Settings settingsOf(const ModelSource& source, const ModelDescription& model,
                     const engine::Options& options, const Protocol& protocol,
                     const Workshop& workshop) {
     const fs::path& folder = source.folder;
+    const BlockSize block = largestBlockFor(model.network, options);
     Settings settings{
         {"weights", weightsDigestOf(source, workshop)},
         {"tokenizer", digestOfFiles(tokenizerFilesOf(folder), workshop)},
@@ -109,7 +110,7 @@ Settings settingsOf(const ModelSource& source, const ModelDescription& model,
         {device, kindOfDevice(options)},
         {precision, std::string(nameOf(options.precision))},
         {threads, std::to_string(options.threads)},
-        {"block size", std::format("{} cases, {} images", blockCases, blockImages)},
+        {"block size", std::format("up to {} cases, {} images", block.cases, block.images)},
         {"numerics", std::to_string(numericsVersion)},
         {protocolName, protocol.name},
         {systemText, protocol.system},

@@ -150,7 +150,7 @@ std::unique_ptr<Runner> startRun(const Experiment& experiment, const Dataset& ca
                                  const ModelSource& model, const Destination& destination,
                                  const Workshop& workshop) {
     const ModelFamily& family = familyFor(cases, model, workshop.registry);
-    const engine::Options options = engine::resolve(experiment.options);
+    const engine::Options options = resolvedFor(model, workshop.registry, experiment.options);
     std::shared_ptr<RunFile> file =
         destination.isFolder ? nullptr : destination.open(destination.path);
 
@@ -178,7 +178,7 @@ std::unique_ptr<Runner> startRun(const Experiment& experiment, const Dataset& ca
         }
     }
 
-    Plan plan = planOf(cases, workshop);
+    Plan plan = planOf(cases, workshop, largestBlockFor(family.networkOf(model.folder), options));
     run.header.groupedBy = plan.groupedBy;
     run.header.settings[setting::cases] = plan.digest;
     run.trials = std::move(plan.trials);

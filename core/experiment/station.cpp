@@ -1,10 +1,10 @@
 #include "core/experiment/station.h"
 
 #include "core/experiment/clustering.h"
-#include "core/experiment/plan.h"
 #include "core/experiment/scoring.h"
 #include "core/experiment/settings.h"
 #include "core/experiment/stopwatch.h"
+#include "core/experiment/viewing.h"
 #include "core/identity/ids.h"
 #include "core/runs/answered.h"
 #include "core/runs/image_cells.h"
@@ -29,6 +29,24 @@ Observation& changeable(Trial& trial) {
     const auto copy = std::make_shared<Observation>(*trial.seen);
     trial.seen = copy;
     return *copy;
+}
+
+/// The trials that show a model the same, by a name for that.
+using ByImage = std::map<std::string, std::vector<Trial*>>;
+
+ByImage byImage(std::span<std::pair<std::size_t, Trial>> batch) {
+    ByImage groups;
+    for (Trial& trial : batch | std::views::values) {
+        groups[joinedItems(trial.imageIds) + trial.windows + trial.look].push_back(&trial);
+    }
+    return groups;
+}
+
+/// How many images' perturbed copies may be in memory together.
+std::size_t perturbedTogether(const ImageRecipe& recipe, const Protocol& protocol, int copies) {
+    constexpr std::size_t budget = 100'000'000;
+    const auto side = static_cast<std::size_t>(protocol.tiles ? recipe.longEdge : recipe.side);
+    return std::max<std::size_t>(1, budget / (3 * side * side * static_cast<std::size_t>(copies)));
 }
 
 } // namespace
@@ -75,29 +93,6 @@ double Station::perform(const Task& task, Model* model, const std::stop_token& s
     return total;
 }
 
-std::vector<Query> Station::queriesOf(const Batch& batch) {
-    std::map<Source, std::shared_ptr<const Image>> decoded;
-    std::vector<Query> queries;
-    for (const Trial& trial : batch | std::views::values) {
-        Query& query = queries.emplace_back(Images(), trial.question, trial.givenAnswer);
-        std::string look;
-        // They could all be read when the plan was made, so a failure now stops the run: the case
-        // is not at fault, and will be answered when its disc is back.
-        for (const Source& source : brief_->sources.at(trial.id)) {
-            auto& image = decoded[source];
-            query.images.push_back(image = image ? image : images_.get(source));
-            look += lookOf(*image);
-        }
-        if (look != trial.look) {
-            throw Error(std::format("{} has the pixels of case {}, but is shown through another "
-                                    "window than when the run began.",
-                                    brief_->sources.at(trial.id).front()->name, trial.id),
-                        "Start the benchmark again from its dataset, which resumes it.");
-        }
-    }
-    return queries;
-}
-
 Services& Station::helper(bool judge, const std::stop_token& stop) {
     std::unique_ptr<Services>& services = judge ? judge_ : nli_;
     if (!services) {
@@ -110,13 +105,29 @@ Services& Station::helper(bool judge, const std::stop_token& stop) {
 
 Station::Seconds Station::answer(Batch& batch, Model& model, const std::stop_token& stop) {
     Stopwatch watch;
-    const std::vector<Query> queries = queriesOf(batch);
-    std::vector<Result<Evidence>> answers = model.answer(queries, brief_->protocol, {}, stop);
-    Seconds seconds{{Stage::Answer, watch.lap()}};
-    model.addTextPass(queries, answers, brief_->protocol, stop);
-    seconds[Stage::TextPass] = watch.lap();
-    for (std::size_t i = 0; i < batch.size(); ++i) {
-        Trial& trial = batch[i].second;
+    const ByImage groups = byImage(batch);
+    std::vector<Viewing> viewings;
+    for (const std::vector<Trial*>& group : groups | std::views::values) {
+        viewings.push_back({group.front()});
+    }
+    view(viewings, *brief_, model.info().recipe, options_.threads, stop);
+
+    std::vector<Trial*> trials;
+    std::vector<Posed> queries;
+    auto viewing = viewings.begin();
+    for (const std::vector<Trial*>& group : groups | std::views::values) {
+        for (Trial* trial : group) {
+            trials.push_back(trial);
+            queries.push_back({viewing->seen.front(), trial->question, trial->givenAnswer});
+        }
+        ++viewing;
+    }
+    const double before = model.workDone(stop).contrastSeconds;
+    const std::vector<Result<Evidence>> answers = model.answer(queries, brief_->protocol, {}, stop);
+    const double textPass = model.workDone(stop).contrastSeconds - before;
+    Seconds seconds{{Stage::Answer, watch.lap() - textPass}, {Stage::TextPass, textPass}};
+    for (std::size_t i = 0; i < trials.size(); ++i) {
+        Trial& trial = *trials[i];
         if (!answers[i].ok()) {
             trial.failure = answers[i].error().cause();
             continue;
@@ -129,48 +140,68 @@ Station::Seconds Station::answer(Batch& batch, Model& model, const std::stop_tok
     return seconds;
 }
 
+/// The questions on an image share its perturbed copies, which are most of the cost.
+void Station::drawOn(std::span<const std::vector<Trial*>> groups, bool perturbed, Model& model,
+                     const std::stop_token& stop) {
+    const std::string seed = settingIn(brief_->header, setting::seed);
+    const auto count = std::stoul(settingIn(brief_->header, setting::draws));
+    const auto seedFor = [&](const std::string& owner, std::size_t number) {
+        return seedOf({seed, owner, std::format("{} {}", perturbed, number)});
+    };
+    std::vector<Viewing> viewings;
+    for (const std::vector<Trial*>& group : groups) {
+        const Trial& first = *group.front();
+        Viewing& viewing = viewings.emplace_back(&first);
+        for (std::size_t number = 0; perturbed && number < count; ++number) {
+            viewing.perturbations.push_back(
+                seedFor(joinedItems(first.imageIds) + first.windows, number));
+        }
+    }
+    view(viewings, *brief_, model.info().recipe, options_.threads, stop);
+
+    std::vector<DrawQuery> queries;
+    for (std::size_t group = 0; group < groups.size(); ++group) {
+        for (const Trial* trial : groups[group]) {
+            for (std::size_t number = 0; number < count; ++number) {
+                queries
+                    .emplace_back(viewings[group].seen[perturbed ? number : 0], trial->question,
+                                  drawSampling, !perturbed)
+                    .sampling.seed = seedFor(trial->id, number);
+            }
+        }
+    }
+    const std::vector<Result<Draw>> draws = model.draw(queries, brief_->protocol, stop);
+
+    std::span<const Result<Draw>> rest = draws;
+    for (Trial* trial : groups | std::views::join) {
+        const auto own = rest.first(count);
+        rest = rest.subspan(count);
+        // With only some of its draws, a case would be scored on other terms than the rest.
+        if (std::ranges::all_of(own, &Result<Draw>::ok)) {
+            Observation& seen = changeable(*trial);
+            std::vector<Draw>& kept = perturbed ? seen.perturbedDraws : seen.draws;
+            kept.clear();
+            for (const Result<Draw>& drawn : own) {
+                kept.push_back(drawn.value());
+            }
+            seen.clusters.clear();
+        }
+    }
+}
+
 Station::Seconds Station::draw(Batch& batch, Stage stage, Model& model,
                                const std::stop_token& stop) {
     Stopwatch watch;
     const bool perturbed = stage == Stage::PerturbedDraws;
-    const std::vector<Query> queries = queriesOf(batch);
-    const std::string seed = settingIn(brief_->header, setting::seed);
-    const int count = std::stoi(settingIn(brief_->header, setting::draws));
-
-    // By image and then by number: the questions on an image share its perturbed copies, which
-    // are most of the cost.
-    std::map<std::tuple<std::string, int, std::size_t>, DrawQuery> ordered;
-    for (std::size_t i = 0; i < batch.size(); ++i) {
-        const Trial& trial = batch[i].second;
-        const std::string image = joinedItems(trial.imageIds) + trial.windows;
-        for (int number = 0; number < count; ++number) {
-            const std::string which = std::format("{} {}", perturbed, number);
-            DrawQuery& wanted = ordered[{image, number, i}] = {&queries[i], drawSampling};
-            wanted.sampling.seed = seedOf({seed, trial.id, which});
-            if (perturbed) {
-                wanted.perturbation = seedOf({seed, image, which});
-            }
-        }
-    }
-    const auto values = ordered | std::views::values;
-    const std::vector<Result<Draw>> draws =
-        model.draw(std::vector(values.begin(), values.end()), brief_->protocol, stop);
-
-    std::vector<std::vector<Draw>> kept(batch.size());
-    auto drawn = draws.begin();
-    for (const auto& [image, number, i] : ordered | std::views::keys) {
-        if (drawn->ok()) {
-            kept[i].push_back(drawn->value());
-        }
-        ++drawn;
-    }
-    for (std::size_t i = 0; i < batch.size(); ++i) {
-        // With only some of its draws, a case would be scored on other terms than the rest.
-        if (std::ssize(kept[i]) == count) {
-            Observation& seen = changeable(batch[i].second);
-            (perturbed ? seen.perturbedDraws : seen.draws) = std::move(kept[i]);
-            seen.clusters.clear();
-        }
+    std::vector<std::vector<Trial*>> groups;
+    std::ranges::copy(byImage(batch) | std::views::values, std::back_inserter(groups));
+    const std::size_t together =
+        perturbed ? perturbedTogether(model.info().recipe, brief_->protocol,
+                                      std::stoi(settingIn(brief_->header, setting::draws)))
+                  : groups.size();
+    for (std::size_t first = 0; first < groups.size(); first += together) {
+        drawOn(std::span(groups).subspan(first, std::min(together, groups.size() - first)),
+               perturbed, model, stop);
     }
     return {{stage, watch.lap()}};
 }

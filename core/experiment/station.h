@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/experiment/schedule.h"
-#include "core/imaging/image_cache.h"
 #include "core/inference/model.h"
 
 namespace cebag {
@@ -22,18 +21,18 @@ private:
     using Batch = std::vector<std::pair<std::size_t, Trial>>;
     using Seconds = std::map<Stage, double>;
 
-    std::vector<Query> queriesOf(const Batch& batch);
     /// Each is loaded when it is first wanted.
     Services& helper(bool judge, const std::stop_token& stop);
 
     Seconds answer(Batch& batch, Model& model, const std::stop_token& stop);
     Seconds draw(Batch& batch, Stage stage, Model& model, const std::stop_token& stop);
+    void drawOn(std::span<const std::vector<Trial*>> groups, bool perturbed, Model& model,
+                const std::stop_token& stop);
     Seconds cluster(Batch& batch, const std::stop_token& stop);
     Seconds label(Batch& batch, const std::stop_token& stop);
 
     std::shared_ptr<const Brief> brief_;
     engine::Options options_;
-    ImageCache images_;
     std::unique_ptr<Services> nli_;
     std::unique_ptr<Services> judge_;
 };

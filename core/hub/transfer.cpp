@@ -1,8 +1,8 @@
 #include "core/hub/transfer.h"
 
+#include "core/digest/digest.h"
 #include "core/hub/retry.h"
 
-#include <QCryptographicHash>
 #include <QFile>
 
 #include <format>
@@ -18,7 +18,7 @@ public:
                 const std::stop_token& stop)
         : expected_(file),
           disk_(path),
-          hash_(file.lfsSha256.empty() ? QCryptographicHash::Sha1 : QCryptographicHash::Sha256) {
+          hash_(file.lfsSha256.empty() ? Digest::Kind::Sha1 : Digest::Kind::Sha256) {
         check(disk_.open(QIODevice::ReadWrite | QIODevice::Unbuffered));
         if (std::cmp_greater(disk_.size(), expected_.size)) {
             check(disk_.resize(0));
@@ -26,7 +26,7 @@ public:
         startHash();
         for (QByteArray piece; !(piece = disk_.read(1 << 20)).isEmpty();) {
             throwIfStopped(stop);
-            hash_.addData(piece);
+            hash_.add(piece);
         }
     }
 
@@ -39,7 +39,7 @@ public:
             check(count > 0);
             written += count;
         }
-        hash_.addData(piece);
+        hash_.add(piece);
     }
 
     void clear() {
@@ -48,7 +48,7 @@ public:
     }
 
     void verifyAndMoveTo(const std::filesystem::path& blob) {
-        if (hash_.result().toHex().toStdString() != expected_.hash()) {
+        if (hash_.finish() != expected_.hash()) {
             disk_.remove();
             throw Error(std::format("{} arrived damaged: it does not match its checksum, so it was "
                                     "deleted.",
@@ -66,9 +66,9 @@ public:
 
 private:
     void startHash() {
-        hash_.reset();
+        hash_.finish();
         if (expected_.lfsSha256.empty()) {
-            hash_.addData(std::format("blob {}{}", expected_.size, '\0'));
+            hash_.add(std::format("blob {}{}", expected_.size, '\0'));
         }
     }
 
@@ -80,7 +80,7 @@ private:
 
     RepoFile expected_;
     QFile disk_;
-    QCryptographicHash hash_;
+    Digest hash_;
 };
 
 /// Asks for the rest of the file. If the server will only send all of it, `partial` is emptied.

@@ -1,6 +1,7 @@
 #include "core/identity/ids.h"
 
-#include <QCryptographicHash>
+#include "core/digest/digest.h"
+
 #include <QRegularExpression>
 #include <QtEndian>
 
@@ -9,8 +10,8 @@
 namespace cebag {
 
 std::string imageId(const Image& image) {
-    QCryptographicHash hash(QCryptographicHash::Sha256);
-    hash.addData(std::format("{} {} {}\n", image.width, image.height, image.channels));
+    Digest hash;
+    hash.add(std::format("{} {} {}\n", image.width, image.height, image.channels));
     // As little-endian floats, so that the type in which a decoder keeps them does not matter.
     std::vector<float> row(static_cast<std::size_t>(image.width) * image.channels);
     std::visit(
@@ -18,11 +19,11 @@ std::string imageId(const Image& image) {
             for (auto start = samples.begin(); start != samples.end(); start += std::ssize(row)) {
                 std::copy_n(start, row.size(), row.begin());
                 qToLittleEndian<float>(row.data(), std::ssize(row), row.data());
-                hash.addData(std::as_bytes(std::span(row)));
+                hash.add(row);
             }
         },
         image.samples);
-    return "img-" + hash.result().first(12).toHex().toStdString();
+    return "img-" + hash.finish().substr(0, 24);
 }
 
 bool isImageId(const std::string& text) {
@@ -36,11 +37,11 @@ bool isCaseId(const std::string& text) {
 }
 
 std::string digestOf(std::span<const std::string> parts) {
-    QCryptographicHash hash(QCryptographicHash::Sha256);
+    Digest hash;
     for (const std::string& part : parts) {
-        hash.addData(std::format("{}:{}", part.size(), part));
+        hash.add(std::format("{}:{}", part.size(), part));
     }
-    return hash.result().toHex().toStdString();
+    return hash.finish();
 }
 
 std::string caseId(std::span<const std::string> parts) {

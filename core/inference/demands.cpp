@@ -20,6 +20,16 @@ Demand demandOf(const ModelSource& source, const ModelSpec& spec, const engine::
     return demand;
 }
 
+engine::Options fitted(const engine::Options& options, const std::function<Demand()>& demand) {
+    engine::Options resolved = engine::resolve(options);
+    if (options.precision == engine::Precision::Auto &&
+        resolved.precision == engine::Precision::Float32 &&
+        !fitTogether(std::array{demand()}, resolved)) {
+        resolved.precision = engine::Precision::Bfloat16;
+    }
+    return resolved;
+}
+
 } // namespace
 
 Demand demandOf(const ModelSource& source, const Registry& registry,
@@ -33,6 +43,15 @@ Demand demandOf(const ModelSource& source, const Registry& registry,
 
 Demand demandOf(const CatalogueEntry& entry, const engine::Options& options) {
     return {entry.id, engine::footprintOf(entry.bytes / 2, engine::resolve(options))};
+}
+
+engine::Options resolvedFor(const ModelSource& source, const Registry& registry,
+                            const engine::Options& options) {
+    return fitted(options, [&] { return demandOf(source, registry, options); });
+}
+
+engine::Options resolvedFor(const CatalogueEntry& entry, const engine::Options& options) {
+    return fitted(options, [&] { return demandOf(entry, options); });
 }
 
 std::string describe(const Demand& demand, const engine::Options& options) {

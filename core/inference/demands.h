@@ -12,6 +12,12 @@ Demand demandOf(const ModelSource& source, const Registry& registry,
                 const engine::Options& options);
 Demand demandOf(const CatalogueEntry& entry, const engine::Options& options);
 
+/// As engine::resolve(), but where `auto` would take float32 for its speed and the model does not
+/// fit in that, it takes bfloat16.
+engine::Options resolvedFor(const ModelSource& source, const Registry& registry,
+                            const engine::Options& options);
+engine::Options resolvedFor(const CatalogueEntry& entry, const engine::Options& options);
+
 /// "about 9.9 GB of memory in bfloat16, and 21 GB is free".
 std::string describe(const Demand& demand, const engine::Options& options);
 

@@ -51,26 +51,6 @@ private:
     CharacterStream characters_;
 };
 
-Ids idsOf(const Evidence& evidence) {
-    Ids ids;
-    for (const AnswerToken& token : evidence.tokens) {
-        ids.push_back(token.id);
-    }
-    return ids;
-}
-
-/// Takes each answer that has not failed yet a pass further. There is a pass for each of those.
-void complete(std::span<Result<Evidence>> answers, const std::vector<Result<Pass>>& passes,
-              const std::function<Evidence(const Evidence&, const Pass&)>& join) {
-    auto pass = passes.begin();
-    for (Result<Evidence>& answer : answers) {
-        if (answer.ok()) {
-            answer = attempt([&] { return join(answer.value(), pass->value()); });
-            ++pass;
-        }
-    }
-}
-
 Draw drawOf(const Evidence& evidence) {
     double sum = 0;
     int count = 0;
@@ -108,7 +88,7 @@ Model::Model(const Registry& registry, const ModelSource& source, const engine::
     info_ = {source.name,
              labelOf(source.name, family),
              family.caveat(),
-             engine::resolve(options),
+             resolvedFor(source, registry, options),
              description.recipe,
              source,
              description.turn.takesSystem};
@@ -123,21 +103,17 @@ Model::Model(const Registry& registry, const ModelSource& source, const engine::
     prompts_ = std::make_unique<const Prompts>(*tokenizer_, description.turn, tokensPerView);
 }
 
-std::vector<Views> Model::viewsOf(const Images& images, const Protocol& protocol,
-                                  std::optional<std::uint64_t> perturbation) {
+std::vector<Views> Model::viewsOf(const Images& images, const Protocol& protocol) {
     requireFit(protocol, info_.recipe);
     std::vector<Views> all;
     for (const auto& image : images) {
-        const ViewsKey key{image, protocol.squashTo, protocol.tiles, protocol.ct, perturbation};
+        const ViewsKey key{image, protocol.squashTo, protocol.tiles, protocol.ct};
         std::optional<Views> views = views_.find(key);
         if (!views) {
-            views = cebag::viewsOf(*image, info_.recipe, protocol, perturbation);
+            views = cebag::viewsOf(*image, info_.recipe, protocol);
             views_.add(key, *views, views->squares.size() * views->squares.front()->pixels.size());
         }
         all.push_back(std::move(*views));
-        if (perturbation) {
-            ++*perturbation;
-        }
     }
     return all;
 }
@@ -164,28 +140,31 @@ Generate Model::generation(const Protocol& protocol, const Sampling& sampling) c
     return {protocol.maxNewTokens, prompts_->stopIds(), sampling};
 }
 
-std::vector<Result<Evidence>> Model::answer(std::span<const Query> queries,
+Sequence Model::sequenceOf(const Posed& query, const Protocol& protocol) const {
+    checkWording(query.question, query.answer);
+    if (query.images.empty()) {
+        throw Error("There is no image to ask about.", "Open an image.");
+    }
+    const std::string question = trimmed(query.question);
+    Sequence sequence{prompts_->question(question, query.images, protocol),
+                      generation(protocol, protocol.sampling),
+                      prompts_->question(question, {}, protocol)};
+    if (query.answer) {
+        sequence.answer = prompts_->answer(trimmed(*query.answer));
+    }
+    return sequence;
+}
+
+std::vector<Result<Evidence>> Model::answer(std::span<const Posed> queries,
                                             const Protocol& protocol, const OnAnswerToken& onToken,
                                             const std::stop_token& stop) {
-    const auto sequenceOf = [&](const Query& query) -> Sequence {
-        checkWording(query.question, query.answer);
-        if (query.images.empty()) {
-            throw Error("There is no image to ask about.", "Open an image.");
-        }
-        Prompt prompt =
-            prompts_->question(trimmed(query.question), viewsOf(query.images, protocol), protocol);
-        if (query.answer) {
-            return {std::move(prompt), prompts_->answer(trimmed(*query.answer))};
-        }
-        return {std::move(prompt), generation(protocol, protocol.sampling)};
-    };
     std::vector<Result<Evidence>> answers;
     std::vector<Sequence> sequences;
-    for (const Query& query : queries) {
+    for (const Posed& query : queries) {
         throwIfStopped(stop);
         try {
-            answers.emplace_back(
-                Evidence{.promptIds = sequences.emplace_back(sequenceOf(query)).prompt.ids});
+            sequences.push_back(sequenceOf(query, protocol));
+            answers.emplace_back(Evidence());
         } catch (const Error& error) {
             answers.emplace_back(error);
         }
@@ -196,62 +175,43 @@ std::vector<Result<Evidence>> Model::answer(std::span<const Query> queries,
             onToken(spellers[sequence].next(token));
         }
     };
-    complete(answers, decoder_->get(stop).run(sequences, stream, stop),
-             [&](const Evidence& begun, const Pass& pass) {
-                 Evidence evidence = spell(pass, protocol);
-                 evidence.promptIds = begun.promptIds;
-                 return evidence;
-             });
-    return answers;
-}
-
-void Model::addTextPass(std::span<const Query> queries, std::span<Result<Evidence>> answers,
-                        const Protocol& protocol, const std::stop_token& stop) {
-    std::vector<Sequence> sequences;
-    for (std::size_t i = 0; i < queries.size(); ++i) {
-        if (answers[i].ok()) {
-            sequences.push_back({prompts_->question(trimmed(queries[i].question), {}, protocol),
-                                 idsOf(answers[i].value())});
-            Evidence evidence = std::move(answers[i]).value();
-            evidence.textPromptIds = sequences.back().prompt.ids;
-            answers[i] = std::move(evidence);
+    const std::vector<Result<Pass>> passes = decoder_->get(stop).run(sequences, stream, stop);
+    std::size_t next = 0;
+    for (Result<Evidence>& answer : answers) {
+        if (answer.ok()) {
+            answer = attempt([&, index = next++] {
+                const Pass& pass = passes[index].value();
+                Evidence evidence = spell(pass, protocol);
+                evidence.promptIds = sequences[index].prompt.ids;
+                evidence.textPromptIds = sequences[index].contrast.value_or(Prompt()).ids;
+                for (std::size_t i = 0; i < evidence.tokens.size(); ++i) {
+                    evidence.tokens[i].logpText = pass.contrast[i].logp;
+                }
+                return evidence;
+            });
         }
     }
-    complete(answers, decoder_->get(stop).run(sequences, {}, stop),
-             [](Evidence evidence, const Pass& pass) {
-                 for (std::size_t i = 0; i < evidence.tokens.size(); ++i) {
-                     evidence.tokens[i].logpText = pass.tokens[i].logp;
-                 }
-                 return evidence;
-             });
+    return answers;
 }
 
 Evidence Model::ask(const Query& query, const Protocol& protocol, const OnAnswerToken& onToken,
                     const std::stop_token& stop) {
-    std::vector<Result<Evidence>> answers = answer({&query, 1}, protocol, onToken, stop);
-    addTextPass({&query, 1}, answers, protocol, stop);
-    return std::move(answers.front()).value();
+    const Posed posed{viewsOf(query.images, protocol), query.question, query.answer};
+    return std::move(answer({&posed, 1}, protocol, onToken, stop).front()).value();
 }
 
 std::vector<Result<Draw>> Model::draw(std::span<const DrawQuery> queries, const Protocol& protocol,
                                       const std::stop_token& stop) {
-    // Each holds keys and values for a whole answer, so this bounds the memory.
-    constexpr std::size_t mostTogether = 80;
+    std::vector<Sequence> sequences;
+    for (const DrawQuery& wanted : queries) {
+        throwIfStopped(stop);
+        sequences.push_back({prompts_->question(trimmed(wanted.question), wanted.images, protocol),
+                             generation(protocol, wanted.sampling)});
+        sequences.back().prompt.repeated = wanted.repeated;
+    }
     std::vector<Result<Draw>> draws;
-    for (std::size_t first = 0; first < queries.size(); first += mostTogether) {
-        std::vector<Sequence> sequences;
-        for (const DrawQuery& wanted :
-             queries.subspan(first, std::min(mostTogether, queries.size() - first))) {
-            throwIfStopped(stop);
-            const std::vector<Views> views =
-                viewsOf(wanted.query->images, protocol, wanted.perturbation);
-            sequences.push_back(
-                {prompts_->question(trimmed(wanted.query->question), views, protocol),
-                 generation(protocol, wanted.sampling)});
-        }
-        for (const Result<Pass>& pass : decoder_->get(stop).run(sequences, {}, stop)) {
-            draws.push_back(attempt([&] { return drawOf(spell(pass.value(), protocol)); }));
-        }
+    for (const Result<Pass>& pass : decoder_->get(stop).run(sequences, {}, stop)) {
+        draws.push_back(attempt([&] { return drawOf(spell(pass.value(), protocol)); }));
     }
     return draws;
 }

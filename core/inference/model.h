@@ -27,15 +27,23 @@ void checkWording(const std::string& question, const std::optional<std::string>&
 /// Throws the Error that loading would, for a model that takes no images.
 void requireSight(const ModelSource& source, const ModelFamily& family);
 
-/// One further answer to a query.
+/// A query whose images have been made into what the model sees, which takes far less memory.
+struct Posed {
+    std::vector<Views> images;
+    std::string question;
+    std::optional<std::string> answer;
+};
+
+/// One further answer to a question.
 struct DrawQuery {
-    const Query* query = nullptr;
+    std::vector<Views> images;
+    std::string question;
     Sampling sampling;
-    std::optional<std::uint64_t> perturbation; ///< If set, the seed that perturbs its images.
+    bool repeated = false; ///< Whether other draws have the same images and question.
 };
 
 /// Raised by any change that moves a bit of the evidence, since a run cannot go on across one.
-inline constexpr int numericsVersion = 1;
+inline constexpr int numericsVersion = 2;
 
 /// What can be said about a loaded model from any thread.
 struct ModelInfo {
@@ -58,20 +66,16 @@ public:
           const engine::OnLoadProgress& onProgress, const std::stop_token& stop);
 
     const ModelInfo& info() const { return info_; }
-    WorkDone workDone() { return decoder_->get({}).workDone(); }
+    WorkDone workDone(const std::stop_token& stop = {}) { return decoder_->get(stop).workDone(); }
 
     /// Both of CEBaG's passes. The one with the image is the generation itself.
     Evidence ask(const Query& query, const Protocol& protocol, const OnAnswerToken& onToken,
                  const std::stop_token& stop);
 
-    /// The pass with the image, for many queries together. Each fails alone.
-    std::vector<Result<Evidence>> answer(std::span<const Query> queries, const Protocol& protocol,
+    /// The same for many together. Each fails alone.
+    std::vector<Result<Evidence>> answer(std::span<const Posed> queries, const Protocol& protocol,
                                          const OnAnswerToken& onToken, const std::stop_token& stop);
-    /// Completes what answer() gave with the pass without the image.
-    void addTextPass(std::span<const Query> queries, std::span<Result<Evidence>> answers,
-                     const Protocol& protocol, const std::stop_token& stop);
 
-    /// Those on one perturbed image should be neighbours, so that it is made and encoded once.
     std::vector<Result<Draw>> draw(std::span<const DrawQuery> queries, const Protocol& protocol,
                                    const std::stop_token& stop);
 
@@ -88,17 +92,16 @@ private:
         int squashTo = 0;
         bool tiles = false;
         CtInput ct = CtInput::AsTrained;
-        std::optional<std::uint64_t> perturbation;
 
         bool operator==(const ViewsKey& other) const {
             return image.lock() == other.image.lock() && squashTo == other.squashTo &&
-                   tiles == other.tiles && ct == other.ct && perturbation == other.perturbation;
+                   tiles == other.tiles && ct == other.ct;
         }
     };
 
-    std::vector<Views> viewsOf(const Images& images, const Protocol& protocol,
-                               std::optional<std::uint64_t> perturbation = {});
+    std::vector<Views> viewsOf(const Images& images, const Protocol& protocol);
     Generate generation(const Protocol& protocol, const Sampling& sampling) const;
+    Sequence sequenceOf(const Posed& query, const Protocol& protocol) const;
     Evidence spell(const Pass& pass, const Protocol& protocol) const;
 
     ModelInfo info_;

@@ -166,13 +166,15 @@ ModelSource fetchModel(const std::string& model, const hub::Settings& settings,
     const CatalogueEntry* entry = findInCatalogue(id);
     if (entry && toRunWith) {
         // Known without asking, which spares the user getting a token first.
-        requireRoom(demandOf(*entry, *toRunWith), *toRunWith);
+        const engine::Options options = resolvedFor(*entry, *toRunWith);
+        requireRoom(demandOf(*entry, options), options);
     }
     const auto requireRunnable = [&](const fs::path& folder) {
-        const Demand demand =
-            demandOf({id, folder}, registry, toRunWith.value_or(engine::Options()));
+        const engine::Options options =
+            resolvedFor({id, folder}, registry, toRunWith.value_or(engine::Options()));
+        const Demand demand = demandOf({id, folder}, registry, options);
         if (toRunWith) {
-            requireRoom(demand, *toRunWith);
+            requireRoom(demand, options);
         }
     };
     return joined({id, hub::download(settings, id, {onProgress, requireRunnable}, std::move(stop))},

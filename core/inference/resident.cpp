@@ -58,6 +58,9 @@ Error refusal(const Demand& demand, std::uintmax_t room, const engine::Options& 
         options.precision == engine::Precision::Float32) {
         choices += std::format("the precision bfloat16 (about {}), ", formatBytes(halved));
     }
+    if (!onGpu && options.precision != engine::Precision::Int8) {
+        choices += "the precision int8 (smaller, and less exact), ";
+    }
     if (onGpu || !engine::gpus().empty()) {
         choices += "another device, ";
     }

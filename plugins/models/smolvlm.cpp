@@ -31,6 +31,7 @@ ModelSpec networkIn(const Config& config, const Config& processor) {
                        projector::Project{"model.connector.modality_projection.proj.weight"}}});
     readNormalisation(processor, vision);
     spec.vision = std::move(vision);
+    spec.batchBytes = 400'000'000;
     return spec;
 }
 

@@ -7,6 +7,7 @@ add_test(NAME layers
 set(compare ${oracle} ${PROJECT_SOURCE_DIR}/tests/oracle/compare.py $<TARGET_FILE:cebag>)
 add_test(NAME parity COMMAND ${compare} ${small_model} --cases 2)
 set_tests_properties(parity PROPERTIES FIXTURES_REQUIRED model SKIP_RETURN_CODE 77)
+cebag_on_avx2(parity ${compare} ${small_model} --cases 2)
 
 set(starter_model HuggingFaceTB/SmolVLM-500M-Instruct)
 add_test(NAME fetch_starter COMMAND cebag pull ${starter_model})

@@ -65,8 +65,9 @@ std::vector<Sequence> block() {
         Prompt prompt = cases[static_cast<std::size_t>(number) % cases.size()].prompt;
         prompt.shared = prompt.ids.size() - 4;
         prompt.ids.back() = number;
-        sequences.push_back(
-            {prompt, Generate{.maxTokens = 8, .sampling = {.temperature = 1, .seed = 3}}});
+        sequences.push_back({prompt,
+                             Generate{.maxTokens = 8, .sampling = {.temperature = 1, .seed = 3}},
+                             Prompt{{1, 2, number}}});
     }
     return sequences;
 }
@@ -74,8 +75,10 @@ std::vector<Sequence> block() {
 double distance(const std::vector<Result<Pass>>& left, const std::vector<Result<Pass>>& right) {
     double largest = 0;
     for (std::size_t i = 0; i < left.size(); ++i) {
-        largest =
-            std::max(largest, test::distance(left[i].value().tokens, right[i].value().tokens));
+        const Pass& one = left[i].value();
+        const Pass& other = right[i].value();
+        largest = std::max({largest, test::distance(one.tokens, other.tokens),
+                            test::distance(one.contrast, other.contrast)});
     }
     return largest;
 }

@@ -128,6 +128,21 @@ class ModelsTest(Bench):
         self.assertRegex(refusal, r"needs about \d+ MB of memory in float32(.|\n)*bfloat16 \(about")
         self.cebag(*self.evaluation(self.out, "--model", LLAVA, "--limit", 1))
 
+    def test_auto_takes_bfloat16_where_float32_is_faster_but_does_not_fit(self) -> None:
+        arguments = ("--model", "google/medgemma-4b-it", "--download", "--sample")
+        portable = {"CEBAG_KERNELS": "portable", "HF_HUB_OFFLINE": "1"}
+        portable |= {"HF_HUB_CACHE": str(self.folder)}
+        for gigabytes, cause in ((6, "of memory in bfloat16"), (12, "HF_HUB_OFFLINE")):
+            environment = self.environment | portable | {"CEBAG_MEMORY": str(gigabytes)}
+            self.assertIn(cause, self.refusal("ask", *arguments, env=environment))
+
+    def test_int8_is_recorded_and_is_not_mixed_with_another_precision(self) -> None:
+        small = ("--model", LLAVA, "--limit", 2)
+        self.cebag(*self.evaluation(self.out, *small, "--precision", "int8"))
+        recorded = query(self.out, "select value from settings where name = 'precision'")
+        self.assertEqual(recorded, [("int8",)])
+        self.assertIn("'int8' in the run", self.refusal(*self.evaluation(self.out, *small)))
+
     def test_a_model_that_would_not_fit_is_not_downloaded(self) -> None:
         options = {
             "env": self.environment

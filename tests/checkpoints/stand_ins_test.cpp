@@ -241,8 +241,9 @@ private Q_SLOTS:
         const auto& tokens = evidence.tokens;
         QCOMPARE_LT(std::abs(3 * terms.mean - tokens[4].logp - tokens[5].logp - tokens[6].logp),
                     1e-6);
-        QCOMPARE(model.draw(std::vector<DrawQuery>{{&query}}, {}, {}).front().value().text,
-                 "the liver");
+        const DrawQuery drawn{{viewsOf(*query.images[0], model.info().recipe, Protocol())},
+                              query.question};
+        QCOMPARE(model.draw(std::vector{drawn}, {}, {}).front().value().text, "the liver");
 
         const Evidence unclosed = model.ask(query, {.maxNewTokens = 3}, {}, {});
         QCOMPARE(unclosed.answer, "");

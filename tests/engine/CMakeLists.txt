@@ -8,10 +8,12 @@ foreach(name batch checkpoint config generation parity)
   cebag_test(engine_${name} LIBRARIES cebag_tiny_models FIXTURES engine_references)
 endforeach()
 
-# The arithmetic again, on the kernels that a GPU or a build without oneDNN gets.
+# The arithmetic again, on other machines' kernels.
 foreach(name batch parity)
-  add_test(NAME engine_${name}_portable COMMAND engine_${name}_test)
-  set_tests_properties(engine_${name}_portable PROPERTIES
-    FIXTURES_REQUIRED engine_references
-    ENVIRONMENT "CEBAG_REFERENCES=${CMAKE_BINARY_DIR}/references;CEBAG_KERNELS=portable")
+  foreach(kernels portable avx2 scalar)
+    add_test(NAME engine_${name}_${kernels} COMMAND engine_${name}_test)
+    set_tests_properties(engine_${name}_${kernels} PROPERTIES
+      FIXTURES_REQUIRED engine_references
+      ENVIRONMENT "CEBAG_REFERENCES=${CMAKE_BINARY_DIR}/references;${${kernels}_kernels}")
+  endforeach()
 endforeach()

@@ -2,6 +2,7 @@
 #include "tests/engine/tiny_models.h"
 #include "tests/support/support.h"
 
+#include <random>
 #include <stdexcept>
 
 using namespace cebag;
@@ -48,6 +49,66 @@ private Q_SLOTS:
                 QCOMPARE(together[i].value().stop, alone.stop);
             }
         }
+    }
+
+    /// Whatever joins, waits or fills a step, each gets what it would get alone.
+    void contrastsAndRepeatsMatchPlainSequences() {
+        std::mt19937 random(5); // NOLINT(bugprone-random-generator-seed)
+        for (const char* model : {"smolvlm", "gemma3"}) {
+            const std::vector<TinyCase> cases = tinyCases(model);
+            const auto plain = loadTiny(model);
+            const auto anyPrompt = [&] {
+                Prompt prompt = cases[random() % cases.size()].prompt;
+                prompt.shared = random() % 2 == 0 ? 0 : prompt.ids.size() - 2;
+                prompt.repeated = random() % 3 == 0;
+                prompt.ids.back() = static_cast<TokenId>(random() % 90);
+                return prompt;
+            };
+            for (const std::size_t bytes : {0, 1, 100'000}) {
+                std::vector<Sequence> batch;
+                for (int count = 0; count < 24; ++count) {
+                    const int limit = 1 + static_cast<int>(random() % 40);
+                    batch.push_back({anyPrompt(),
+                                     Generate{limit, {3, 14, 15, 65}, {1, 1, 0, random()}},
+                                     anyPrompt()});
+                    if (count % 4 == 0) {
+                        batch.back().answer = Ids(random() % 9, 7);
+                    }
+                }
+                ModelSpec spec = tinySpec(model);
+                spec.batchBytes = bytes;
+                const auto passes = load(spec, tinyFolder(model))->run(batch, {}, {});
+                for (std::size_t i = 0; i < batch.size(); ++i) {
+                    const Pass& pass = passes[i].value();
+                    for (const auto& [prompt, tokens] : {std::pair(batch[i].prompt, pass.tokens),
+                                                         {*batch[i].contrast, pass.contrast}}) {
+                        const Pass alone =
+                            runAlone(*plain, {{prompt.ids, prompt.views}, idsOf(pass.tokens)});
+                        QCOMPARE_LT(distance(tokens, alone.tokens), float32Tolerance);
+                    }
+                }
+            }
+        }
+    }
+
+    void aRepeatedPromptIsRunOnce() {
+        const auto decoder = loadTiny("gemma3");
+        Prompt prompt = tinyCases("gemma3").front().prompt;
+        prompt.repeated = true;
+        decoder->run(std::vector<Sequence>(10, {prompt, Generate{1}}), {}, {});
+        QCOMPARE(decoder->workDone().positions, prompt.ids.size() - 1 + 10);
+    }
+
+    void aContrastThatFailsFailsItsSequence() {
+        const Prompt sound = tinyCases("smolvlm").front().prompt;
+        const Prompt foreign = tinyCases("smolvlm-tied").front().prompt;
+        const std::vector<Sequence> batch{{sound, Generate{4}, foreign},
+                                          {sound, Ids(11, 1), Prompt{Ids(150, 1)}},
+                                          {sound, Generate{4}, sound}};
+        const auto passes = loadTiny("smolvlm")->run(batch, {}, {});
+        VERIFY_CONTAINS(errorOf([&] { passes[0].value(); }), "26 x 26 pixels");
+        VERIFY_CONTAINS(errorOf([&] { passes[1].value(); }), "161 tokens");
+        QCOMPARE(passes[2].value().contrast.size(), 4U);
     }
 
     void anEmptyBatchIsNoWork() {
@@ -123,6 +184,11 @@ private Q_SLOTS:
                                           {sound.prompt, Generate{8}},
                                           {Prompt{{1, 2}}, Ids{3, poisoned, 4}},
                                           {sound.prompt, idsOf(sound.given)}};
+        if (!portable()) {
+            const auto passes =
+                load(specIn(model.path()), model.path(), Precision::Int8)->run(batch, {}, {});
+            QVERIFY(!passes[0].ok() && passes[1].ok() && !passes[2].ok() && passes[3].ok());
+        }
         for (const Precision precision : {Precision::Float32, Precision::Bfloat16}) {
             const auto passes =
                 load(specIn(model.path()), model.path(), precision)->run(batch, {}, {});

@@ -64,6 +64,7 @@ private Q_SLOTS:
         }
         QVERIFY(engine::libraries().find("oneDNN") == std::string::npos);
         QCOMPARE(engine::resolve({}).precision, Precision::Float32);
+        VERIFY_CONTAINS(errorOf([] { engine::resolve({Precision::Int8}); }), "int8 needs oneDNN");
     }
 
     void float32MatchesTransformers_data() { addModels(); }
@@ -97,6 +98,27 @@ private Q_SLOTS:
         QCOMPARE_LT(ratio, 1.2);
         QCOMPARE_GT(ratio, 0.1); // Or it did not run in bfloat16.
         QCOMPARE_LT(greedyError(*decoder, cases), 2 * theirLargest);
+    }
+
+    /// Eight bits for a whole row are a few times as coarse as eight for each number.
+    void int8StaysNearTransformers_data() { addModels(); }
+    void int8StaysNearTransformers() {
+        if (portable()) {
+            QSKIP("These kernels have no int8");
+        }
+        QFETCH(const std::string, model);
+        const auto decoder = loadTiny(model, Precision::Int8);
+        double ours = 0;
+        double theirs = 0;
+        for (const TinyCase& each : tinyCases(model)) {
+            const Pass pass = runAlone(*decoder, {each.prompt, idsOf(each.given)});
+            ours += squaredError(pass.tokens, each.given);
+            theirs += squaredError(each.givenInBfloat16, each.given);
+        }
+        const double ratio = std::sqrt(ours / theirs);
+        qInfo("root mean square error %.2f of transformers' in bfloat16", ratio);
+        QCOMPARE_LT(ratio, 6);
+        QCOMPARE_GT(ratio, 1); // Or it did not run in int8.
     }
 
     void twoThreadsMatchToo_data() { addModels(); }

@@ -62,6 +62,10 @@ std::unique_ptr<Decoder> loadTiny(const std::string& name, engine::Precision pre
     return load(tinySpec(name), tinyFolder(name), precision);
 }
 
+bool portable() {
+    return qEnvironmentVariable("CEBAG_KERNELS") == "portable" || device() != "cpu";
+}
+
 Pass runAlone(Decoder& decoder, const Sequence& sequence) {
     return decoder.run({&sequence, 1}, {}, {}).front().value();
 }

@@ -36,6 +36,9 @@ std::unique_ptr<Decoder> load(const ModelSpec& spec, const std::filesystem::path
 std::unique_ptr<Decoder> loadTiny(const std::string& name,
                                   engine::Precision precision = engine::Precision::Float32);
 
+/// Whether libtorch does all the arithmetic, so that there is no int8.
+bool portable();
+
 /// Throws the sequence's error, if it has one.
 Pass runAlone(Decoder& decoder, const Sequence& sequence);
 

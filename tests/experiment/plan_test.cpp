@@ -93,6 +93,23 @@ private Q_SLOTS:
         QCOMPARE(found[1], clustersByTheBook(sets[1], false));
     }
 
+    void blocksGrowOnlyWhereSeveralRemain() {
+        constexpr BlockSize largest{128, 24};
+        for (const std::size_t count : {1, 100, 255, 256, 600, 5000}) {
+            std::vector<Trial> trials(count);
+            for (std::size_t i = 0; i < count; ++i) {
+                trials[i] = {.id = std::to_string(i), .imageIds = {std::to_string(i / 8)}};
+            }
+            assignBlocks(trials, largest);
+            std::map<int, std::size_t> sizes;
+            for (const Trial& trial : trials) {
+                QCOMPARE_LE(++sizes[trial.block], largest.cases);
+            }
+            QCOMPARE_GE(sizes.size(), std::min<std::size_t>(4, count / BlockSize().cases));
+            QCOMPARE(sizes[0] > BlockSize().cases, count >= 256);
+        }
+    }
+
     void blocksAndGroupsAreBoundedAndIgnoreOrder() {
         std::mt19937 random(2); // NOLINT(bugprone-random-generator-seed)
         std::vector<Trial> trials(600);
@@ -133,8 +150,8 @@ private Q_SLOTS:
         QCOMPARE(groups.size(), patients.size());
         QCOMPARE(blocks.rbegin()->first + 1, std::ssize(blocks));
         for (const auto& [block, images] : blocks) {
-            QCOMPARE_LE(images.size(), blockCases);
-            QCOMPARE_LE(std::set(images.begin(), images.end()).size(), blockImages);
+            QCOMPARE_LE(images.size(), BlockSize().cases);
+            QCOMPARE_LE(std::set(images.begin(), images.end()).size(), BlockSize().images);
         }
     }
 

@@ -13,7 +13,8 @@ cebag_references(nli nli)
 cebag_test(nli LIBRARIES cebag_inference cebag_tiny_models FIXTURES nli_references)
 add_test(NAME nli_portable COMMAND nli_test everyVariantOfTheNetworkMatches)
 set_tests_properties(nli_portable PROPERTIES FIXTURES_REQUIRED nli_references
-  ENVIRONMENT "CEBAG_REFERENCES=${CMAKE_BINARY_DIR}/references;CEBAG_KERNELS=portable")
+  ENVIRONMENT "CEBAG_REFERENCES=${CMAKE_BINARY_DIR}/references;${portable_kernels}")
+cebag_on_avx2(nli nli_test)
 
 # The default NLI model, of which the small one is a twin with half the layers.
 add_test(NAME nli_base_references

@@ -150,8 +150,8 @@ class Comparison:
             trial.name, columns(ours, "logp", "logp_text", "entropy"), torch.cat([a, b, entropy])
         )
         if self.exact and trial.answer is None:
-            lead = float((whole.max(dim=-1).values - a).max())
-            self.require(lead <= FLOAT32_TOLERANCE, f"{trial.name}: another token is likelier")
+            likeliest = whole.argmax(dim=-1).tolist()
+            self.require(ids == likeliest, f"{trial.name}: the greedy answer is {likeliest}")
             ended = ids[-1] == pipeline.tokenizer.convert_tokens_to_ids(pipeline.turns.end)
             self.require(ended or len(ids) == TOKEN_LIMIT, f"{trial.name}: it ended too soon")
         if self.exact and ours["cebag"] is not None:

@@ -93,7 +93,8 @@ QLayout* PaperDialog::makeForm() {
     prompt_->setAccessibleName(tr("GREEN's prompt"));
     prompt_->setPlaceholderText(tr("green_score/utils.py from github.com/Stanford-AIMI/GREEN"));
     precision_->setAccessibleName(tr("Precision"));
-    for (const auto precision : {engine::Precision::Bfloat16, engine::Precision::Float32}) {
+    for (const auto precision :
+         {engine::Precision::Bfloat16, engine::Precision::Float32, engine::Precision::Int8}) {
         precision_->addItem(qString(nameOf(precision)));
     }
     precision_->setCurrentText(qString(nameOf(context_.options.precision)));

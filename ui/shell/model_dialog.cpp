@@ -149,7 +149,8 @@ QLayout* ModelDialog::makeForm() {
         device_->addItem(tr("All %1 GPUs, for benchmarks").arg(gpus.size()), gpus.join(','));
     }
     // In the order of engine::Precision.
-    precision_->addItems({tr("Automatic"), tr("float32: exact, twice the memory"), tr("bfloat16")});
+    precision_->addItems({tr("Automatic"), tr("float32: exact, twice the memory"), tr("bfloat16"),
+                          tr("int8: smaller and faster, less exact")});
     precision_->setAccessibleName(tr("Precision"));
     threads_->setRange(0, 1024);
     threads_->setSpecialValueText(tr("One a core"));
@@ -185,10 +186,13 @@ void ModelDialog::weighChoice() {
         if (!here && !entry) {
             return QString();
         }
+        const ModelSource source = here ? locateModel(model, hub) : ModelSource();
+        const engine::Options options =
+            here ? resolvedFor(source, registry, chosen) : resolvedFor(*entry, chosen);
         const Demand demand =
-            here ? demandOf(locateModel(model, hub), registry, chosen) : demandOf(*entry, chosen);
-        requireRoom(demand, chosen);
-        return tr("It needs %1.").arg(qString(describe(demand, chosen)));
+            here ? demandOf(source, registry, options) : demandOf(*entry, options);
+        requireRoom(demand, options);
+        return tr("It needs %1.").arg(qString(describe(demand, options)));
     };
     inBackground(this, weigh, [this, request = weighing_.next()](const Result<QString>& text) {
         if (weighing_.is(request)) {
