@@ -9,9 +9,8 @@ if(NOT CEBAG_ENGINE_ONLY)
   target_link_libraries(cebag-nli-bench PRIVATE cebag_inference)
 
   find_package(Qt6 REQUIRED COMPONENTS Test)
-  add_executable(cebag-window-bench window_bench.cpp)
-  target_link_libraries(cebag-window-bench PRIVATE cebag_app cebag_resources cebag_ui Qt6::Test)
-
-  add_executable(cebag-run-bench run_bench.cpp)
-  target_link_libraries(cebag-run-bench PRIVATE cebag_app cebag_resources cebag_ui)
+  foreach(name inspect run window)
+    add_executable(cebag-${name}-bench ${name}_bench.cpp)
+    target_link_libraries(cebag-${name}-bench PRIVATE cebag_app cebag_resources cebag_ui Qt6::Test)
+  endforeach()
 endif()

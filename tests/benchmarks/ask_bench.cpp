@@ -1,8 +1,11 @@
-// Our half of ask_speed.py. With the model loaded, it reads an image's path and a question, a line
-// each, and prints the seconds from opening the file to the score, and the answer's length:
-//     cebag-ask-bench MODEL TOKEN_LIMIT
+// Our side of single questions in peers/compare_speed.py. With the model loaded it prints what the
+// machine can do, in operations and in weights a second. Then it reads an image's path and a
+// question, a line each, and prints the seconds from opening the file to the score, and the
+// answer's length:
+//     cebag-ask-bench MODEL TOKEN_LIMIT PRECISION
 
 #include "app/startup.h"
+#include "core/engine/speed.h"
 #include "core/imaging/image_cache.h"
 #include "core/inference/model.h"
 #include "core/stats/cebag.h"
@@ -15,9 +18,11 @@ using namespace cebag;
 
 namespace {
 
-void serve(const std::string& name, int tokenLimit) {
-    Model model(builtInPlugins(), locateModel(name, hub::Settings::fromEnvironment()),
-                {engine::Precision::Bfloat16}, {}, {});
+void serve(const std::string& name, int tokenLimit, const engine::Options& options) {
+    const engine::Speed speed = engine::measureSpeed(options);
+    Model model(builtInPlugins(), locateModel(name, hub::Settings::fromEnvironment()), options, {},
+                {});
+    std::cout << speed.flops << ' ' << speed.weightsPerSecond << '\n' << std::flush;
     Protocol protocol = protocols().front();
     protocol.maxNewTokens = tokenLimit;
     ImageCache images;
@@ -37,12 +42,12 @@ void serve(const std::string& name, int tokenLimit) {
 } // namespace
 
 int main(int argc, char** argv) {
-    if (argc != 3) {
-        std::cerr << "Usage: cebag-ask-bench MODEL TOKEN_LIMIT\n";
+    if (argc != 4) {
+        std::cerr << "Usage: cebag-ask-bench MODEL TOKEN_LIMIT PRECISION\n";
         return 2;
     }
     try {
-        serve(argv[1], std::stoi(argv[2]));
+        serve(argv[1], std::stoi(argv[2]), {engine::precisionNamed(argv[3]), "cpu"});
     } catch (...) {
         std::cerr << currentError().what() << '\n';
         return 1;

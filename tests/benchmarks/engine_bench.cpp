@@ -1,5 +1,5 @@
 // Times the engine alone, on seeded token ids and pixels, so that it needs neither Qt nor a
-// tokenizer:  cebag-engine-bench MODEL_FOLDER [float32|bfloat16] [DEVICE]
+// tokenizer:  cebag-engine-bench MODEL_FOLDER [PRECISION] [DEVICE]
 
 #include "core/engine/engine.h"
 #include "core/extension/registry.h"
@@ -82,7 +82,7 @@ void benchmark(const std::filesystem::path& folder, const engine::Options& optio
 int main(int argc, char** argv) {
     const std::vector<std::string> arguments(argv + 1, argv + argc);
     if (arguments.empty()) {
-        std::cerr << "Usage: cebag-engine-bench MODEL_FOLDER [float32|bfloat16] [DEVICE]\n";
+        std::cerr << "Usage: cebag-engine-bench MODEL_FOLDER [PRECISION] [DEVICE]\n";
         return 2;
     }
     try {

@@ -1,5 +1,5 @@
-// Our half of nli_speed.py. It reads premises and hypotheses, a line each, and prints the seconds
-// that they took with the model loaded, and then each pair's probabilities:
+// Our side of NLI in peers/compare_speed.py. It reads premises and hypotheses, a line each, and
+// prints the seconds that they took with the model loaded, and then each pair's probabilities:
 //     cebag-nli-bench MODEL PRECISION PAIRS_PER_CALL
 
 #include "core/inference/helpers.h"

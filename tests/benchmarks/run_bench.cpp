@@ -2,21 +2,14 @@
 //     cebag-run-bench FOLDER MODEL DATASET all|open|closed [DETECTOR'S TITLE...]
 // The run is left in FOLDER/runs. It needs a display, or QT_QPA_PLATFORM=offscreen.
 
-#include "app/startup.h"
 #include "core/experiment/stopwatch.h"
-#include "resources/samples.h"
+#include "tests/benchmarks/window.h"
 #include "ui/benchmark/benchmark_page.h"
 #include "ui/inspect/inspect_page.h"
-#include "ui/shell/main_window.h"
-#include "ui/shell/style.h"
-#include "ui/widgets/banner.h"
 
-#include <QApplication>
 #include <QCheckBox>
 #include <QDialog>
-#include <QDir>
 #include <QLabel>
-#include <QSettings>
 #include <QTableWidget>
 #include <QTimer>
 
@@ -27,25 +20,6 @@
 using namespace cebag;
 
 namespace {
-
-void waitUntil(const QWidget& window, const std::function<bool()>& done) {
-    while (!done()) {
-        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
-        if (const QString message = window.findChild<ui::Banner*>()->text(); !message.isEmpty()) {
-            throw Error(message.toStdString(), "");
-        }
-    }
-}
-
-template <typename Object>
-Object* named(const QObject& parent, const char* property, const QString& name) {
-    for (Object* object : parent.findChildren<Object*>()) {
-        if (object->property(property).toString().remove('&') == name) {
-            return object;
-        }
-    }
-    throw Error("The window has no '" + name.toStdString() + "'.", "");
-}
 
 QDialog* fillDialog(const ui::MainWindow& window, const QString& mode,
                     const QStringList& detectors) {
@@ -77,14 +51,8 @@ int main(int argc, char** argv) try {
         std::cerr << "Usage: cebag-run-bench FOLDER MODEL DATASET all|open|closed [TITLE...]\n";
         return 2;
     }
-    QApplication::setStyle(new ui::Style);
-    const QDir folder(arguments[1]);
-    QSettings(folder.filePath("settings.ini"), QSettings::IniFormat)
-        .setValue("model/name", arguments[2]);
-    ui::MainWindow window(builtInPlugins(), hub::Settings::fromEnvironment(),
-                          folder.filePath("settings.ini"),
-                          ImageIndex(folder.filesystemAbsolutePath() / "index"), sampleCases());
-    window.showMaximized();
+    const auto shown = windowIn(arguments[1], arguments[2]);
+    ui::MainWindow& window = *shown;
     window.start();
     window.open({arguments[3]});
     auto* inspect = window.findChild<ui::InspectPage*>();

@@ -3,16 +3,12 @@
 // STUDY's first series should have several images. It needs a display, or
 // QT_QPA_PLATFORM=offscreen.
 
-#include "app/startup.h"
-#include "resources/samples.h"
 #include "tests/benchmarks/timing.h"
+#include "tests/benchmarks/window.h"
 #include "ui/inspect/inspect_page.h"
-#include "ui/shell/main_window.h"
-#include "ui/shell/style.h"
 #include "ui/viewer/image_panel.h"
 #include "ui/viewer/image_view.h"
 
-#include <QApplication>
 #include <QHeaderView>
 #include <QLineEdit>
 #include <QTableView>
@@ -50,18 +46,12 @@ void reportMemory() {
     std::cout << "peak memory " << usage.ru_maxrss / 1000 << " MB\n";
 }
 
-void waitUntil(const std::function<bool()>& done) {
-    while (!done()) {
-        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
-    }
-}
-
 void timeViewer(ui::MainWindow& window, const QString& study) {
     ui::ImagePanel& panel = window.findChild<ui::InspectPage*>()->imagePanel();
     const auto shown = [&] { return panel.stack().size() > 1 && panel.view().image(); };
     report("open the study", 1, [&](int) {
         window.open({study});
-        waitUntil(shown);
+        waitUntil(window, shown);
     });
     QTest::qWait(5000); // A reader looks at the first image while the others are decoded.
     const Window own = panel.view().image()->window;
@@ -69,7 +59,7 @@ void timeViewer(ui::MainWindow& window, const QString& study) {
            [&](int i) { panel.view().setWindow({{own.width + i, own.level}}); });
     report("change the slice", 60, [&](int) {
         panel.setIndex((panel.index() + 1) % static_cast<int>(panel.stack().size()));
-        waitUntil(shown);
+        waitUntil(window, shown);
     });
     panel.view().zoomBy(4);
     report("the window, zoomed in", 60,
@@ -81,7 +71,7 @@ void timeCases(ui::MainWindow& window, const QString& table) {
     const int before = rows->model()->rowCount();
     report("open the table", 1, [&](int) {
         window.open({table});
-        waitUntil([&] { return rows->model()->rowCount() != before; });
+        waitUntil(window, [&] { return rows->model()->rowCount() != before; });
     });
     std::cout << rows->model()->rowCount() << " cases\n";
     reportMemory();
@@ -95,7 +85,7 @@ void timeCases(ui::MainWindow& window, const QString& table) {
     for (int round = 0; round < 3; ++round) {
         report("step to a new image", 300, [&](int) {
             page->step(1);
-            waitUntil([&] { return page->imagePanel().view().image() != nullptr; });
+            waitUntil(window, [&] { return page->imagePanel().view().image() != nullptr; });
         });
         reportMemory();
     }
@@ -110,15 +100,12 @@ int main(int argc, char** argv) try {
         std::cerr << "Usage: cebag-window-bench STUDY TABLE\n";
         return 2;
     }
-    QApplication::setStyle(new ui::Style);
     const QTemporaryDir folder;
-    ui::MainWindow window(builtInPlugins(), {}, folder.filePath("settings.ini"),
-                          ImageIndex(folder.path().toStdString()), sampleCases());
-    window.showMaximized();
+    const auto window = windowIn(folder.path());
     QTest::qWait(500);
-    timeViewer(window, arguments[1]);
+    timeViewer(*window, arguments[1]);
     reportMemory();
-    timeCases(window, arguments[2]);
+    timeCases(*window, arguments[2]);
 } catch (...) {
     std::cerr << currentError().what() << '\n';
     return 1;
