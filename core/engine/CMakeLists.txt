@@ -46,6 +46,11 @@ function(cebag_loops name)
 endfunction()
 
 cebag_loops(Default)
+# On Arm, libtorch's vectors call it for the exponential.
+find_library(SLEEF_LIBRARY sleef)
+if(SLEEF_LIBRARY)
+  target_link_libraries(cebag_engine PRIVATE ${SLEEF_LIBRARY})
+endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT MSVC)
   target_compile_definitions(cebag_engine PRIVATE CEBAG_X86_LOOPS)
   cebag_loops(Avx2 -mavx2 -mfma -mf16c)

@@ -9,8 +9,8 @@ namespace cebag::engine::cpu {
 
 namespace {
 
-/// So few queries at a time that their scores stay in one core's own cache.
-constexpr Count blockRows = 64;
+/// Enough queries for products at full speed, and few enough for their scores to stay in cache.
+constexpr Count blockRows = 128;
 
 /// Each thread takes whole blocks of one head's queries through two products and a softmax.
 template <typename T>

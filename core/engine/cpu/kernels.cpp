@@ -115,8 +115,7 @@ const Kernels* cpuKernels(at::ScalarType type) {
         return &half;
     }
     // Without such instructions, bfloat16 weights are widened on their way into the registers.
-    static const bool widens =
-        !cpu::packedLayout(cpu::matrixOf(64, 64, at::kBFloat16), at::kFloat).is_zero();
+    static const bool widens = cpu::multipliesFast(at::kFloat, at::kBFloat16);
     return widens ? &single : nullptr;
 }
 

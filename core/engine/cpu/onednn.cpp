@@ -50,6 +50,19 @@ dnnl::primitive_attr afterwards(Activation activation, bool accumulate) {
     return attributes;
 }
 
+/// One layout of the right side must serve every number of rows, so it is chosen for a middling
+/// one. Empty if oneDNN cannot multiply the types.
+dnnl::matmul::primitive_desc typicalProduct(const Layout& right, at::ScalarType leftType) {
+    constexpr std::int64_t rows = 256;
+    const dnnl::memory::dims sizes = right.get_dims();
+    return {processor(),
+            matrixOf(rows, sizes[0], leftType),
+            {sizes, right.get_data_type(), Order::any},
+            matrixOf(rows, sizes[1], leftType == at::kByte ? at::kInt : at::kFloat),
+            {},
+            /*allow_empty=*/true};
+}
+
 /// A primitive with its arguments, which want only their addresses.
 struct Plan {
     dnnl::primitive primitive;
@@ -132,23 +145,21 @@ void reorder(const Layout& from, const void* source, const Layout& to, void* tar
 }
 
 Layout packedLayout(const Layout& right, at::ScalarType leftType) {
-    // One layout must serve every number of rows, so it is chosen for a middling one.
-    constexpr std::int64_t rows = 256;
-    const dnnl::memory::dims sizes = right.get_dims();
-    const dnnl::matmul::primitive_desc plan(
-        processor(), matrixOf(rows, sizes[0], leftType), {sizes, right.get_data_type(), Order::any},
-        matrixOf(rows, sizes[1], leftType == at::kByte ? at::kInt : at::kFloat), {},
-        /*allow_empty=*/true);
-    return plan && !std::string_view(plan.impl_info_str()).starts_with("ref") ? plan.weights_desc()
-                                                                              : Layout();
+    return typicalProduct(right, leftType).weights_desc();
+}
+
+bool multipliesFast(at::ScalarType leftType, at::ScalarType rightType) {
+    const auto product = typicalProduct(matrixOf(64, 64, rightType), leftType);
+    return product && !std::string_view(product.impl_info_str()).starts_with("ref");
+}
+
+Packed asItLies(const at::Tensor& matrix) {
+    return {{{matrix.size(1), matrix.size(0)}, typeOf(matrix.scalar_type()), Order::ba}, matrix};
 }
 
 Packed packed(const at::Tensor& matrix, at::ScalarType leftType) {
-    const Layout plain({matrix.size(1), matrix.size(0)}, typeOf(matrix.scalar_type()), Order::ba);
+    const Layout plain = asItLies(matrix).layout;
     Packed result{packedLayout(plain, leftType)};
-    if (result.layout.is_zero()) {
-        return {plain, matrix};
-    }
     result.storage = at::empty({static_cast<std::int64_t>(result.layout.get_size())}, at::kByte);
     reorder(plain, matrix.const_data_ptr(), result.layout, result.storage.data_ptr());
     return result;

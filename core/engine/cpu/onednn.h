@@ -30,16 +30,18 @@ void multiply(const Multiplication& what, const void* left, const void* right, v
               const float* bias = nullptr);
 void reorder(const Layout& from, const void* source, const Layout& to, void* target);
 
-/// The layout in which oneDNN would like the right side, for left sides of that type. Empty if it
-/// has no fast way to multiply them.
+/// The layout in which oneDNN would like the right side, for left sides of that type.
 Layout packedLayout(const Layout& right, at::ScalarType leftType);
+/// Whether it has more than its slow reference code for these types.
+bool multipliesFast(at::ScalarType leftType, at::ScalarType rightType);
 
 /// A right side that is kept.
 struct Packed {
     Layout layout;
     at::Tensor storage;
 };
-/// From [out, in].
+/// Both take [out, in]. The first makes no copy.
+Packed asItLies(const at::Tensor& matrix);
 Packed packed(const at::Tensor& matrix, at::ScalarType leftType);
 
 bool processorHas(dnnl::cpu_isa instructions);

@@ -15,11 +15,7 @@ public:
         : out_(weights.matrix.size(0)),
           arithmetic_(arithmetic),
           activation_(weights.activation),
-          weights_(weights.shared ? Packed{{{weights.matrix.size(1), out_},
-                                            typeOf(weights.matrix.scalar_type()),
-                                            Order::ba},
-                                           weights.matrix}
-                                  : packed(weights.matrix, arithmetic)),
+          weights_(weights.shared ? asItLies(weights.matrix) : packed(weights.matrix, arithmetic)),
           bias_(weights.bias.defined() ? weights.bias.to(at::kFloat) : at::Tensor()) {}
 
     at::Tensor apply(const at::Tensor& input, at::ScalarType outputType) const override {

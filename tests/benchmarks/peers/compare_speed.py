@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download
 
 import full_size_models
 from limit import Limit
@@ -60,7 +60,7 @@ class Comparison:
         self.turns: int = options.turns
         for model in (MODEL, NLI):
             subprocess.run([BIN / "cebag", "pull", model], check=True, capture_output=True)
-        self.folder = Path(snapshot_download(MODEL, allow_patterns="config.json"))
+        self.folder = Path(hf_hub_download(MODEL, "config.json", local_files_only=True)).parent
 
     def llama(self, stack: ExitStack, kind: str, slots: int) -> dict[str, LlamaServer]:
         if not self.options.llama_server:

@@ -33,6 +33,8 @@ class LlamaServer(Child):
             *("--model", models / f"{kind}.gguf", "--mmproj", models / f"mmproj-{kind}.gguf"),
             *("--host", "127.0.0.1", "--port", self.port, "--threads", threads),
             *("--parallel", slots, "--ctx-size", slots * SLOT_TOKENS),
+            # Its fastest: no slot comes back to an image, so nothing gains from the second cache.
+            *("--flash-attn", "on", "--cache-ram", 0),
             env=os.environ | {"LLAMA_MEDIA_MARKER": MARKER},
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
