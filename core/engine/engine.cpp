@@ -4,6 +4,7 @@
 #include "core/engine/checkpoint.h"
 #include "core/engine/costs.h"
 
+#include <ATen/Context.h>
 #include <ATen/DeviceAccelerator.h>
 #include <ATen/Parallel.h>
 #include <c10/core/InferenceMode.h>
@@ -123,6 +124,8 @@ Options resolve(Options options) {
 Placement adopt(const Options& options) {
     const Options resolved = resolve(options);
     at::set_num_threads(resolved.threads);
+    // It would compile a kernel for each new shape, and nearly every step has one.
+    at::globalContext().setSDPUseCuDNN(false);
     return {deviceNamed(forEachDevice(resolved).front().device),
             resolved.precision == Precision::Float32 ? at::kFloat : at::kBFloat16,
             resolved.precision == Precision::Int8};

@@ -196,7 +196,7 @@ def as_transformers_llava(original: Any) -> dict[str, Any]:
 @torch.inference_mode()
 def log_probabilities(model: Any, inputs: Any, answer: list[int]) -> torch.Tensor:
     """The whole distribution before each of the answer's tokens."""
-    ids = torch.cat([inputs["input_ids"], torch.tensor([answer])], dim=1)
+    ids = torch.cat([inputs["input_ids"], inputs["input_ids"].new_tensor([answer])], dim=1)
     whole = {**inputs, "input_ids": ids, "attention_mask": torch.ones_like(ids)}
     if "token_type_ids" in whole:  # Without them, Gemma's image tokens are silently causal.
         whole["token_type_ids"] = torch.nn.functional.pad(whole["token_type_ids"], (0, len(answer)))
@@ -205,7 +205,9 @@ def log_probabilities(model: Any, inputs: Any, answer: list[int]) -> torch.Tenso
 
 
 class PaperPipeline:
-    def __init__(self, model: str | Path, dtype: torch.dtype, adapter: str = "") -> None:
+    def __init__(
+        self, model: str | Path, dtype: torch.dtype, adapter: str = "", device: str = "cpu"
+    ) -> None:
         quiet()
         folder = Path(model)
         if not folder.is_dir():
@@ -220,14 +222,14 @@ class PaperPipeline:
             else transformers.AutoModelForImageTextToText
         )
         options = as_transformers_llava(config) if config["model_type"] == "llava_mistral" else {}
-        self.model = loaded(kind, folder, adapter, dtype=dtype, **options)
+        self.model = loaded(kind, folder, adapter, dtype=dtype, **options).to(device)
 
     def inputs(self, query: Query, *, with_image: bool) -> Any:
         images = [Image.open(path).convert("RGB") for path in query.images] if with_image else []
         if query.squash_to:
             side = (query.squash_to, query.squash_to)
             images = [image.resize(side, Image.Resampling.BILINEAR) for image in images]
-        return self.turns.inputs(query, images).to(self.model.dtype)
+        return self.turns.inputs(query, images).to(self.model.device, self.model.dtype)
 
     @torch.inference_mode()
     def generate(self, inputs: Any, limit: int) -> list[int]:

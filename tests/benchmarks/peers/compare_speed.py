@@ -12,14 +12,17 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
-from contextlib import ExitStack, closing
+from collections.abc import Callable
+from contextlib import closing
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import torch
 from huggingface_hub import hf_hub_download
+from sklearn.metrics import roc_auc_score
 
-import full_size_models
+from full_size_models import kept, medgemma
 from limit import Limit
 from llama_server import LlamaServer
 from paper_pipeline import public_data
@@ -32,6 +35,8 @@ TRANSFORMERS = (sys.executable, Path(__file__).with_name("in_transformers.py"))
 TOKEN_LIMIT = 40
 DRAWS = 10
 WORKS = ["questions", "vqa-rad", "slake", "sampling", "nli", "medgemma", "launch"]
+SHAPE = "MedGemma 4B's shape with random weights"
+SHAPE_TOKENS = 24
 
 
 def cebag(*arguments: object) -> tuple[Any, float, int]:
@@ -46,7 +51,8 @@ def images_of(dataset: str) -> list[list[Case]]:
     """The test questions on each image, with the images in a seeded order."""
     images: dict[str, list[Case]] = {}
     for case in cebag("dataset", public_data(dataset))[0]["cases"]:
-        images.setdefault(case["image"], []).append(Case(case["image"], case["question"].strip()))
+        asked = Case(case["image"], case["question"].strip(), case["reference"])
+        images.setdefault(asked.image, []).append(asked)
     return random.Random(7).sample(list(images.values()), len(images))
 
 
@@ -54,106 +60,141 @@ def flat(images: list[list[Case]]) -> list[Case]:
     return [case for questions in images for case in questions]
 
 
+@cache
+def pulled(model: str) -> Path:
+    subprocess.run([BIN / "cebag", "pull", model], check=True, capture_output=True)
+    return Path(hf_hub_download(model, "config.json", local_files_only=True)).parent
+
+
+def sample_of(cases: list[Case], seed: int, count: int = 10) -> list[Case]:
+    """For transformers, whose time for one case does not depend on the others."""
+    return random.Random(seed).sample(cases, min(count, len(cases)))
+
+
+def limit_of(folder: Path, precision: str) -> Limit:
+    with Asker(BIN / "cebag-ask-bench", folder, 1, precision) as probe:
+        return Limit(folder, probe.greeting)
+
+
+def auc_of(runs: list[Path]) -> float:
+    """CEBaG's over all their cases, with the default labeller."""
+    rows = []
+    for run in runs:
+        cebag("label", run, "--labeller", "auto", "--nli", pulled(NLI))
+        cebag("report", run, "--out", run.parent / "report", "--dpi", 50)
+        with (run.parent / "report/cases.csv").open(encoding="utf-8-sig", newline="") as file:
+            rows += [row for row in csv.DictReader(file) if row["label"] and row["cebag"]]
+    return float(roc_auc_score(*([float(row[key]) for row in rows] for key in ("label", "cebag"))))
+
+
 class Comparison:
     def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
         self.options, self.scratch = options, scratch
         self.turns: int = options.turns
-        for model in (MODEL, NLI):
-            subprocess.run([BIN / "cebag", "pull", model], check=True, capture_output=True)
-        self.folder = Path(hf_hub_download(MODEL, "config.json", local_files_only=True)).parent
+        self.runs: list[Path] = []
 
-    def llama(self, stack: ExitStack, kind: str, slots: int) -> dict[str, LlamaServer]:
-        if not self.options.llama_server:
-            return {}
+    def llama(self, kind: str, slots: int) -> dict[str, Callable[[], LlamaServer]]:
         paths = self.options.llama_server, self.options.llama_models
-        server = LlamaServer(*paths, kind, slots, torch.get_num_threads(), TOKEN_LIMIT)
-        return {f"llama.cpp {kind}": stack.enter_context(server)}
+        start = partial(LlamaServer, *paths, kind, slots, torch.get_num_threads(), TOKEN_LIMIT)
+        return {f"llama.cpp {kind}": start} if self.options.llama_server else {}
 
-    def evaluate(self, cases: list[Case], precision: str, *more: object) -> Timing:
-        """The whole command, with its start, its loading and its report."""
+    def evaluate(self, cases: list[Case], **options: object) -> Timing:
+        """The whole command, with its start, its loading and its report, but without labels."""
         folder = Path(tempfile.mkdtemp(dir=self.scratch))
         with (folder / "cases.csv").open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerows([("image", "question"), *(vars(c).values() for c in cases)])
-        _, seconds, peak = cebag(
-            *("evaluate", "--model", MODEL, "--dataset", folder / "cases.csv", "--device", "cpu"),
-            *("--precision", precision, "--max-new-tokens", TOKEN_LIMIT),
-            *("--out", folder / "run.cebag", *more),
-        )
-        with closing(sqlite3.connect(folder / "run.cebag")) as run:
+            csv.writer(file).writerows([vars(cases[0]), *(vars(case).values() for case in cases)])
+        self.runs.append(folder / "run.cebag")
+        usual = {"dataset": folder / "cases.csv", "out": self.runs[-1], "labeller": "none"}
+        usual |= {"device": "cpu", "precision": "bfloat16", "max_new_tokens": TOKEN_LIMIT}
+        flags = [f"--{key.replace('_', '-')}={value}" for key, value in (usual | options).items()]
+        _, seconds, peak = cebag("evaluate", *flags)
+        with closing(sqlite3.connect(self.runs[-1])) as run:
             tokens = run.execute("SELECT count(*) FROM tokens").fetchone()[0]
         return Timing(seconds, len(cases), peak, tokens)
 
-    def single(self, name: str, folder: Path, tokens: int, count: int) -> None:
-        """Question by question; the first image only warms each program up."""
+    def single(self, name: str, folder: Path, tokens: int, each_turn: int) -> None:
+        """Question by question. Each program is alone in memory, and a first image warms it up."""
         rows = [Row(f"{name}, a question on a new image"), Row(f"{name}, a further question")]
-        images = [each[:2] for each in images_of("vqa-rad") if len(each) > 1][: count + 1]
-        with ExitStack() as stack:
-            ours = stack.enter_context(Asker(BIN / "cebag-ask-bench", folder, tokens, "bfloat16"))
-            programs: dict[str, Asker | LlamaServer] = {
-                OURS: ours,
-                "transformers": stack.enter_context(Asker(*TRANSFORMERS, "ask", folder, tokens, 0)),
-                **(self.llama(stack, "bf16", 1) if folder == self.folder else {}),
-            }
-            limit = Limit(folder, ours.greeting)
-            for program in programs.values():
-                program.ask(images[0][:1])
-            for cases in images[1:]:
-                for row, case, new in zip(rows, cases, (1, 0), strict=True):
-                    for who, program in programs.items():
-                        row.timings[who].append(program.ask([case]))
-                    length = row.timings[OURS][-1].tokens
-                    row.least_seconds += limit.seconds([case], new, length, alone=True)
+        first, *images = (each[:2] for each in images_of("vqa-rad") if len(each) > 1)
+        programs: dict[str, Callable[[], Asker | LlamaServer]] = {
+            OURS: partial(Asker, BIN / "cebag-ask-bench", folder, tokens, "bfloat16"),
+            "transformers": partial(Asker, *TRANSFORMERS, "ask", folder, tokens, 0),
+            **(self.llama("bf16", 1) if name != SHAPE else {}),
+        }
+        limit = limit_of(folder, "bfloat16")
+        for turn in range(self.turns):
+            for who, start in programs.items():
+                with start() as program:
+                    program.ask(first[:1])
+                    for cases in images[turn :: self.turns][:each_turn]:
+                        for row, case, new in zip(rows, cases, (1, 0), strict=True):
+                            row.timings[who].append(timing := program.ask([case]))
+                            if who == OURS:
+                                least = limit.seconds([case], new, timing.tokens, alone=True)
+                                row.least_seconds += least
         for row in rows:
             row.show()
 
     def questions(self) -> None:
-        self.single("SmolVLM-500M", self.folder, TOKEN_LIMIT, 10 * self.turns)
+        self.single("SmolVLM-500M", pulled(MODEL), TOKEN_LIMIT, 5)
 
     def medgemma(self) -> None:
-        folder = full_size_models.kept(full_size_models.medgemma, self.scratch)
-        self.single("MedGemma 4B's shape with random weights", folder, 24, self.turns)
+        self.single(SHAPE, kept(medgemma, self.scratch), SHAPE_TOKENS, 1)
+
+    def gpu(self) -> None:
+        row = Row(f"{SHAPE}, vqa-rad on a GPU")
+        folder = kept(medgemma, self.scratch)
+        everything = images_of("vqa-rad")[: self.options.images]
+        with Asker(*TRANSFORMERS, "ask", folder, SHAPE_TOKENS, 0, "cuda") as slow:
+            slow.ask(flat(everything[:3]))
+            for turn in range(self.turns):
+                cases = flat(everything[turn :: self.turns])
+                row.timings[OURS].append(
+                    self.evaluate(cases, model=folder, device="cuda", max_new_tokens=SHAPE_TOKENS)
+                )
+                row.timings["transformers"].append(slow.ask(sample_of(cases, turn)))
+        row.show()
 
     def dataset(self, name: str) -> None:
-        """Each turn takes its share of the images. transformers takes a few cases of those, as
-        its time for one does not depend on the others."""
+        """Each turn takes its share of the images."""
         rows = {precision: Row(f"{name} in {precision}") for precision in ("bfloat16", "int8")}
-        limits = {}
-        for precision in rows:
-            with Asker(BIN / "cebag-ask-bench", MODEL, 1, precision) as probe:
-                limits[precision] = Limit(self.folder, probe.greeting)
+        limits = {precision: limit_of(pulled(MODEL), precision) for precision in rows}
+        runs: dict[str, list[Path]] = {precision: [] for precision in rows}
         everything = images_of(name)[: self.options.images]
-        with ExitStack() as stack:
-            slow = stack.enter_context(Asker(*TRANSFORMERS, "ask", MODEL, TOKEN_LIMIT, 0))
+        plain = self.llama("bf16", self.options.llama_slots)
+        with Asker(*TRANSFORMERS, "ask", MODEL, TOKEN_LIMIT, 0) as slow:
             slow.ask(everything[0][:1])
-            plain = self.llama(stack, "bf16", self.options.llama_slots)
-            servers = plain | self.llama(stack, "q8_0", self.options.llama_slots)
             for turn in range(self.turns):
                 images = everything[turn :: self.turns]
                 cases = flat(images)
                 for precision, row in rows.items():
-                    row.timings[OURS].append(timing := self.evaluate(cases, precision))
+                    timing = self.evaluate(cases, model=MODEL, precision=precision)
+                    row.timings[OURS].append(timing)
                     row.least_seconds += limits[precision].seconds(
                         cases, len(images), timing.tokens
                     )
-                sample = random.Random(turn).sample(cases, min(10, len(cases)))
-                rows["bfloat16"].timings["transformers"].append(slow.ask(sample))
-                for who, server in servers.items():
-                    timing = server.ask(cases)
+                    runs[precision].append(self.runs[-1])
+                rows["bfloat16"].timings["transformers"].append(slow.ask(sample_of(cases, turn)))
+                for who, start in (plain | self.llama("q8_0", self.options.llama_slots)).items():
+                    with start() as server:
+                        timing = server.ask(cases)
                     for row in rows.values() if who in plain else [rows["int8"]]:
                         row.timings[who].append(timing)
-        for row in rows.values():
+        for precision, row in rows.items():
             row.show()
+            print(f"  CEBaG's AUC: {auc_of(runs[precision]):.4f}", flush=True)
 
     def sampling(self) -> None:
         """The peer is spared the perturbing and the NLI, which our time includes."""
         row = Row(f"SE, RadFlag and VASE with {DRAWS} draws")
         images = images_of("vqa-rad")
-        methods = ("--detectors", "se,radflag,vase", "--draws", DRAWS)
+        methods = {"detectors": "se,radflag,vase", "draws": DRAWS, "nli": pulled(NLI)}
+        pulled(MODEL)
         with Asker(*TRANSFORMERS, "ask", MODEL, TOKEN_LIMIT, DRAWS) as slow:
             for turn in range(self.turns):
                 cases = flat(images[turn :: self.turns][:3])
-                row.timings[OURS].append(self.evaluate(cases, "bfloat16", *methods))
-                row.timings["transformers"].append(slow.ask(random.Random(turn).sample(cases, 2)))
+                row.timings[OURS].append(self.evaluate(cases, model=MODEL, **methods))
+                row.timings["transformers"].append(slow.ask(sample_of(cases, turn, 1)))
         row.show()
 
     def nli(self) -> None:
@@ -162,6 +203,7 @@ class Comparison:
         answers = [case["reference"] for case in cases if not case["closed"]]
         rng = random.Random(1)
         row = Row("NLI, in pairs")
+        pulled(NLI)
         for _ in range(self.turns):
             pairs: set[tuple[str, ...]] = set()
             while len(pairs) < 1000:
@@ -178,6 +220,7 @@ class Comparison:
         row.show()
 
     def launch(self) -> None:
+        pulled(MODEL)
         environment = os.environ | (
             {} if "DISPLAY" in os.environ else {"QT_QPA_PLATFORM": "offscreen"}
         )
@@ -196,7 +239,7 @@ class Comparison:
 
 def main() -> None:
     parser = argparse.ArgumentParser("./run bench", description=__doc__)
-    parser.add_argument("works", nargs="*", choices=WORKS, help="by default all")
+    parser.add_argument("works", nargs="*", choices=[*WORKS, "gpu"], help="by default all but gpu")
     parser.add_argument("--llama-server", type=Path, help="without it, llama.cpp is left out")
     parser.add_argument("--llama-models", type=Path, help="the folder of its four GGUF files")
     parser.add_argument("--llama-slots", type=int, default=8, help="over a dataset")

@@ -1,7 +1,7 @@
 """transformers' side of compare_speed.py, as a program of its own so that its memory is its own.
 
-in_transformers.py ask MODEL TOKEN_LIMIT DRAWS    speaks as cebag-ask-bench does
-in_transformers.py nli MODEL                      speaks as cebag-nli-bench does
+in_transformers.py ask MODEL TOKEN_LIMIT DRAWS [DEVICE]    speaks as cebag-ask-bench does
+in_transformers.py nli MODEL                               speaks as cebag-nli-bench does
 """
 
 import sys
@@ -18,9 +18,15 @@ from paper_pipeline import PaperPipeline, Query, quiet
 NLI_BATCH = 32
 
 
-def ask(model: str, limit: str, draws: str) -> None:
+def fastest_type(device: str = "cpu") -> torch.dtype:
+    """Without instructions for bfloat16, torch takes many times as long in it."""
+    native = device != "cpu" or "bf16" in Path("/proc/cpuinfo").read_text()
+    return torch.bfloat16 if native else torch.float32
+
+
+def ask(model: str, limit: str, draws: str, device: str = "cpu") -> None:
     """With draws, as many again stand for those on perturbed copies, without the perturbing."""
-    pipeline = PaperPipeline(model, torch.bfloat16)
+    pipeline = PaperPipeline(model, fastest_type(device), device=device)
     print("ready", flush=True)
     for image, question in batched(map(str.strip, sys.stdin), 2, strict=True):
         query = Query((Path(image),), question)
@@ -28,8 +34,8 @@ def ask(model: str, limit: str, draws: str) -> None:
         seeing = pipeline.inputs(query, with_image=True)
         answer = pipeline.generate(seeing, int(limit))
         if draws == "0":
-            pipeline.score(seeing, answer)
-            pipeline.score(pipeline.inputs(query, with_image=False), answer)
+            for inputs in (seeing, pipeline.inputs(query, with_image=False)):
+                pipeline.score(inputs, answer).tolist()
         with torch.inference_mode():
             for _ in range(2 * int(draws)):
                 pipeline.model.generate(
@@ -44,7 +50,7 @@ def nli(name: str) -> None:
     folder = Path(hf_hub_download(name, "config.json", local_files_only=True)).parent
     pairs = list(batched(map(str.strip, sys.stdin), 2, strict=True))
     tokenizer = hf.AutoTokenizer.from_pretrained(folder)
-    model = hf.AutoModelForSequenceClassification.from_pretrained(folder, dtype="bfloat16")
+    model = hf.AutoModelForSequenceClassification.from_pretrained(folder, dtype=fastest_type())
     with torch.inference_mode():
         model(**tokenizer(pairs[:NLI_BATCH], padding=True, return_tensors="pt"))
         start = time.perf_counter()

@@ -14,6 +14,7 @@ BIN = Path(__file__).parents[3] / "build/release/bin"
 class Case:
     image: str
     question: str
+    reference: str
 
 
 @dataclass(frozen=True)
