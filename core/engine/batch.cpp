@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cmath>
 #include <map>
+#include <ranges>
 
 namespace cebag::engine {
 
@@ -53,7 +54,7 @@ void Batch::add(const Sequence& sequence, std::size_t room) {
     Running& running = all_.emplace_back(index, &sequence, room, index);
     reset(running);
     // A large model's cache holds only a few prefixes, so those who share one must be neighbours.
-    const auto kin = std::find_if(waiting_.rbegin(), waiting_.rend(), [&](const Running* other) {
+    const auto kin = std::ranges::find_if(std::views::reverse(waiting_), [&](const Running* other) {
         return other->main.kept == running.main.kept &&
                related(*other->main.prompt, sequence.prompt, running.main.kept);
     });

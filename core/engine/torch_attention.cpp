@@ -41,7 +41,7 @@ std::vector<Bundle> bundled(std::span<const Step> steps, Count mostPositions) {
         const Count positions =
             roundedUp(step.history->length() + std::ssize(step.ids), panelWidth);
         // One row, up to 8, up to 64, and so on.
-        const int size = (static_cast<int>(std::bit_width(step.ids.size() - 1)) + 2) / 3;
+        const int size = (std::bit_width(step.ids.size() - 1) + 2) / 3;
         const auto takesIt = [&](const Bundle& bundle) {
             return (std::ssize(bundle.steps) + 1) * std::max(bundle.positions, positions) <=
                    mostPositions;

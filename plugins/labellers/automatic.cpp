@@ -79,9 +79,12 @@ std::vector<Label> settled(std::span<const Answered> pairs, const std::vector<Ru
             right.insert(pairs[i].number);
         }
     }
+    if (services == nullptr) {
+        return labels;
+    }
     std::vector<std::size_t> asked;
     std::vector<TextPair> texts;
-    for (std::size_t i = 0; i < pairs.size() && services != nullptr; ++i) {
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
         if (rulings[i].open != Open::Nothing && !right.contains(pairs[i].number)) {
             asked.push_back(i);
             texts.push_back(rulings[i].open == Open::Wording || rulings[i].open == Open::Gist

@@ -102,6 +102,7 @@ Ruling byTerms(const Question& question, const Reading& reference, const Reading
     if (answer.declines && tally.found == 0) {
         return declined();
     }
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a missing term set it
     const std::string note = "It lacks \"" + tally.lacking->shown + "\".";
     // People pass "Roentgen" for "Wilhelm Roentgen", but a clinician does not pass "kidney" for
     // "horseshoe kidney".

@@ -80,8 +80,9 @@ private Q_SLOTS:
                 const auto passes = load(spec, tinyFolder(model))->run(batch, {}, {});
                 for (std::size_t i = 0; i < batch.size(); ++i) {
                     const Pass& pass = passes[i].value();
-                    for (const auto& [prompt, tokens] : {std::pair(batch[i].prompt, pass.tokens),
-                                                         {*batch[i].contrast, pass.contrast}}) {
+                    for (const auto& [prompt, tokens] :
+                         {std::pair(batch[i].prompt, pass.tokens),
+                          {batch[i].contrast.value_or(Prompt()), pass.contrast}}) {
                         const Pass alone =
                             runAlone(*plain, {{prompt.ids, prompt.views}, idsOf(pass.tokens)});
                         QCOMPARE_LT(distance(tokens, alone.tokens), float32Tolerance);

@@ -120,7 +120,7 @@ private:
         // The tail's length does not yet count this step; the sights say where it ends.
         stretches.emplace_back(stretchOf(history.tail, layer, job.keyHead)).length = longest_;
 
-        const float* const queries = heads.const_data_ptr<float>();
+        const auto* const queries = heads.const_data_ptr<float>();
         T* const outputs = output.data_ptr<T>();
         std::array<typename Tile<T>::Row, tileRows> rows;
         for (Count first = job.first; first < job.end; first += tileRows) {

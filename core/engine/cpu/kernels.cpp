@@ -39,7 +39,7 @@ public:
                          at::ScalarType outputType) const override {
         at::Tensor output = at::empty(input.sizes(), outputType);
         const Count width = input.size(1);
-        const float* const rows = input.const_data_ptr<float>();
+        const auto* const rows = input.const_data_ptr<float>();
         const RowNorm plain = rowNormOf(norm);
         withNumbers(output, [&](const auto& loops, auto* numbers) {
             forEachRow(input, [&](Count row) {

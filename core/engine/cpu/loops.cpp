@@ -29,7 +29,8 @@ inline Vector load(const float* from, Count count = lanes) {
 
 inline Vector load(const Half* from, Count count = lanes) {
     if (count < lanes) {
-        return at::vec::convert<float>(at::vec::Vectorized<Half>::loadu(from, count));
+        return at::vec::convert<float>(
+            at::vec::Vectorized<Half>::loadu(from, static_cast<std::int16_t>(count)));
     }
     Vector whole;
     at::vec::load_fp32_from_bf16(from, whole);
@@ -380,7 +381,7 @@ float quantise(const T* row, Count width, float limit, float* scratch, std::uint
     const float largest =
         largestOf(divides ? mix<16>(row, width, scratch) : mix<1>(row, width, scratch));
     const float factor = limit / largest;
-    if (!(factor > 0 && factor < infinity)) {
+    if (const bool usable = factor > 0 && factor < infinity; !usable) {
         std::fill(output, output + width, 128);
         return largest;
     }
@@ -396,8 +397,9 @@ void dequantise(const std::int32_t* sums, const Columns& columns, float step, bo
     using Integers = at::vec::Vectorized<std::int32_t>;
     with(columns.activation, [=](const auto& activate) {
         sweep(columns.count, [=](Count at, Count size) {
+            const auto count = static_cast<std::int32_t>(size);
             const Vector whole = at::vec::convert<float>(
-                Integers::loadu(sums + at, size) - Integers::loadu(columns.offsets + at, size));
+                Integers::loadu(sums + at, count) - Integers::loadu(columns.offsets + at, count));
             const Vector x =
                 activate(at::vec::fmadd(whole * Vector(step), load(columns.scales + at, size),
                                         load(columns.bias + at, size)));
