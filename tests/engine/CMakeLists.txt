@@ -17,3 +17,8 @@ foreach(name batch parity)
       ENVIRONMENT "CEBAG_REFERENCES=${CMAKE_BINARY_DIR}/references;${${kernels}_kernels}")
   endforeach()
 endforeach()
+
+# oneDNN falls back without a word on code that is right, and twenty times as slow.
+set_property(TEST engine_parity_avx2 APPEND PROPERTY ENVIRONMENT ONEDNN_VERBOSE=1)
+set_tests_properties(engine_parity_avx2 PROPERTIES FAIL_REGULAR_EXPRESSION
+  "matmul,ref;matmul,gemm[^,]*,undef,src:u8;reorder,simple:any,undef,src:bf16")

@@ -17,6 +17,7 @@ namespace cebag::engine::cpu {
 namespace {
 
 using Vector = at::vec::Vectorized<float>;
+using Integers = at::vec::Vectorized<std::int32_t>;
 using Half = c10::BFloat16;
 
 constexpr Count lanes = Vector::size();
@@ -394,7 +395,6 @@ float quantise(const T* row, Count width, float limit, float* scratch, std::uint
 
 template <typename T>
 void dequantise(const std::int32_t* sums, const Columns& columns, float step, bool add, T* output) {
-    using Integers = at::vec::Vectorized<std::int32_t>;
     with(columns.activation, [=](const auto& activate) {
         sweep(columns.count, [=](Count at, Count size) {
             const auto count = static_cast<std::int32_t>(size);
@@ -408,12 +408,56 @@ void dequantise(const std::int32_t* sums, const Columns& columns, float step, bo
     });
 }
 
+/// In each word, the sum of four unsigned bytes times four signed ones.
+inline Integers dots(const Integers& left, const Integers& right) {
+#ifdef CPU_CAPABILITY_AVX512
+    return _mm512_madd_epi16(_mm512_maddubs_epi16(left, right), _mm512_set1_epi16(1));
+#elif defined(CPU_CAPABILITY_AVX2)
+    return _mm256_madd_epi16(_mm256_maddubs_epi16(left, right), _mm256_set1_epi16(1));
+#else
+    Integers sum(0);
+    for (int shift = 0; shift < 32; shift += 8) {
+        sum = sum + ((left >> Integers(shift)) & Integers(255)) *
+                        ((right << Integers(24 - shift)) >> Integers(24));
+    }
+    return sum;
+#endif
+}
+
+template <Count Rows = byteRows>
+[[gnu::flatten]] void multiplyBytes(const BytePanel& task) {
+    constexpr Count vectors = panel / lanes;
+    const Count words = task.words;
+    Count first = 0;
+    for (; first + Rows <= task.rows; first += Rows) {
+        const std::int32_t* const left = task.left + first * words;
+        std::array<Integers, Rows * vectors> sums;
+        sums.fill(Integers(0));
+        for (Count k = 0; k < words; ++k) {
+#pragma GCC unroll 32
+            for (Count i = 0; i < Rows * vectors; ++i) {
+                sums[i] =
+                    sums[i] + dots(Integers(left[i / vectors * words + k]),
+                                   Integers::loadu(task.right + k * panel + i % vectors * lanes));
+            }
+        }
+#pragma GCC unroll 32
+        for (Count i = 0; i < Rows * vectors; ++i) {
+            sums[i].store(task.sums + (first + i / vectors) * task.stride + i % vectors * lanes);
+        }
+    }
+    if constexpr (Rows > 1) {
+        multiplyBytes<Rows - 1>({task.left + first * words, task.right, task.rows - first, words,
+                                 task.sums + first * task.stride, task.stride});
+    }
+}
+
 template <typename T>
 constexpr Loops<T> loopsOf{normalise<T>, gate<T>, scale<T>,    exponentiate<T>, turn,
                            attend<T>,    spread,  quantise<T>, dequantise<T>};
 
 } // namespace
 
-constinit const AllLoops CEBAG_LOOPS{loopsOf<float>, loopsOf<Half>};
+constinit const AllLoops CEBAG_LOOPS{loopsOf<float>, loopsOf<Half>, multiplyBytes<>};
 
 } // namespace cebag::engine::cpu

@@ -66,6 +66,19 @@ struct Columns {
     Activation activation = Activation::None;
 };
 
+/// How many rows of bytes go over a panel of weights together.
+inline constexpr Count byteRows = 5;
+
+/// Rows of unsigned bytes times one panel of seven-bit weights. Each word holds four of either.
+struct BytePanel {
+    const std::int32_t* left = nullptr;  ///< [rows, words]
+    const std::int32_t* right = nullptr; ///< [words, panel]
+    Count rows = 0;
+    Count words = 0;
+    std::int32_t* sums = nullptr;
+    Count stride = 0; ///< Of the sums' rows.
+};
+
 template <typename T>
 struct Loops {
     void (*normalise)(const float* row, Count width, const RowNorm& norm, T* output);
@@ -87,6 +100,7 @@ struct Loops {
 struct AllLoops {
     Loops<float> single;
     Loops<c10::BFloat16> half;
+    void (*multiplyBytes)(const BytePanel& task);
 };
 
 extern const AllLoops loopsDefault;

@@ -3,10 +3,13 @@
 #include "core/domain/recent.h"
 #include "core/engine/kernels.h"
 
+#include <ATen/Parallel.h>
 #include <ATen/ops/empty.h>
 #include <omp.h>
 
 #include <format>
+#include <span>
+#include <utility>
 
 namespace cebag::engine {
 
@@ -98,6 +101,41 @@ std::shared_ptr<Plan> planFor(const Key& key, const Make& make) {
     return plan;
 }
 
+/// What each index along one axis adds to an element's place.
+std::vector<std::int64_t> placesAlong(const Layout& layout, std::size_t axis) {
+    const dnnl::memory::dims blocks = layout.get_inner_blks();
+    const dnnl::memory::dims axes = layout.get_inner_idxs();
+    const std::int64_t stride = layout.get_strides()[axis];
+    std::vector<std::int64_t> places(static_cast<std::size_t>(layout.get_dims()[axis]));
+    for (std::size_t index = 0; index < places.size(); ++index) {
+        auto rest = static_cast<std::int64_t>(index);
+        std::int64_t inner = 1;
+        for (std::size_t level = blocks.size(); level-- > 0; inner *= blocks[level]) {
+            if (std::cmp_equal(axes[level], axis)) {
+                places[index] += rest % blocks[level] * inner;
+                rest /= blocks[level];
+            }
+        }
+        places[index] += rest * stride;
+    }
+    return places;
+}
+
+/// Without instructions for bfloat16, oneDNN's own reordering of it takes 40 s for a gigabyte.
+void scatter(const at::Tensor& matrix, const Packed& target) {
+    const std::vector<std::int64_t> inputs = placesAlong(target.layout, 0);
+    const std::vector<std::int64_t> outputs = placesAlong(target.layout, 1);
+    auto* const to = static_cast<at::BFloat16*>(target.storage.zero_().data_ptr());
+    at::parallel_for(0, matrix.size(0), 1, [&](std::int64_t begin, std::int64_t end) {
+        const auto* from = matrix.const_data_ptr<at::BFloat16>() + begin * matrix.size(1);
+        for (const std::int64_t output : std::span(outputs).subspan(begin, end - begin)) {
+            for (const std::int64_t input : inputs) {
+                to[output + input] = *from++;
+            }
+        }
+    });
+}
+
 } // namespace
 
 dnnl::memory::data_type typeOf(at::ScalarType type) {
@@ -161,7 +199,11 @@ Packed packed(const at::Tensor& matrix, at::ScalarType leftType) {
     const Layout plain = asItLies(matrix).layout;
     Packed result{packedLayout(plain, leftType)};
     result.storage = at::empty({static_cast<std::int64_t>(result.layout.get_size())}, at::kByte);
-    reorder(plain, matrix.const_data_ptr(), result.layout, result.storage.data_ptr());
+    if (matrix.scalar_type() == at::kBFloat16 && leftType == at::kFloat) {
+        scatter(matrix, result);
+    } else {
+        reorder(plain, matrix.const_data_ptr(), result.layout, result.storage.data_ptr());
+    }
     return result;
 }
 

@@ -1,6 +1,7 @@
 #include "core/engine/cpu/onednn.h"
 #include "core/engine/cpu/parts.h"
 
+#include <ATen/ops/constant_pad_nd.h>
 #include <ATen/ops/zeros.h>
 
 #include <numeric>
@@ -66,6 +67,51 @@ struct Quantised {
     }
 };
 
+/// Without these instructions oneDNN has only slow code for bytes, so our own loop runs. It sums
+/// pairs of products in 16 bits, which seven-bit weights fit.
+bool hasVnni() {
+    return processorHas(dnnl::cpu_isa::avx512_core_vnni) ||
+           (processorHas(dnnl::cpu_isa::avx2_vnni) && !processorHas(dnnl::cpu_isa::avx512_core));
+}
+
+/// Four bytes to a word, with zeros to fill the last.
+at::Tensor inWords(const at::Tensor& bytes) {
+    const Count spare = roundedUp(bytes.size(1), 4) - bytes.size(1);
+    return (spare == 0 ? bytes : at::constant_pad_nd(bytes, {0, spare})).view(at::kInt);
+}
+
+/// [panels, words, panel]
+at::Tensor inPanels(const at::Tensor& weights) {
+    const Count spare = roundedUp(weights.size(0), panel) - weights.size(0);
+    return at::constant_pad_nd(inWords(weights), {0, 0, 0, spare})
+        .unflatten(0, {-1, panel})
+        .transpose(1, 2)
+        .contiguous();
+}
+
+/// [rows, panels x panel]
+at::Tensor timesPanels(const at::Tensor& bytes, const at::Tensor& panels) {
+    // So many rows stay in the cache while the panels go by.
+    constexpr Count block = 16 * byteRows;
+    const at::Tensor left = inWords(bytes);
+    const Count rows = left.size(0);
+    const Count words = left.size(1);
+    const Count stride = panels.size(0) * panel;
+    at::Tensor sums = at::empty({rows, stride}, at::kInt);
+    at::parallel_for(0, panels.size(0), 1, [&](Count begin, Count end) {
+        for (Count row = 0; row < rows; row += block) {
+            for (Count column = begin * panel; column < end * panel; column += panel) {
+                allLoops().multiplyBytes({left.const_data_ptr<std::int32_t>() + row * words,
+                                          panels.const_data_ptr<std::int32_t>() + column * words,
+                                          std::min(block, rows - row), words,
+                                          sums.data_ptr<std::int32_t>() + row * stride + column,
+                                          stride});
+            }
+        }
+    });
+    return sums;
+}
+
 /// Each row of the weights and of the input has a step of its own, so no row affects another.
 class QuantisedProduct : public Product {
 public:
@@ -74,18 +120,14 @@ public:
           activation_(weights.activation),
           offsets_(at::empty({out_}, at::kInt)),
           bias_(weights.bias.defined() ? weights.bias.to(at::kFloat) : at::zeros({out_})) {
-        // Without these, pairs of products are summed in 16 bits, which seven-bit weights fit.
-        const bool wideSums =
-            processorHas(dnnl::cpu_isa::avx512_core_vnni) ||
-            (processorHas(dnnl::cpu_isa::avx2_vnni) && !processorHas(dnnl::cpu_isa::avx512_core));
-        const Quantised rows(weights.matrix, wideSums ? 127 : 63);
+        const Quantised rows(weights.matrix, vnni_ ? 127 : 63);
         const at::Tensor whole = rows.bytes.sub_(128).view(at::kChar);
         const Count in = whole.size(1);
         forEachRow(whole, [&](Count row) {
             const std::int8_t* const first = whole.const_data_ptr<std::int8_t>() + row * in;
             offsets_.data_ptr<std::int32_t>()[row] = 128 * std::accumulate(first, first + in, 0);
         });
-        weights_ = packed(whole, at::kByte);
+        weights_ = vnni_ ? packed(whole, at::kByte) : Packed{.storage = inPanels(whole)};
         scales_ = rows.steps;
     }
 
@@ -100,25 +142,34 @@ public:
     }
 
 private:
-    void run(const at::Tensor& input, const at::Tensor& output, bool accumulate) const {
-        const Count count = input.size(0);
-        const Quantised rows(input, 127);
-        const at::Tensor sums = at::empty({count, out_}, at::kInt);
-        multiply({matrixOf(count, input.size(1), at::kByte), weights_.layout,
+    at::Tensor sumsOf(const at::Tensor& bytes) const {
+        if (!vnni_) {
+            return timesPanels(bytes, weights_.storage);
+        }
+        const Count count = bytes.size(0);
+        at::Tensor sums = at::empty({count, out_}, at::kInt);
+        multiply({matrixOf(count, bytes.size(1), at::kByte), weights_.layout,
                   matrixOf(count, out_, at::kInt)},
-                 rows.bytes.const_data_ptr(), weights_.storage.const_data_ptr(), sums.data_ptr());
+                 bytes.const_data_ptr(), weights_.storage.const_data_ptr(), sums.data_ptr());
+        return sums;
+    }
+
+    void run(const at::Tensor& input, const at::Tensor& output, bool accumulate) const {
+        const Quantised rows(input, 127);
+        const at::Tensor sums = sumsOf(rows.bytes);
         const Columns columns{out_, offsets_.const_data_ptr<std::int32_t>(),
                               scales_.const_data_ptr<float>(), bias_.const_data_ptr<float>(),
                               activation_};
         withNumbers(output, [&](const auto& loops, auto* numbers) {
             forEachRow(sums, [&](Count row) {
-                loops.dequantise(sums.const_data_ptr<std::int32_t>() + row * out_, columns,
+                loops.dequantise(sums.const_data_ptr<std::int32_t>() + row * sums.size(1), columns,
                                  rows.steps.const_data_ptr<float>()[row], accumulate,
                                  numbers + row * out_);
             });
         });
     }
 
+    bool vnni_ = hasVnni();
     Count out_;
     Activation activation_;
     Packed weights_;
