@@ -1,6 +1,6 @@
-"""Times `evaluate` with its defaults on 500 and on 5,000 cases, and watches its memory.
+"""Times `evaluate` on 500 and on 5,000 cases, and watches its memory.
 
-./run build && ./run oracle python tests/benchmarks/scale_speed.py [MODEL]
+./run build && ./run oracle python tests/benchmarks/scale_speed.py [MODEL [OPTION...]]
 """
 
 import csv
@@ -36,12 +36,12 @@ def write_table(folder: Path, copies: int) -> Path:
     return table
 
 
-def main(model: str = "HuggingFaceTB/SmolVLM-256M-Instruct") -> None:
+def main(model: str = "HuggingFaceTB/SmolVLM-256M-Instruct", *options: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for copies in (1, 10):
             table = write_table(Path(scratch), copies)
             command = [ROOT / "build/release/bin/cebag", "evaluate", "--model", model, "--download"]
-            command += ["--dataset", table, "--out", table.with_suffix(".cebag")]
+            command += ["--dataset", table, "--out", table.with_suffix(".cebag"), *options]
             start = time.perf_counter()
             megabytes = []
             with subprocess.Popen(
