@@ -142,6 +142,14 @@ void normalise(const float* row, Count width, const RowNorm& norm, T* output) {
 }
 
 template <typename T>
+void activateRow(T* row, Count width, Activation activation) {
+    with(activation, [=](const auto& activate) {
+        sweep(width,
+              [=](Count at, Count size) { store(activate(load(row + at, size)), row + at, size); });
+    });
+}
+
+template <typename T>
 void gate(const T* halves, Count width, Activation activation, T* output) {
     with(activation, [=](const auto& activate) {
         sweep(width, [=](Count at, Count size) {
@@ -453,8 +461,8 @@ template <Count Rows = byteRows>
 }
 
 template <typename T>
-constexpr Loops<T> loopsOf{normalise<T>, gate<T>, scale<T>,    exponentiate<T>, turn,
-                           attend<T>,    spread,  quantise<T>, dequantise<T>};
+constexpr Loops<T> loopsOf{normalise<T>, activateRow<T>, gate<T>, scale<T>,    exponentiate<T>,
+                           turn,         attend<T>,      spread,  quantise<T>, dequantise<T>};
 
 } // namespace
 

@@ -82,6 +82,7 @@ struct BytePanel {
 template <typename T>
 struct Loops {
     void (*normalise)(const float* row, Count width, const RowNorm& norm, T* output);
+    void (*activate)(T* row, Count width, Activation activation);
     void (*gate)(const T* halves, Count width, Activation activation, T* output);
     void (*scale)(const float* row, Count width, float factor, T* output);
     /// A softmax of the scaled scores, short of the factor that it returns.

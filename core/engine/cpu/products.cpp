@@ -33,12 +33,21 @@ public:
 private:
     void run(const at::Tensor& input, const at::Tensor& output, bool accumulate) const {
         const Count rows = input.size(0);
+        // On AVX2, oneDNN's activations take up to a quarter of the whole.
+        const bool apart =
+            arithmetic_ == at::kFloat && !accumulate && activation_ != Activation::None;
         multiply({matrixOf(rows, input.size(1), arithmetic_), weights_.layout,
                   matrixOf(rows, out_, output.scalar_type()),
-                  bias_.defined() ? matrixOf(1, out_, at::kFloat) : Layout(), activation_,
-                  accumulate},
+                  bias_.defined() ? matrixOf(1, out_, at::kFloat) : Layout(),
+                  apart ? Activation::None : activation_, accumulate},
                  input.to(arithmetic_).const_data_ptr(), weights_.storage.const_data_ptr(),
                  output.data_ptr(), bias_.defined() ? bias_.const_data_ptr<float>() : nullptr);
+        if (apart) {
+            forEachRow(output, [&](Count row) {
+                loopsFor<float>().activate(output.data_ptr<float>() + row * out_, out_,
+                                           activation_);
+            });
+        }
     }
 
     Count out_;
