@@ -1,5 +1,6 @@
 #include "core/experiment/station.h"
 
+#include "core/engine/memory.h"
 #include "core/experiment/clustering.h"
 #include "core/experiment/scoring.h"
 #include "core/experiment/settings.h"
@@ -90,6 +91,8 @@ double Station::perform(const Task& task, Model* model, const std::stop_token& s
         total += taken;
     }
     brief_->file->commit(change);
+    // Or the gaps between what the caches keep add up, to a gigabyte over a long run.
+    engine::releaseMemory(options_);
     return total;
 }
 

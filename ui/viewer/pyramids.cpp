@@ -13,14 +13,15 @@ constexpr std::size_t budget = 400'000'000;
 /// Beside the image that the user is waiting for.
 constexpr std::size_t decodersAhead = 1;
 
-std::size_t bytesOf(const Pyramid& pyramid) {
+std::size_t bytesOf(const Pyramid& pyramid, std::size_t wanted) {
     std::size_t bytes = 0;
     for (const auto& level : pyramid) {
         bytes += std::visit([](const auto& samples) { return std::span(samples).size_bytes(); },
                             level->samples);
     }
-    // Tiny images must not pile up either, since finding one is a walk through them all.
-    return std::max(bytes, budget / 1000);
+    // Small images must not pile up either: a series gets room for all of its own, within reason,
+    // and stepping through single images keeps only the last few.
+    return std::max(bytes, budget / std::clamp<std::size_t>(4 * wanted, 16, 1000));
 }
 
 } // namespace
@@ -54,7 +55,7 @@ void Pyramids::decodeNext() {
     for (; next_ < wanted_.size() && wantedBytes_ < budget / 2; ++next_) {
         const Source source = wanted_[next_];
         if (const Pyramid ready = find(source); !ready.empty()) {
-            wantedBytes_ += bytesOf(ready);
+            wantedBytes_ += bytesOf(ready, wanted_.size());
             continue;
         }
         if (std::ranges::count(decoding_, source) > 0) {
@@ -67,8 +68,9 @@ void Pyramids::decodeNext() {
         const auto keep = [this, source](const Result<Pyramid>& pyramid) {
             std::erase(decoding_, source);
             if (pyramid.ok()) {
-                kept_.add(source, pyramid.value(), bytesOf(pyramid.value()));
-                wantedBytes_ += bytesOf(pyramid.value());
+                const std::size_t bytes = bytesOf(pyramid.value(), wanted_.size());
+                kept_.add(source, pyramid.value(), bytes);
+                wantedBytes_ += bytes;
             }
             Q_EMIT decoded(source, pyramid);
             decodeNext();
