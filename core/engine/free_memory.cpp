@@ -101,6 +101,10 @@ void releaseMemory(const Options& options) {
     if (!firstDeviceOf(options).is_cpu() && at::getDeviceAllocator(at::kCUDA)->initialized()) {
         at::accelerator::emptyCache();
     }
+    trimHeap();
+}
+
+void trimHeap() {
 #ifdef __GLIBC__
     malloc_trim(0);
 #endif

@@ -29,5 +29,8 @@ std::optional<std::uintmax_t> freeMemory(const Options& options);
 
 /// Hands back to the system what dropped tensors held, which freeMemory() does not count till then.
 void releaseMemory(const Options& options);
+/// The heap's part of that. Unless it is done now and then, the gaps between what the caches
+/// keep add up, to a gigabyte over a long run.
+void trimHeap();
 
 } // namespace cebag::engine

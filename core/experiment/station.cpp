@@ -91,8 +91,7 @@ double Station::perform(const Task& task, Model* model, const std::stop_token& s
         total += taken;
     }
     brief_->file->commit(change);
-    // Or the gaps between what the caches keep add up, to a gigabyte over a long run.
-    engine::releaseMemory(options_);
+    engine::trimHeap();
     return total;
 }
 

@@ -1,5 +1,7 @@
 #include "core/inference/worker.h"
 
+#include "core/engine/memory.h"
+
 #ifdef __linux__
 #include <unistd.h>
 #endif
@@ -24,6 +26,7 @@ void Worker::work(const std::stop_token& closing) {
     [[maybe_unused]] const int niceness = nice(5); // NOLINT(concurrency-mt-unsafe)
 #endif
     std::unique_ptr<Model> model;
+    std::size_t jobs = 0;
     std::unique_lock lock(mutex_);
     while (waiting_.wait(lock, closing, [this] { return !queue_.empty(); })) {
         Queued next = std::move(queue_.front());
@@ -32,6 +35,10 @@ void Worker::work(const std::stop_token& closing) {
         const std::stop_callback passOn(closing, [&] { next.stop.request_stop(); });
         if (!next.stop.stop_requested()) {
             next.job(model, next.stop.get_token());
+        }
+        // Not after each, since the next question would wait to get those pages back.
+        if (++jobs % 16 == 0) {
+            engine::trimHeap();
         }
         lock.lock();
     }
