@@ -52,7 +52,8 @@ at::Tensor Prefixes::features(const PlacedView& view, const std::stop_token& sto
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access): views without vision were refused
     at::Tensor encoded = vision_->encode(*view.pixels, stop);
     ++viewsEncoded_;
-    views_.add({view.pixels}, encoded, encoded.nbytes() + view.pixels->pixels.size());
+    views_.add({view.pixels}, encoded,
+               std::max(encoded.nbytes() + view.pixels->pixels.size(), viewBudget / mostKept));
     return encoded;
 }
 
@@ -90,7 +91,8 @@ History Prefixes::historyOf(const Prompt& prompt, const std::stop_token& stop) {
             history.tail = text_->allocate(std::ssize(step.ids));
             text_->forward({&step, 1}, stop);
             part = std::make_shared<const KeyValues>(std::exchange(history.tail, {}));
-            parts_.add(key, part, part->storage.nbytes() + pixelBytes);
+            parts_.add(key, part,
+                       std::max(part->storage.nbytes() + pixelBytes, prefixBudget / mostKept));
         }
         history.prefix.push_back(std::move(part));
     }

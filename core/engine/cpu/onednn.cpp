@@ -23,7 +23,11 @@ namespace cpu {
 namespace {
 
 const dnnl::engine& processor() {
-    static const dnnl::engine engine(dnnl::engine::kind::cpu, 0);
+    static const dnnl::engine engine = [] {
+        // Each length of text makes its own, and the usual 1,024 take hundreds of megabytes.
+        dnnl::set_primitive_cache_capacity(256);
+        return dnnl::engine(dnnl::engine::kind::cpu, 0);
+    }();
     return engine;
 }
 
