@@ -67,7 +67,7 @@ void timeViewer(ui::MainWindow& window, const QString& study) {
 }
 
 void timeCases(ui::MainWindow& window, const QString& table) {
-    auto* rows = window.findChild<QTableView*>();
+    auto* rows = window.findChild<ui::InspectPage*>()->findChild<QTableView*>();
     const int before = rows->model()->rowCount();
     report("open the table", 1, [&](int) {
         window.open({table});
