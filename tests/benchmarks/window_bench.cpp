@@ -67,7 +67,8 @@ void timeViewer(ui::MainWindow& window, const QString& study) {
 }
 
 void timeCases(ui::MainWindow& window, const QString& table) {
-    auto* rows = window.findChild<ui::InspectPage*>()->findChild<QTableView*>();
+    auto* page = window.findChild<ui::InspectPage*>();
+    auto* rows = page->findChild<QTableView*>();
     const int before = rows->model()->rowCount();
     report("open the table", 1, [&](int) {
         window.open({table});
@@ -81,7 +82,6 @@ void timeCases(ui::MainWindow& window, const QString& table) {
     rows->sortByColumn(ui::CaseTable::Question, Qt::AscendingOrder);
     auto* search = rows->parent()->findChild<QLineEdit*>();
     report("filter, sorted", 8, [&](int i) { search->setText(QString("is there").left(7 - i)); });
-    auto* page = window.findChild<ui::InspectPage*>();
     for (int round = 0; round < 3; ++round) {
         report("step to a new image", 300, [&](int) {
             page->step(1);
