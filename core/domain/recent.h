@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <limits>
 #include <list>
 #include <optional>
 #include <utility>
@@ -13,7 +14,9 @@ namespace cebag {
 template <typename Key, typename Value>
 class Recent {
 public:
-    explicit Recent(std::size_t budget) : budget_(budget) {}
+    /// A value counts for at least its share of the budget, so that no more than `most` are kept.
+    explicit Recent(std::size_t budget, std::size_t most = std::numeric_limits<std::size_t>::max())
+        : budget_(budget), least_(budget / most) {}
 
     std::optional<Value> find(const Key& key) {
         const auto found =
@@ -26,6 +29,7 @@ public:
     }
 
     void add(Key key, Value value, std::size_t bytes) {
+        bytes = std::max(bytes, least_);
         entries_.push_front({std::move(key), std::move(value), bytes});
         bytes_ += bytes;
         while (bytes_ > budget_ && entries_.size() > 1) {
@@ -48,6 +52,7 @@ private:
 
     std::list<Entry> entries_;
     std::size_t budget_;
+    std::size_t least_;
     std::size_t bytes_ = 0;
 };
 

@@ -34,7 +34,10 @@ Ids idsToEmbed(const Prompt& prompt, std::size_t tokensPerView) {
 }
 
 Prefixes::Prefixes(TextModel& text, std::optional<VisionTower> vision)
-    : text_(&text), vision_(std::move(vision)), views_(viewBudget), parts_(prefixBudget) {}
+    : text_(&text),
+      vision_(std::move(vision)),
+      views_(viewBudget, mostKept),
+      parts_(prefixBudget, mostKept) {}
 
 std::size_t Prefixes::tokensPerView() const {
     return vision_ ? static_cast<std::size_t>(vision_->tokensPerView()) : 0;
@@ -52,8 +55,7 @@ at::Tensor Prefixes::features(const PlacedView& view, const std::stop_token& sto
     // NOLINTNEXTLINE(bugprone-unchecked-optional-access): views without vision were refused
     at::Tensor encoded = vision_->encode(*view.pixels, stop);
     ++viewsEncoded_;
-    views_.add({view.pixels}, encoded,
-               std::max(encoded.nbytes() + view.pixels->pixels.size(), viewBudget / mostKept));
+    views_.add({view.pixels}, encoded, encoded.nbytes() + view.pixels->pixels.size());
     return encoded;
 }
 
@@ -91,8 +93,7 @@ History Prefixes::historyOf(const Prompt& prompt, const std::stop_token& stop) {
             history.tail = text_->allocate(std::ssize(step.ids));
             text_->forward({&step, 1}, stop);
             part = std::make_shared<const KeyValues>(std::exchange(history.tail, {}));
-            parts_.add(key, part,
-                       std::max(part->storage.nbytes() + pixelBytes, prefixBudget / mostKept));
+            parts_.add(key, part, part->storage.nbytes() + pixelBytes);
         }
         history.prefix.push_back(std::move(part));
     }
