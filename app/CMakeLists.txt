@@ -7,12 +7,12 @@ find_package(CLI11 2.4 REQUIRED)
 set(commands
   ask.cpp bench.cpp dataset.cpp dataset_options.cpp doctor.cpp evaluate.cpp experiment_options.cpp
   image_options.cpp import.cpp import_options.cpp label.cpp main.cpp merge.cpp method_options.cpp
-  model_options.cpp pull.cpp render.cpp report.cpp reproduce.cpp results.cpp study.cpp submit.cpp
-  terminal.cpp)
+  model_options.cpp pull.cpp regions.cpp render.cpp report.cpp reproduce.cpp results.cpp risk.cpp
+  study.cpp submit.cpp terminal.cpp)
 list(TRANSFORM commands PREPEND cli/)
 add_executable(cebag ${commands})
 target_link_libraries(cebag PRIVATE cebag_app cebag_experiment cebag_figures cebag_resources
-  cebag_files CLI11::CLI11 nlohmann_json::nlohmann_json Qt6::Widgets)
+  cebag_files cebag_tables CLI11::CLI11 nlohmann_json::nlohmann_json Qt6::Widgets)
 
 add_executable(cebag-workbench WIN32 workbench_main.cpp)
 target_link_libraries(cebag-workbench PRIVATE cebag_app cebag_resources cebag_ui)

@@ -8,6 +8,7 @@
 
 #include <QCoreApplication>
 
+#include <algorithm>
 #include <clocale>
 #include <csignal>
 
@@ -47,9 +48,10 @@ Registry builtInPlugins() {
                       labellers::judge(), labellers::green(), labellers::imported()}};
     for (const detectors::Detectors& group :
          {detectors::cebagAndItsTerms(), detectors::tokenBaselines(),
-          detectors::samplingBaselines()}) {
+          detectors::samplingBaselines(), detectors::riskSignals()}) {
         plugins.detectors.insert(plugins.detectors.end(), group.begin(), group.end());
     }
+    std::ranges::copy(detectors::stacked(), std::back_inserter(plugins.learntDetectors));
     return plugins;
 }
 

@@ -12,6 +12,7 @@ dependencies:
   - qt6-charts=6.11.1
   - libtorch=2.14.1=cpu_mkl*
   - onednn=3.13
+  - eigen=5.0
   - libopencv=5.0.0
   - libjpeg-turbo=3.2
   - libpng=1.6

@@ -1,7 +1,10 @@
+#include "app/cli/advice.h"
 #include "app/cli/image_options.h"
-#include "app/cli/json.h"
+#include "app/cli/method_options.h"
 #include "app/cli/model_options.h"
+#include "app/cli/regions.h"
 #include "app/cli/terminal.h"
+#include "core/experiment/single_case.h"
 #include "core/imaging/raster.h"
 #include "core/inference/thought.h"
 #include "core/stats/cebag.h"
@@ -22,6 +25,9 @@ struct Arguments {
     std::vector<std::string> images;
     std::optional<std::string> question;
     std::optional<std::string> answer;
+    std::string evidence;
+    std::string risk;
+    RegionOptions regions;
     bool sample = false;
     bool withoutImage = false;
     bool json = false;
@@ -38,18 +44,21 @@ struct Outcome {
     Request request;
     Evidence evidence;
     std::optional<std::string> answerWithoutImage;
+    std::optional<RiskModel> risk;
+    Advice advice;
 };
 
 /// Everything that can be refused without a model is refused before one is loaded.
 Request requestOf(const Arguments& arguments) {
-    if (arguments.sample != arguments.images.empty() ||
-        (!arguments.sample && !arguments.question)) {
+    const bool hasSubject = !arguments.images.empty() || !trimmed(arguments.evidence).empty();
+    if (arguments.sample ? !arguments.images.empty() : !hasSubject || !arguments.question) {
         throw UsageError("ask needs an image and a question.",
                          "Give --image and --question, or --sample instead of --image.");
     }
     const Case sample = sampleCases().cases.front();
     Query query{.question = arguments.question.value_or(sample.question),
-                .answer = arguments.answer};
+                .answer = arguments.answer,
+                .passage = trimmed(arguments.evidence)};
     try {
         checkWording(query.question, query.answer);
     } catch (const Error& error) {
@@ -102,6 +111,9 @@ Json outcomeJson(const Outcome& outcome) {
     if (outcome.answerWithoutImage) {
         json["answer_without_image"] = *outcome.answerWithoutImage;
     }
+    if (outcome.risk) {
+        json.update(jsonOf(outcome.advice, outcome.risk->threshold));
+    }
     return json;
 }
 
@@ -125,10 +137,14 @@ void print(const Outcome& outcome) {
     printField("Model",
                std::format("{}, {}", outcome.model.label, nameOf(outcome.model.options.precision)));
     const std::size_t seen = outcome.request.query.images.size();
-    printField("Saw", seen < outcome.request.available
-                          ? std::format("{} of the {} images given; --frame chooses", seen,
-                                        outcome.request.available)
-                          : std::format("{} image{} only", seen, seen == 1 ? "" : "s"));
+    if (seen == 0) {
+        printField("Saw", "the evidence, which stands for the image below");
+    } else {
+        printField("Saw", seen < outcome.request.available
+                              ? std::format("{} of the {} images given; --frame chooses", seen,
+                                            outcome.request.available)
+                              : std::format("{} image{} only", seen, seen == 1 ? "" : "s"));
+    }
     printField("Question", outcome.request.query.question);
     if (const std::string thought = thoughtOf(evidence.tokens); !thought.empty()) {
         printField("Thinking", thought);
@@ -144,6 +160,15 @@ void print(const Outcome& outcome) {
     }
     printTokens(evidence);
 
+    if (outcome.risk) {
+        printField("Risk", describe(outcome.advice));
+        printField(
+            "Decision",
+            std::format("{}; it abstains above a risk of {:.2f}",
+                        outcome.advice.abstains(outcome.risk->threshold) ? "abstain" : "answer",
+                        outcome.risk->threshold));
+        printField("", describe(*outcome.risk));
+    }
     const Result<Cebag> result = cebagOf(evidence);
     if (!result.ok()) {
         printField("No score", result.error().what());
@@ -164,15 +189,46 @@ void ask(const Arguments& arguments, const Registry& registry) {
     const Request request = requestOf(arguments);
     const Query& query = request.query;
     const Protocol protocol = arguments.model.protocol();
-    const std::unique_ptr<Model> model = arguments.model.load(registry);
-    Outcome outcome{model->info(), protocol.name, request, model->ask(query, protocol, {}, {})};
+    const std::vector<Region> regions = arguments.regions.regions(query.images.size());
+    Outcome outcome{.protocol = protocol.name, .request = request};
+    if (!arguments.risk.empty()) {
+        outcome.risk = readRiskModel(arguments.risk);
+    }
+    HelperSources helpers;
+    const std::unique_ptr<Model> model =
+        arguments.model.load(registry, [&](const ModelSource& source) {
+            if (!query.images.empty()) {
+                requireSight(source, registry.familyOf(source.folder));
+            }
+            if (outcome.risk) {
+                helpers = checkRiskModel(*outcome.risk, source, arguments.model.engine(), protocol,
+                                         workshopOf(registry, arguments.model));
+            }
+        });
+    outcome.model = model->info();
+    outcome.evidence = model->ask(query, protocol, {}, {});
+    if (outcome.risk) {
+        const Observation seen =
+            helpers.embedder
+                ? withSignals(*model, query, outcome.evidence, protocol,
+                              *loadHelpers(registry, helpers, outcome.model.options, {}), {})
+                : Observation{outcome.evidence};
+        outcome.advice =
+            readingOf(*outcome.risk, trialOf(query.question, seen, *outcome.risk, registry)).advice;
+    }
+    const RegionScores hidden = scoreRegions(*model, query, outcome.evidence, regions, protocol);
     if (arguments.withoutImage) {
         outcome.answerWithoutImage = model->answerWithoutImage(query.question, protocol, {});
     }
     if (arguments.json) {
-        printJson(outcomeJson(outcome));
+        Json json = outcomeJson(outcome);
+        if (!regions.empty()) {
+            json["regions"] = jsonOf(hidden);
+        }
+        printJson(json);
     } else {
         print(outcome);
+        print(hidden);
     }
 }
 
@@ -187,10 +243,15 @@ Command askCommand() {
         {"--sample", "", "Use the built-in sample image, and its question", &arguments->sample},
         {"--question", "TEXT", "What to ask about the image", &arguments->question},
         {"--answer", "TEXT", "Score this answer instead of the model's own", &arguments->answer},
+        {"--evidence", "TEXT", "A report or passage; the model reads it if there is no image",
+         &arguments->evidence},
+        {"--risk", "F", "A risk model, to give the chance that the answer is wrong",
+         &arguments->risk},
         {"--without-image", "", "Also give the model's answer with no image at all",
          &arguments->withoutImage},
         jsonOption(arguments->json)};
     std::ranges::copy(arguments->image.options(), std::back_inserter(options));
+    std::ranges::copy(arguments->regions.options(), std::back_inserter(options));
     std::ranges::copy(arguments->model.options(), std::back_inserter(options));
     return {"ask", "Answer a question about an image, and score the answer", options,
             [arguments](const Registry& registry) { ask(*arguments, registry); }};

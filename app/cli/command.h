@@ -27,7 +27,7 @@ struct Option {
 
 /// A subcommand. `run` owns what its options point to, and throws Error or UsageError.
 struct Command {
-    std::string name;
+    std::string name; ///< Two words for one of a family: "risk fit".
     std::string summary;
     std::vector<Option> options;
     std::function<void(const Registry&)> run;
@@ -58,6 +58,9 @@ Command reproduceCommand();
 Command importCommand();
 Command labelCommand();
 Command reportCommand();
+Command riskFitCommand();
+Command riskApplyCommand();
+Command riskMetricsCommand();
 Command mergeCommand();
 Command submitCommand();
 Command datasetCommand();

@@ -36,6 +36,9 @@ Json jsonOf(const Dataset& dataset) {
         entry["reference"] = orNull(item.reference);
         entry["split"] = item.split;
         entry["closed"] = orNull(item.closed);
+        if (!item.passage.empty()) {
+            entry["evidence"] = item.passage;
+        }
         whole["cases"].push_back(std::move(entry));
     }
     for (const SkippedRow& row : dataset.skipped) {

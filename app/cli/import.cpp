@@ -29,7 +29,7 @@ std::vector<fs::path> makeRuns(const Arguments& arguments, const Registry& regis
         arguments.import.read({arguments.files.begin(), arguments.files.end()}, registry);
     // Whatever can be refused is refused before any run is written.
     std::vector<std::shared_ptr<RunFile>> files;
-    for (const auto& [run, ownIds] : runs) {
+    for (const auto& [run, ownIds, passages] : runs) {
         toolkitOf(methods, &run, workshop);
         fs::path path = arguments.out;
         if (runs.size() > 1) {

@@ -71,7 +71,6 @@ void label(const Arguments& arguments, const Registry& registry) {
         file = std::make_shared<RunFile>(arguments.path);
         file->requireRun();
     } else {
-
         Imported imported = importRuns({arguments.path}, {parseColumns(arguments.columns)});
         printNotes(imported.notes);
         if (imported.runs.size() > 1) {
@@ -79,6 +78,7 @@ void label(const Arguments& arguments, const Registry& registry) {
                         "Import it, and then label each run.");
         }
         ownIds = imported.runs.front().ownIds;
+        workshop.index.rememberPassages(imported.runs.front().passages);
         Run run = std::move(imported.runs.front().run);
         adopt(run, registry);
         // The table's own labels and draws are not what was asked for.

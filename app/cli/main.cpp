@@ -51,15 +51,25 @@ Registry plugins() {
 
 int run(int argc, char** argv) {
     const std::vector commands{
-        askCommand(),    evaluateCommand(), reproduceCommand(), importCommand(),  labelCommand(),
-        reportCommand(), mergeCommand(),    submitCommand(),    datasetCommand(), studyCommand(),
-        renderCommand(), pullCommand(),     doctorCommand()};
+        askCommand(),         evaluateCommand(), reproduceCommand(), importCommand(),
+        labelCommand(),       reportCommand(),   riskFitCommand(),   riskApplyCommand(),
+        riskMetricsCommand(), mergeCommand(),    submitCommand(),    datasetCommand(),
+        studyCommand(),       renderCommand(),   pullCommand(),      doctorCommand()};
     CLI::App parser(
         "Scores how suspect a vision-language model's answer is. For research use only.", "cebag");
     parser.set_version_flag("--version", programVersion());
     parser.require_subcommand(1);
+    CLI::App* risk = nullptr;
+    const Command* chosen = &commands.front();
     for (const Command& command : commands) {
-        CLI::App* subcommand = parser.add_subcommand(command.name, command.summary);
+        const std::size_t gap = command.name.find(' ');
+        if (gap != std::string::npos && risk == nullptr) {
+            risk = parser.add_subcommand("risk", "Fit, apply and measure calibrated risks")
+                       ->require_subcommand(1);
+        }
+        CLI::App* subcommand = (gap == std::string::npos ? &parser : risk)
+                                   ->add_subcommand(command.name.substr(gap + 1), command.summary);
+        subcommand->callback([&] { chosen = &command; });
         for (const Option& option : command.options) {
             declare(*subcommand, option);
         }
@@ -69,8 +79,7 @@ int run(int argc, char** argv) {
     } catch (const CLI::ParseError& error) {
         return parser.exit(error) == 0 ? Done : BadUsage;
     }
-    const Command& command =
-        *std::ranges::find(commands, parser.get_subcommands().front()->get_name(), &Command::name);
+    const Command& command = *chosen;
     // Qt gets no arguments, so that it takes none of ours for its own.
     int programOnly = 1;
     if (command.draws) {

@@ -20,10 +20,12 @@ std::vector<Option> MethodOptions::labelOptions() {
 }
 
 std::vector<Option> MethodOptions::detectorOptions() {
-    return {{"--detectors", "A,B", "Their names, or all; default: all but se, radflag and vase",
-             &detectors_},
-            {"--draws", "N", "For those three, of each kind; default 10", &methods_.draws},
-            {"--seed", "N", "Of the draws; default 0", &seed_}};
+    return {{"--detectors", "A,B",
+             "Their names, or all; default: those that draw no further answers", &detectors_},
+            {"--draws", "N", "For se, radflag and vase, of each kind; default 10", &methods_.draws},
+            {"--seed", "N", "Of the draws; default 0", &seed_},
+            {"--embedder", "MODEL", std::format("For the four signals; default {}", usualEmbedder),
+             &methods_.embedder}};
 }
 
 Methods MethodOptions::methods(const Registry& registry, bool forRun) const {

@@ -66,11 +66,14 @@ Protocol ModelOptions::protocol() const {
     return chosen;
 }
 
-std::unique_ptr<Model> ModelOptions::load(const Registry& registry) const {
+std::unique_ptr<Model>
+ModelOptions::load(const Registry& registry,
+                   const std::function<void(const ModelSource&)>& check) const {
     const engine::Options options = engine();
     engine::resolve(options); // A device that is not there is refused before any download.
     const ModelSource source = find(model(), registry);
     requireFit(protocol(), registry.familyOf(source.folder).recipeOf(source.folder));
+    check(source);
     auto loaded = std::make_unique<Model>(registry, source, options, nullptr, std::stop_token());
     if (!system_.value_or("").empty() && !loaded->info().takesSystem) {
         printNote("This model has no system turn, so it is not given --system. Use --instruction.");

@@ -23,7 +23,9 @@ public:
     /// not fetched unless it fits in memory.
     ModelSource find(const std::string& model, const Registry& registry,
                      bool runsHere = true) const;
-    std::unique_ptr<Model> load(const Registry& registry) const;
+    /// `check` may refuse the model before its weights are read.
+    std::unique_ptr<Model> load(const Registry& registry,
+                                const std::function<void(const ModelSource&)>& check) const;
 
 private:
     std::string model_;

@@ -2,6 +2,7 @@
 #include "app/cli/model_options.h"
 #include "app/cli/terminal.h"
 #include "core/inference/demands.h"
+#include "core/inference/embedder.h"
 #include "core/inference/nli.h"
 
 #include <nlohmann/json.hpp>
@@ -11,8 +12,8 @@ namespace cebag::cli {
 namespace {
 
 void printModel(const ModelSource& source, const Registry& registry, bool json) {
-    const ModelFamily* family =
-        hasNliArchitecture(source.folder) ? nullptr : &registry.familyOf(source.folder);
+    const bool helper = hasNliArchitecture(source.folder) || hasEmbedderArchitecture(source.folder);
+    const ModelFamily* family = helper ? nullptr : &registry.familyOf(source.folder);
     const Demand demand = demandOf(source, registry, {});
     if (json) {
         printJson({{"model", source.name},

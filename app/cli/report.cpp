@@ -84,7 +84,7 @@ std::set<std::string> leftOutOf(const RunHeader& header, const std::string& chos
 void report(const Arguments& arguments, const Registry& registry) {
     ui::ExportOptions options = exportOptionsOf(arguments);
     std::vector<std::shared_ptr<const Report>> reports;
-    for (auto& [run, ownIds] : runsOf(arguments, registry)) {
+    for (auto& [run, ownIds, passages] : runsOf(arguments, registry)) {
         if (arguments.ownIds) {
             options.ownIds.push_back(ownIds);
         }

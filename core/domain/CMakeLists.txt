@@ -1,1 +1,2 @@
-cebag_library(domain SOURCES bytes.cpp decoding.cpp error.cpp image_source.cpp run.cpp)
+cebag_library(domain SOURCES bytes.cpp decoding.cpp error.cpp image_source.cpp run.cpp
+  run_settings.cpp states.cpp)

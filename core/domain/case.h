@@ -9,10 +9,10 @@
 
 namespace cebag {
 
-/// One question about one image, or about several together.
+/// One question about one image, about several together, or about a passage of text.
 struct Case {
     std::string id; ///< The public dataset's own id; empty for a user's case.
-    Sources images; ///< Never empty.
+    Sources images; ///< Empty only if there is a passage.
     std::string question;
     std::optional<std::string> reference;
     std::string split;          ///< "test", "validation", "train", or empty.
@@ -26,6 +26,9 @@ struct Case {
     std::string type;      ///< The kind of question, as the dataset calls it; may be empty.
     std::string imageName; ///< What a public dataset calls the image; else empty.
     std::optional<std::string> answer; ///< Given by a user's table, to be scored.
+    /// Text that the answer should rest on, such as a report; never the reference. The model reads
+    /// it only if there is no image. As private as ownId.
+    std::string passage;
 };
 
 struct SkippedRow {

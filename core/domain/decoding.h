@@ -16,6 +16,8 @@
 
 namespace cebag {
 
+struct States;
+
 using TokenId = std::int32_t;
 using Ids = std::vector<TokenId>;
 
@@ -61,6 +63,9 @@ struct Sequence {
     /// A second prompt after which the same answer is scored. That costs less than a run of its
     /// own, as it uses the room that long answers leave.
     std::optional<Prompt> contrast;
+    /// Whether to pool the hidden states of both passes, which takes a contrast. It changes no
+    /// other number.
+    bool keepStates = false;
 };
 
 /// Both numbers are in nats, from the raw logits over the whole vocabulary.
@@ -86,6 +91,7 @@ struct Pass {
     std::vector<Token> tokens;
     StopReason stop = StopReason::Given;
     std::vector<Token> contrast; ///< The same tokens after the second prompt, if there is one.
+    std::shared_ptr<const States> states; ///< If they were asked for.
 };
 
 /// Told of each generated token, with the index of its sequence.

@@ -6,9 +6,16 @@
 
 namespace cebag {
 
-/// A sequence classifier with DeBERTa-v2's tensor names, which v3 shares. Its attention adds two
-/// terms for the distance between tokens, and it has no absolute positions.
 struct EncoderSpec {
+    enum class Kind {
+        /// A classifier with DeBERTa-v2's tensor names, which v3 shares. Its attention adds two
+        /// terms for the distance between tokens, and it has no absolute positions.
+        Deberta,
+        /// A sentence model, which has no classes, buckets or convolution.
+        Bert,
+    };
+
+    Kind kind = Kind::Deberta;
     int vocabulary = 0;
     int context = 0;
     int width = 0;
@@ -25,18 +32,19 @@ struct EncoderSpec {
     std::vector<std::string> unusedTensors; ///< As in ModelSpec.
 };
 
-using Logits = std::vector<float>;
+/// A classifier's logits, or a sentence's embedding.
+using Encoded = std::vector<float>;
 
-/// A loaded classifier of token sequences. Use it only from the thread that made it.
+/// A loaded model of whole token sequences. Use it only from the thread that made it.
 class Encoder {
 public:
     virtual ~Encoder() = default;
 
     /// The bits of each result depend on the set of inputs alone, not on their order or on earlier
-    /// calls, and repeats cost nothing. An input that is too long or meets a non-finite logit fails
+    /// calls, and repeats cost nothing. An input that is too long or meets a non-finite value fails
     /// alone. Throws Cancelled within a layer's time of a stop request, and stays usable.
-    virtual std::vector<Result<Logits>> run(std::span<const Ids> inputs,
-                                            const std::stop_token& stop) = 0;
+    virtual std::vector<Result<Encoded>> run(std::span<const Ids> inputs,
+                                             const std::stop_token& stop) = 0;
 };
 
 } // namespace cebag

@@ -2,6 +2,7 @@
 
 #include "core/domain/decoding.h"
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -30,12 +31,25 @@ struct Evidence {
     Ids promptIds;
     Ids textPromptIds;
     std::vector<AnswerToken> tokens;
+    std::shared_ptr<const States> states; ///< Null in work done elsewhere, and in older runs.
 };
 
 /// A further answer to the same question, sampled at random.
 struct Draw {
     std::string text;
     std::optional<double> meanLogp; ///< Over its scored tokens.
+    std::optional<double> logp;     ///< Their sum. Only a cool draw is sure to have it.
+};
+
+/// What the helper models made of an answer, for the four-signal risk model. The first two are
+/// empty if they could not be measured.
+struct Signals {
+    std::optional<double> disagreement;    ///< With the cool draws, from 0 to 1.
+    std::optional<double> semanticEntropy; ///< Of the cool draws, in nats.
+    /// By the case's passage, from -1 to 1. Empty if that failed, or if it has no passage.
+    std::optional<double> support;
+    bool hasPassage = false;
+    std::string failure; ///< Why one is missing.
 };
 
 /// All that a detector may know of a case, which is never its reference or its label.
@@ -46,6 +60,8 @@ struct Observation {
     /// Which mean the same: a number from 0 for the answer, each draw and each perturbed draw, in
     /// that order, and -1 for an empty text. Empty until they have been compared.
     std::vector<int> clusters;
+    std::vector<Draw> coolDraws; ///< At the lower temperature that the signals are defined for.
+    std::optional<Signals> signals;
 };
 
 } // namespace cebag

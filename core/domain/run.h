@@ -37,6 +37,8 @@ struct Trial {
     std::optional<bool> closed;
     std::string type;
     std::optional<std::string> givenAnswer; ///< To be scored, in place of the model's own.
+    /// A hash of Case::passage, under which the private index has the text. Empty if it has none.
+    std::string passageId;
 
     std::shared_ptr<const Observation> seen; ///< Null until it has an answer.
     std::string failure;                     ///< Why it never will have one.
@@ -47,7 +49,7 @@ struct Trial {
 };
 
 /// The work that is done for a block, and timed.
-enum class Stage { Answer, TextPass, Draws, PerturbedDraws, Clusters, Labels };
+enum class Stage { Answer, TextPass, Draws, PerturbedDraws, Clusters, Labels, CoolDraws, Signals };
 
 struct Shard {
     int index = 0;

@@ -27,6 +27,9 @@ struct Entailment {
     bool contradicts() const { return contradiction >= entailment && contradiction > neutral; }
 };
 
+/// A sentence's meaning, of unit length.
+using Embedding = std::vector<float>;
+
 /// One turn with a chat model, which answers greedily.
 struct Chat {
     std::string system; ///< Empty for none of our own.
@@ -50,6 +53,8 @@ public:
                                                    const std::stop_token& stop) = 0;
     virtual std::vector<Result<Reply>> chat(std::span<const Chat> chats,
                                             const std::stop_token& stop) = 0;
+    virtual std::vector<Result<Embedding>> embed(std::span<const std::string> texts,
+                                                 const std::stop_token& stop) = 0;
 };
 
 } // namespace cebag

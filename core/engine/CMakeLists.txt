@@ -6,10 +6,10 @@ find_library(TORCH_C10_LIBRARY c10 REQUIRED)
 find_package(dnnl 3.5 CONFIG QUIET)
 
 cebag_library(engine
-  SOURCES adapter.cpp batch.cpp batch_decoder.cpp checkpoint.cpp costs.cpp deberta.cpp encoder.cpp
-          engine.cpp free_memory.cpp kernels.cpp layers.cpp pickle.cpp prefixes.cpp safetensors.cpp
-          sampler.cpp speed.cpp stored_tensor.cpp text_model.cpp torch_attention.cpp torch_file.cpp
-          torch_kernels.cpp vision_tower.cpp
+  SOURCES adapter.cpp batch.cpp batch_decoder.cpp bert.cpp checkpoint.cpp costs.cpp deberta.cpp
+          encoder.cpp engine.cpp free_memory.cpp kernels.cpp layers.cpp pickle.cpp prefixes.cpp
+          safetensors.cpp sampler.cpp speed.cpp state_pool.cpp stored_tensor.cpp text_model.cpp
+          torch_attention.cpp torch_file.cpp torch_kernels.cpp vision_tower.cpp
   PUBLIC cebag_domain
   PRIVATE cebag_json ${TORCH_CPU_LIBRARY} ${TORCH_C10_LIBRARY})
 set(torch_headers ${TORCH_INCLUDE_DIR} ${TORCH_INCLUDE_DIR}/torch/csrc/api/include)

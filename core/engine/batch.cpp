@@ -105,6 +105,11 @@ bool Batch::open(Running& running, Strand& strand) {
         strand.history = prefixes_->historyOf(prompt, stop_);
         strand.unfed = prefixes_->stepOver(prompt, strand.kept, prompt.ids.size(), stop_);
         strand.history.tail = text_->allocate(static_cast<std::int64_t>(capacity));
+        const std::size_t imageTokens = prompt.views.size() * prefixes_->tokensPerView();
+        for (const auto& part : strand.history.prefix) {
+            strand.states.addViews(part->viewSum, imageTokens);
+        }
+        strand.states.addViews(viewSumOf(strand.unfed), imageTokens);
     } catch (const Error& error) {
         running.failure = error;
     }
@@ -186,7 +191,8 @@ void Batch::fillWithContrasts() {
 }
 
 /// Takes the distribution of the strand's next token.
-void Batch::accept(const Part& part, const at::Tensor& logits, const Odds& odds) {
+void Batch::accept(const Part& part, const at::Tensor& tapped, const at::Tensor& logits,
+                   const Odds& odds) {
     Running& running = *part.running;
     Strand& strand = *part.strand;
     if (running.failure) {
@@ -197,6 +203,9 @@ void Batch::accept(const Part& part, const at::Tensor& logits, const Odds& odds)
                                 "no answer and no score.",
                                 "Try float32; if that fails too, the weights are damaged.");
         return;
+    }
+    if (running.sequence->keepStates) {
+        strand.states.add(tapped);
     }
     const bool main = &strand == &running.main;
     if (main && running.sampler) {
@@ -252,13 +261,14 @@ double Batch::step() {
     double seconds = 0;
     if (!steps_.empty()) {
         const auto start = std::chrono::steady_clock::now();
-        const at::Tensor states = text_->forward(steps_, stop_);
+        const auto [states, tapped] = text_->forward(steps_, stop_);
         for (std::int64_t first = 0; first < std::ssize(outputs_); first += logitRows) {
             throwIfStopped(stop_);
             const at::Tensor logits = text_->logits(states.slice(0, first, first + logitRows));
             std::int64_t row = 0;
             for (const Odds& odds : text_->kernels().odds(logits)) {
-                accept(outputs_[static_cast<std::size_t>(first + row)], logits[row], odds);
+                accept(outputs_[static_cast<std::size_t>(first + row)], tapped[first + row],
+                       logits[row], odds);
                 ++row;
             }
         }
@@ -294,9 +304,13 @@ std::vector<Result<Pass>> Batch::results() {
     std::vector<Result<Pass>> passes;
     passes.reserve(all_.size());
     for (Running& running : all_) {
-        passes.push_back(running.failure ? Result<Pass>(*running.failure)
-                                         : Pass{std::move(running.main.tokens), running.stop,
-                                                std::move(running.contrast.tokens)});
+        if (running.failure) {
+            passes.emplace_back(*running.failure);
+            continue;
+        }
+        passes.emplace_back(
+            Pass{std::move(running.main.tokens), running.stop, std::move(running.contrast.tokens),
+                 StatePool::join(running.main.states, running.contrast.states, text_->taps())});
     }
     return passes;
 }

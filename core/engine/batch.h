@@ -2,6 +2,7 @@
 
 #include "core/engine/prefixes.h"
 #include "core/engine/sampler.h"
+#include "core/engine/state_pool.h"
 
 #include <deque>
 #include <limits>
@@ -54,6 +55,7 @@ private:
         History history;
         Step unfed; ///< Of the prompt.
         std::vector<Token> tokens;
+        StatePool states;
         bool open = false;
         bool ended = false;
     };
@@ -86,7 +88,8 @@ private:
     void feed(Running& running, Strand& strand, std::size_t most);
     void admit();
     void fillWithContrasts();
-    void accept(const Part& part, const at::Tensor& logits, const Odds& odds);
+    void accept(const Part& part, const at::Tensor& tapped, const at::Tensor& logits,
+                const Odds& odds);
     void retire();
 
     TextModel* text_;

@@ -178,7 +178,7 @@ at::Tensor Deberta::attend(const Block& block, const at::Tensor& rows, const Lay
         .flatten(0, 1);
 }
 
-at::Tensor Deberta::logits(std::span<const Ids> batch, const std::stop_token& stop) const {
+at::Tensor Deberta::outputs(std::span<const Ids> batch, const std::stop_token& stop) const {
     const Layout layout = layOut(batch);
     at::Tensor rows =
         normalised(embeddings_.index_select(0, layout.ids).to(at::kFloat), embeddingNorm_);

@@ -16,7 +16,7 @@ public:
     const EncoderSpec& spec() const { return spec_; }
 
     /// [sequences, classes], in float32. The first sequence must be the longest.
-    at::Tensor logits(std::span<const Ids> batch, const std::stop_token& stop) const;
+    at::Tensor outputs(std::span<const Ids> batch, const std::stop_token& stop) const;
 
 private:
     struct Block {

@@ -1,5 +1,6 @@
 #include "core/engine/encoder.h"
 
+#include "core/engine/bert.h"
 #include "core/engine/costs.h"
 #include "core/engine/deberta.h"
 
@@ -25,15 +26,16 @@ struct LongestFirst {
 };
 
 /// Runs each distinct input once, in batches of like length.
+template <typename Network>
 class BatchEncoder : public Encoder {
 public:
     BatchEncoder(const EncoderSpec& spec, const LayerReader& model)
         : network_(spec, model), placement_(model.placement()) {}
 
-    std::vector<Result<Logits>> run(std::span<const Ids> inputs,
-                                    const std::stop_token& stop) override {
+    std::vector<Result<Encoded>> run(std::span<const Ids> inputs,
+                                     const std::stop_token& stop) override {
         const c10::InferenceMode inference;
-        std::vector<Result<Logits>> results(inputs.size(), Logits());
+        std::vector<Result<Encoded>> results(inputs.size(), Encoded());
         std::map<Ids, std::vector<std::size_t>, LongestFirst> askers;
         for (std::size_t index = 0; index < inputs.size(); ++index) {
             try {
@@ -50,9 +52,9 @@ public:
             for (auto entry = next; entry != askers.end() && batch.size() < room; ++entry) {
                 batch.push_back(entry->first);
             }
-            at::Tensor logits;
+            at::Tensor outputs;
             try {
-                logits = network_.logits(batch, stop).cpu();
+                outputs = network_.outputs(batch, stop).cpu();
             } catch (const c10::OutOfMemoryError&) {
                 if (batch.size() == 1) {
                     throw outOfMemory(placement_, "to compare two texts");
@@ -60,7 +62,7 @@ public:
                 rows = batch.size() / 2 * batch.front().size();
                 continue;
             }
-            for (const at::Tensor& row : logits.unbind()) {
+            for (const at::Tensor& row : outputs.unbind()) {
                 const auto* values = row.const_data_ptr<float>();
                 for (const std::size_t index : (next++)->second) {
                     results[index] = ifFinite({values, values + row.numel()});
@@ -84,15 +86,15 @@ private:
         requireKnown(ids, spec.vocabulary);
     }
 
-    static Result<Logits> ifFinite(const Logits& logits) {
-        if (std::ranges::all_of(logits, [](float logit) { return std::isfinite(logit); })) {
-            return logits;
+    static Result<Encoded> ifFinite(const Encoded& outputs) {
+        if (std::ranges::all_of(outputs, [](float value) { return std::isfinite(value); })) {
+            return outputs;
         }
-        return Error("The model gave a value that is not a finite number, so there is no class.",
+        return Error("The model gave a value that is not a finite number.",
                      "Try float32; if that fails too, the weights are damaged.");
     }
 
-    Deberta network_;
+    Network network_;
     Placement placement_;
 };
 
@@ -104,8 +106,12 @@ std::unique_ptr<Encoder> loadEncoder(const EncoderSpec& spec, const std::filesys
     placement.quantised = false; // It is small, and labels should not depend on that choice.
     const c10::InferenceMode inference;
     Checkpoint checkpoint(folder, {}, std::move(stop));
-    auto encoder = loadedOn(placement, [&] {
-        return std::make_unique<BatchEncoder>(spec, LayerReader(checkpoint, placement));
+    auto encoder = loadedOn(placement, [&]() -> std::unique_ptr<Encoder> {
+        const LayerReader model(checkpoint, placement);
+        if (spec.kind == EncoderSpec::Kind::Bert) {
+            return std::make_unique<BatchEncoder<Bert>>(spec, model);
+        }
+        return std::make_unique<BatchEncoder<Deberta>>(spec, model);
     });
     checkpoint.requireAllTaken(spec.unusedTensors);
     return encoder;

@@ -22,6 +22,7 @@ struct KeyValues {
     /// the kernels' own affair.
     at::Tensor storage;
     std::int64_t length = 0;
+    at::Tensor viewSum; ///< In a kept part with views: the sum of their features' rows.
 };
 
 /// All that one sequence has seen: the parts of a prefix that others may share, then its own tail.

@@ -33,6 +33,15 @@ Ids idsToEmbed(const Prompt& prompt, std::size_t tokensPerView) {
     return ids;
 }
 
+at::Tensor viewSumOf(const Step& step) {
+    at::Tensor sum;
+    for (const Step::View& view : step.views) {
+        const at::Tensor own = view.features.sum(0, false, at::kFloat);
+        sum = sum.defined() ? sum.add(own) : own;
+    }
+    return sum;
+}
+
 Prefixes::Prefixes(TextModel& text, std::optional<VisionTower> vision)
     : text_(&text),
       vision_(std::move(vision)),
@@ -92,6 +101,7 @@ History Prefixes::historyOf(const Prompt& prompt, const std::stop_token& stop) {
             step.history = &history;
             history.tail = text_->allocate(std::ssize(step.ids));
             text_->forward({&step, 1}, stop);
+            history.tail.viewSum = viewSumOf(step);
             part = std::make_shared<const KeyValues>(std::exchange(history.tail, {}));
             parts_.add(key, part, part->storage.nbytes() + pixelBytes);
         }

@@ -23,6 +23,9 @@ std::vector<std::size_t> splitsOf(const Prompt& prompt, std::size_t tokensPerVie
 /// The token that stands for a view is replaced by its features, and may have no row in the table.
 Ids idsToEmbed(const Prompt& prompt, std::size_t tokensPerView);
 
+/// The sum of the rows of its views' features, in float32; undefined if it has none.
+at::Tensor viewSumOf(const Step& step);
+
 /// Computes views and the starts of prompts, each alone, and keeps the latest.
 class Prefixes {
 public:

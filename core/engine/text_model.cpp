@@ -1,5 +1,7 @@
 #include "core/engine/text_model.h"
 
+#include "core/domain/states.h"
+
 #include <ATen/ops/arange.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/pow.h>
@@ -69,7 +71,8 @@ TextModel::TextModel(const TextSpec& spec, const LayerReader& model)
       embeddings_(readEmbeddings(spec, model)),
       head_(readHead(spec, model, embeddings_), placement_),
       finalNorm_(model.rmsNorm(spec.prefix + "norm.weight", spec.width, spec.normEpsilon,
-                               spec.normOffset)) {
+                               spec.normOffset)),
+      taps_(tappedLayers(spec.layers.size(), static_cast<std::size_t>(spec.width))) {
     if (spec.heads % spec.keyValueHeads != 0 || spec.headSize % 2 != 0) {
         throw Error(std::format("The model's configuration is inconsistent: {} heads of size {} "
                                 "cannot share {} key heads.",
@@ -171,7 +174,7 @@ void TextModel::addBranch(const at::Tensor& stream, const Linear& linear,
     }
 }
 
-at::Tensor TextModel::forward(std::span<const Step> steps, const std::stop_token& stop) {
+TextModel::Output TextModel::forward(std::span<const Step> steps, const std::stop_token& stop) {
     std::vector<std::unique_ptr<Attention>> attentions;
     attentions.reserve(kinds_.size());
     for (const LayerSpec& kind : kinds_) {
@@ -179,6 +182,9 @@ at::Tensor TextModel::forward(std::span<const Step> steps, const std::stop_token
     }
     const at::ScalarType type = placement_.type;
     at::Tensor stream = embed(steps);
+    const at::Tensor wanted = at::tensor(at::ArrayRef(wantedRows(steps))).to(placement_.device);
+    const at::Tensor tapped =
+        at::empty({wanted.size(0), std::ssize(taps_), spec_.width}, stream.options());
     std::int64_t layer = 0;
     for (const Block& block : blocks_) {
         throwIfStopped(stop);
@@ -189,9 +195,8 @@ at::Tensor TextModel::forward(std::span<const Step> steps, const std::stop_token
                                           block.queryNorm ? &*block.queryNorm : nullptr,
                                           block.keyNorm ? &*block.keyNorm : nullptr);
         // Of the other rows, the last layer owes only keys and values.
-        if (&block == &blocks_.back()) {
-            const at::Tensor wanted =
-                at::tensor(at::ArrayRef(wantedRows(steps))).to(placement_.device);
+        const bool last = &block == &blocks_.back();
+        if (last) {
             stream = stream.index_select(0, wanted);
             drawn = drawn.index_select(0, wanted);
         }
@@ -202,12 +207,16 @@ at::Tensor TextModel::forward(std::span<const Step> steps, const std::stop_token
             addBranch(stream, block.down, block.feedForwardOutNorm,
                       kernels_->gate(halves, spec_.activation));
         }
+        if (const auto tap = std::ranges::find(taps_, layer); tap != taps_.end()) {
+            tapped.select(1, tap - taps_.begin())
+                .copy_(last ? stream : stream.index_select(0, wanted));
+        }
     }
     for (const Step& step : steps) {
         step.history->tail.length += std::ssize(step.ids);
         positionsRun_ += step.ids.size();
     }
-    return stream;
+    return {stream, tapped};
 }
 
 at::Tensor TextModel::logits(const at::Tensor& states) const {

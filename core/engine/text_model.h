@@ -20,8 +20,16 @@ public:
     const Kernels& kernels() const { return *kernels_; }
     KeyValues allocate(std::int64_t capacity) const;
 
-    /// Extends each history, and returns the wanted final states, in the order of the steps.
-    at::Tensor forward(std::span<const Step> steps, const std::stop_token& stop);
+    /// Of the wanted rows, in the order of the steps.
+    struct Output {
+        at::Tensor last;   ///< [rows, width]
+        at::Tensor tapped; ///< [rows, taps, width]
+    };
+
+    /// The layers, counted from 1, whose states forward() gives.
+    const std::vector<int>& taps() const { return taps_; }
+    /// Extends each history.
+    Output forward(std::span<const Step> steps, const std::stop_token& stop);
     /// [rows, vocabulary], in float32.
     at::Tensor logits(const at::Tensor& states) const;
     std::size_t positionsRun() const { return positionsRun_; }
@@ -55,6 +63,7 @@ private:
     Norm finalNorm_;
     std::vector<LayerSpec> kinds_; ///< The distinct layer specs.
     std::vector<Block> blocks_;
+    std::vector<int> taps_;
     std::size_t positionsRun_ = 0;
 };
 

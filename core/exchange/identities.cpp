@@ -4,6 +4,7 @@
 #include "core/identity/ids.h"
 #include "core/tables/cells.h"
 #include "core/tables/names.h"
+#include "core/text/unicode.h"
 
 #include <algorithm>
 #include <array>
@@ -90,6 +91,9 @@ std::vector<std::string> linksOf(const Entry& entry) {
     };
     add("patient", entry["patient"]);
     add("group", entry["group"]);
+    if (!entry.has("image")) {
+        add("passage", passageId(trimmed(entry["evidence"])));
+    }
     for (const char* role : {"image", "shown"}) {
         for (const std::string& image : listIn(entry[role])) {
             add("image", image);
@@ -105,7 +109,8 @@ void giveGroups(Run& run, const Sheet& sheet) {
     run.header.groupedBy = "case";
     for (const std::string& link : links | std::views::join) {
         if (run.header.groupedBy != "patient") {
-            run.header.groupedBy = link.starts_with("image:") ? "image" : "patient";
+            const std::string role = link.substr(0, link.find(':'));
+            run.header.groupedBy = role == "group" ? "patient" : role;
         }
     }
 }
@@ -142,6 +147,11 @@ void identify(ImportedRun& imported, const Sheet& sheet, bool keepIds, Notes& no
     if (isOurs(sheet.kind)) {
         keepGroups(imported.run, sheet);
         return;
+    }
+    for (std::size_t index = 0; index < sheet.entries.size(); ++index) {
+        if (const std::string text = trimmed(sheet.entries[index]["evidence"]); !text.empty()) {
+            imported.passages[imported.run.trials[index].passageId = passageId(text)] = text;
+        }
     }
     giveGroups(imported.run, sheet);
     if (imported.run.header.groupedBy == "case") {

@@ -29,6 +29,7 @@ struct ImportOptions {
 struct ImportedRun {
     Run run;
     OwnIds ownIds; ///< For each case that did not keep the file's id.
+    Passages passages;
 };
 
 struct Imported {

@@ -55,7 +55,7 @@ std::vector<std::string> joinScores(Run& run, const OwnIds& ownIds,
     std::set<const Entry*> used;
     for (const Trial& trial : run.trials) {
         throwIfStopped(options.stop);
-        rows.push_back(lookup.find(answeredOf(trial, ownIds)));
+        rows.push_back(lookup.find(answeredOf(trial, ownIds, {})));
         if (rows.back().ok()) {
             used.insert(rows.back().value());
         } else if (trial.failure.empty()) {

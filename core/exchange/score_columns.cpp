@@ -197,9 +197,9 @@ std::string builtInName(std::string_view header) {
     static const std::map<std::string, std::string> names = [] {
         std::map<std::string, std::string> all{
             {"cebg", "cebag"}, {"cebgpp", "cebag"}, {"cebgtuned", "cebag_tuned"}};
-        for (const char* name :
-             {"cebag", "sigma_only", "e_only", "cebag_tuned", "avg_prob", "max_prob", "avg_ent",
-              "max_ent", "length", "se", "radflag", "vase"}) {
+        for (const char* name : {"cebag", "sigma_only", "e_only", "cebag_tuned", "avg_prob",
+                                 "max_prob", "avg_ent", "max_ent", "length", "se", "radflag",
+                                 "vase", "disagreement", "cluster_entropy", "ungrounded"}) {
             all[plain(name)] = name;
         }
         return all;

@@ -42,7 +42,7 @@ std::string datasetNameOf(const DatasetChoice& choice, const Dataset& cases) {
 std::vector<std::string> usualDetectors(const Registry& registry) {
     std::vector<std::string> names;
     for (const DetectorInfo& info : registry.detectorInfos()) {
-        if (!info.needs.draws) {
+        if (!info.needs.samples()) {
             names.push_back(info.name);
         }
     }

@@ -38,6 +38,7 @@ struct Methods {
     std::string judge;
     std::optional<int> draws;
     std::optional<int> seed;
+    std::string embedder; ///< Likewise a folder or a hub id.
 };
 
 struct Experiment {

@@ -94,6 +94,7 @@ void plainKeys(auto& visit, auto& common)
     visit("labeller", common.methods.labeller);
     visit("labeller_file", common.methods.labellerFile);
     visit("nli", common.methods.nli);
+    visit("embedder", common.methods.embedder);
     visit("judge", common.methods.judge);
     visit("draws", common.methods.draws);
     visit("seed", common.methods.seed);
@@ -183,7 +184,8 @@ Grid readGrid(const fs::path& file, const Experiment& common) {
         lookBeside(parts.adapter, file);
         model = withAdapter(parts.base, parts.adapter);
     }
-    for (std::string* path : {&methods.labellerFile, &methods.nli, &methods.judge}) {
+    for (std::string* path :
+         {&methods.labellerFile, &methods.nli, &methods.judge, &methods.embedder}) {
         lookBeside(*path, file);
     }
     return grid;

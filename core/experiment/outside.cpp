@@ -23,11 +23,16 @@ std::vector<std::string> namesOfDetectors(const Registry& registry) {
 void adopt(Run& run, const Registry& registry) {
     RunHeader& header = run.header;
     header.imported = true;
-    header.detectors = joinedDetectors(header.detectors, namesOfDetectors(registry), registry);
+    std::vector<std::string> possible = namesOfDetectors(registry);
+    // No file gives what these take.
+    std::erase_if(possible,
+                  [&](const std::string& name) { return needsOf({name}, registry).signals; });
+    header.detectors = joinedDetectors(header.detectors, possible, registry);
     assignBlocks(run.trials);
+    const std::vector<std::string> sampling = samplingDetectorsOf(header.detectors, registry);
     for (Trial& trial : run.trials) {
         scoreAnswer(trial, header, registry);
-        scoreDraws(trial, header, registry);
+        scoreDraws(trial, header, sampling, registry);
         // A row with no label is unlabelled for good, rather than waiting for its labeller.
         if (header.labelling && lacksLabel(trial, header)) {
             trial.labels[header.labelling->title] = Label::none("The file gave it no label.");
@@ -37,6 +42,7 @@ void adopt(Run& run, const Registry& registry) {
 
 void store(ImportedRun imported, RunFile& file, const ImageIndex& index) {
     imported.run.header.ownIdsKey = index.rememberOwnIds(imported.ownIds);
+    index.rememberPassages(imported.passages);
     file.create(std::move(imported.run));
 }
 

@@ -1,6 +1,7 @@
 #include "core/experiment/pace.h"
 
 #include "core/experiment/stopwatch.h"
+#include "core/risk/signals.h"
 
 #include <algorithm>
 #include <cmath>
@@ -51,7 +52,7 @@ Pace measurePace(Model& model, const Protocol& protocol, const Registry& registr
     Protocol brief = protocol;
     brief.maxNewTokens = std::min(brief.maxNewTokens, shortAnswer);
     const Images images = noise();
-    const Views views = viewsOf(*images.front(), model.info().recipe, brief);
+    const Views views = model.viewsOf(images, brief).front();
     std::vector<Posed> queries;
     queries.reserve(questions);
     for (int number = 0; number < questions; ++number) {
@@ -100,13 +101,14 @@ double secondsFor(const Workload& work, const Needs& needs, int draws, const Pac
     const double texts = kinds * draws;
     // Draws to an open question seldom agree, so a good part of all their pairs is compared.
     const auto open = static_cast<double>(work.open);
-    const double pairs = open * texts * texts / 3 + (cases - open) * texts;
+    const double cool = needs.signals ? coolDrawCount : 0;
+    const double pairs = open * (texts * texts + cool * cool) / 3 + (cases - open) * (texts + cool);
     const BlockSize block = blockSizeFor(work.cases, work.images, pace.largestBlock);
     const double blocks = std::max(cases / static_cast<double>(block.cases),
                                    images / static_cast<double>(block.images));
-    return blocks * pace.longAnswer * (1 + 2 * kinds) +
+    return blocks * pace.longAnswer * (1 + 2 * kinds + (needs.signals ? 2 : 0)) +
            images * pace.image * (1 + (needs.perturbedDraws ? draws : 0)) +
-           cases * (pace.answer * (1 + texts) + (needs.textPass ? pace.textPass : 0)) +
+           cases * (pace.answer * (1 + texts + cool) + (needs.textPass ? pace.textPass : 0)) +
            pairs * pace.nliPair;
 }
 

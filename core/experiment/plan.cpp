@@ -97,7 +97,8 @@ Trial trialOf(const Case& item, const std::map<Source, Sighting>& sightings) {
                 .reference = item.reference,
                 .closed = item.closed,
                 .type = item.type,
-                .givenAnswer = item.answer};
+                .givenAnswer = item.answer,
+                .passageId = passageId(item.passage)};
     for (const Source& source : item.images) {
         trial.imageIds.push_back(sightings.at(source).id);
         trial.look += sightings.at(source).look;
@@ -108,9 +109,22 @@ Trial trialOf(const Case& item, const std::map<Source, Sighting>& sightings) {
     }
     trial.image = item.imageName.empty() ? joinedItems(trial.imageIds) : item.imageName;
     if (trial.id.empty()) {
-        trial.id = caseId(std::array{joinedItems(trial.imageIds), trial.windows, trial.question});
+        trial.id = caseId(std::array{joinedItems(trial.imageIds), trial.windows + trial.passageId,
+                                     trial.question});
     }
     return trial;
+}
+
+/// The table knows better than tags, which anonymising often makes all alike.
+std::vector<std::string> patientsOf(const Case& item, const std::map<Source, Sighting>& sightings) {
+    if (!item.patient.empty()) {
+        return {item.patient};
+    }
+    std::vector<std::string> patients;
+    std::ranges::transform(item.images, std::back_inserter(patients),
+                           [&](const Source& source) { return sightings.at(source).patient; });
+    std::erase(patients, "");
+    return patients;
 }
 
 /// Of what was given about the case, and not of what was found out.
@@ -118,9 +132,9 @@ std::string digestOfCase(const Trial& trial) {
     const auto marked = [](const std::optional<std::string>& text) {
         return text ? '+' + *text : "";
     };
-    return digestOf(std::array{trial.id, joinedItems(trial.imageIds), trial.windows, trial.look,
-                               trial.question, marked(trial.reference), marked(trial.givenAnswer),
-                               trial.group});
+    return digestOf(std::array{trial.id, joinedItems(trial.imageIds), trial.windows,
+                               trial.look + trial.passageId, trial.question,
+                               marked(trial.reference), marked(trial.givenAnswer), trial.group});
 }
 
 /// Numbers the repeats of an id by their content, so that the order of the rows does not matter.
@@ -146,6 +160,10 @@ std::string lookOf(const Image& image) {
                        image.pixelAspect);
 }
 
+std::string shownIn(const Trial& trial) {
+    return trial.imageIds.empty() ? trial.passageId : joinedItems(trial.imageIds) + trial.windows;
+}
+
 std::string digestOfSet(std::vector<std::string> parts) {
     constexpr std::size_t digits = 16;
     std::ranges::sort(parts);
@@ -169,20 +187,22 @@ BlockSize blockSizeFor(std::size_t cases, std::size_t images, BlockSize largest)
 
 Plan planOf(const Dataset& dataset, const Workshop& workshop, BlockSize largest) {
     const std::map<Source, Sighting> sightings = sightAll(dataset, workshop);
-    Plan plan{.groupedBy = "image"};
+    Plan plan{.groupedBy = sightings.empty() ? "passage" : "image"};
     std::vector<std::vector<std::string>> links;
     for (const Case& item : dataset.cases) {
         Trial& trial = plan.trials.emplace_back(trialOf(item, sightings));
         trial.position = static_cast<int>(links.size());
         std::vector<std::string>& shared = links.emplace_back(trial.imageIds);
-        for (const Source& source : item.images) {
-            const Sighting& sighting = sightings.at(source);
-            // The table knows better than tags, which anonymising often makes all alike.
-            const std::string& patient = item.patient.empty() ? sighting.patient : item.patient;
-            if (!patient.empty()) {
-                shared.push_back("patient " + patient);
-                plan.groupedBy = "patient";
-            }
+        if (!item.passage.empty()) {
+            plan.passages[trial.passageId] = item.passage;
+        }
+        // Many images share a report that says no more than "Normal."
+        if (item.images.empty()) {
+            shared.push_back(trial.passageId);
+        }
+        for (const std::string& patient : patientsOf(item, sightings)) {
+            shared.push_back("patient " + patient);
+            plan.groupedBy = "patient";
         }
     }
     tellRepeatsApart(plan.trials);
@@ -197,6 +217,7 @@ Plan planOf(const Dataset& dataset, const Workshop& workshop, BlockSize largest)
             plan.ownIds[trial.id] = dataset.cases[i].ownId;
         }
     }
+    workshop.index.rememberPassages(plan.passages);
     plan.digest = digestOfSet(std::move(digests));
     return plan;
 }
@@ -204,7 +225,7 @@ Plan planOf(const Dataset& dataset, const Workshop& workshop, BlockSize largest)
 void assignBlocks(std::vector<Trial>& trials, BlockSize largest) {
     std::map<std::string, std::map<std::string, Trial*>> byImage;
     for (Trial& trial : trials) {
-        byImage[joinedItems(trial.imageIds) + trial.windows][trial.id] = &trial;
+        byImage[shownIn(trial)][trial.id] = &trial;
     }
     const BlockSize size = blockSizeFor(trials.size(), byImage.size(), largest);
     int block = 0;

@@ -32,6 +32,7 @@ struct Plan {
     std::string digest;                    ///< Of all the cases, with their pixels.
     std::map<std::string, Sources> images; ///< By the trial's id.
     OwnIds ownIds;
+    Passages passages;
 };
 
 /// Decodes every image, to name it by its pixels, and records where it is in the private index. A
@@ -43,6 +44,9 @@ void assignBlocks(std::vector<Trial>& trials, BlockSize largest = {});
 
 /// The image's part of Trial::look.
 std::string lookOf(const Image& image);
+
+/// Equal for trials with the same images and chosen windows, or else the same passage.
+std::string shownIn(const Trial& trial);
 
 /// Of parts in any order.
 std::string digestOfSet(std::vector<std::string> parts);

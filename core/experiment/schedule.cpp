@@ -16,7 +16,7 @@ namespace {
 enum Turn : std::size_t { Answerer, Nli, Judge };
 
 bool takesModel(Stage stage) {
-    return stage != Stage::Clusters && stage != Stage::Labels;
+    return stage != Stage::Clusters && stage != Stage::Signals && stage != Stage::Labels;
 }
 
 std::size_t turnOf(Stage stage, const Toolkit& toolkit) {
@@ -32,7 +32,8 @@ std::size_t turnOf(Stage stage, const Toolkit& toolkit) {
 
 void listTasks(std::vector<Task>& tasks, const Brief& brief, const Run& run, int block,
                const std::vector<std::size_t>& trials,
-               const std::vector<std::string>& drawDetectors) {
+               const std::vector<std::string>& drawDetectors,
+               const std::vector<std::string>& signalDetectors) {
     const auto any = [&](const auto& holds) {
         return std::ranges::any_of(trials,
                                    [&](std::size_t index) { return holds(run.trials[index]); });
@@ -58,11 +59,17 @@ void listTasks(std::vector<Task>& tasks, const Brief& brief, const Run& run, int
     const bool unlabelled = brief.toolkit.grader && any([&](const Trial& trial) {
                                 return lacksLabel(trial, brief.header);
                             });
+    const bool unsignalled = !brief.header.imported && any([&](const Trial& trial) {
+        return lacksDrawScores(trial, brief.header, signalDetectors);
+    });
+    const bool cool = unsignalled && !passed(Stage::CoolDraws);
     for (const auto& [stage, wanted] : {std::pair(Stage::Answer, unanswered),
                                         {Stage::Labels, unlabelled},
                                         {Stage::Draws, withModel && clean},
                                         {Stage::PerturbedDraws, withModel && perturbed},
-                                        {Stage::Clusters, drawn && (unscored || unclustered)}}) {
+                                        {Stage::Clusters, drawn && (unscored || unclustered)},
+                                        {Stage::CoolDraws, withModel && cool},
+                                        {Stage::Signals, unsignalled && (withModel || !cool)}}) {
         if (wanted) {
             tasks.push_back({block, stage, trials});
         }
@@ -88,7 +95,9 @@ std::string RunProgress::describe() const {
 Schedule::Schedule(const Brief& brief, bool inTurns, std::size_t devices)
     : inTurns_(inTurns), devices_(devices) {
     const std::vector<std::string> drawDetectors =
-        drawDetectorsOf(brief.header.detectors, brief.registry);
+        samplingDetectorsOf(brief.header.detectors, brief.registry, &Needs::draws);
+    const std::vector<std::string> signalDetectors =
+        samplingDetectorsOf(brief.header.detectors, brief.registry, &Needs::signals);
     brief.file->inspect([&](const Run& run) {
         std::map<int, std::vector<std::size_t>> blocks;
         for (std::size_t index = 0; index < run.trials.size(); ++index) {
@@ -97,7 +106,7 @@ Schedule::Schedule(const Brief& brief, bool inTurns, std::size_t devices)
         cases_ = run.trials.size();
         for (auto& [block, trials] : blocks) {
             std::ranges::sort(trials, {}, [&](std::size_t index) { return run.trials[index].id; });
-            listTasks(tasks_, brief, run, block, trials, drawDetectors);
+            listTasks(tasks_, brief, run, block, trials, drawDetectors, signalDetectors);
         }
     });
     for (Task& task : tasks_) {

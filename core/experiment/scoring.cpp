@@ -33,12 +33,17 @@ void score(Trial& trial, const Detector& detector, const std::string& name, bool
 
 } // namespace
 
+bool isAlwaysShown(const std::string& detector) {
+    return lists({"length", "question_only", "probe", "fused"}, detector);
+}
+
 Needs needsOf(const std::vector<std::string>& detectors, const Registry& registry) {
     Needs all;
     for (const DetectorInfo& info : registry.detectorInfos()) {
         if (lists(detectors, info.name)) {
             all = {all.textPass || info.needs.textPass, all.draws || info.needs.draws,
-                   all.perturbedDraws || info.needs.perturbedDraws};
+                   all.perturbedDraws || info.needs.perturbedDraws,
+                   all.signals || info.needs.signals};
         }
     }
     return all;
@@ -49,7 +54,7 @@ std::vector<std::string> joinedDetectors(const std::vector<std::string>& first,
                                          const Registry& registry) {
     std::vector<std::string> joined;
     for (const DetectorInfo& info : registry.detectorInfos()) {
-        if (lists(first, info.name) || lists(second, info.name) || info.name == "length") {
+        if (lists(first, info.name) || lists(second, info.name) || isAlwaysShown(info.name)) {
             joined.push_back(info.name);
         }
     }
@@ -65,27 +70,28 @@ std::vector<std::string> joinedDetectors(const std::vector<std::string>& first,
 
 void scoreAnswer(Trial& trial, const RunHeader& header, const Registry& registry) {
     for (const auto& detector : registry.detectors) {
-        if (const DetectorInfo info = detector->info(); trial.seen && !info.needs.draws) {
+        if (const DetectorInfo info = detector->info(); trial.seen && !info.needs.samples()) {
             score(trial, *detector, info.name, header.imported);
         }
     }
 }
 
-void scoreDraws(Trial& trial, const RunHeader& header, const Registry& registry) {
+void scoreDraws(Trial& trial, const RunHeader& header, const std::vector<std::string>& detectors,
+                const Registry& registry) {
     for (const auto& detector : registry.detectors) {
         const DetectorInfo info = detector->info();
-        if (trial.seen && info.needs.draws && lists(header.detectors, info.name)) {
+        if (trial.seen && lists(detectors, info.name)) {
             score(trial, *detector, info.name, header.imported);
         }
     }
 }
 
-std::vector<std::string> drawDetectorsOf(const std::vector<std::string>& detectors,
-                                         const Registry& registry) {
+std::vector<std::string> samplingDetectorsOf(const std::vector<std::string>& detectors,
+                                             const Registry& registry, bool Needs::* need) {
     std::vector<std::string> names;
     for (const auto& detector : registry.detectors) {
         if (const DetectorInfo info = detector->info();
-            info.needs.draws && lists(detectors, info.name)) {
+            (need ? info.needs.*need : info.needs.samples()) && lists(detectors, info.name)) {
             names.push_back(info.name);
         }
     }

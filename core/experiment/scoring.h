@@ -5,10 +5,14 @@
 
 namespace cebag {
 
+/// Whether every run has it: the baselines that others must beat, and the learnt ones that cost no
+/// pass.
+bool isAlwaysShown(const std::string& detector);
+
 /// What the named detectors need between them. Outside columns need nothing.
 Needs needsOf(const std::vector<std::string>& detectors, const Registry& registry);
 
-/// Both lists and the length baseline, the plugins first and in their order.
+/// Both lists and those that every run has, the plugins first and in their order.
 std::vector<std::string> joinedDetectors(const std::vector<std::string>& first,
                                          const std::vector<std::string>& second,
                                          const Registry& registry);
@@ -16,12 +20,14 @@ std::vector<std::string> joinedDetectors(const std::vector<std::string>& first,
 /// By every detector that needs no draws, shown or not, since they cost nothing. These two leave
 /// alone a score that came with imported work.
 void scoreAnswer(Trial& trial, const RunHeader& header, const Registry& registry);
-/// By the run's detectors that need draws.
-void scoreDraws(Trial& trial, const RunHeader& header, const Registry& registry);
+/// By these of the detectors that sample.
+void scoreDraws(Trial& trial, const RunHeader& header, const std::vector<std::string>& detectors,
+                const Registry& registry);
 
-/// Those of them that need draws.
-std::vector<std::string> drawDetectorsOf(const std::vector<std::string>& detectors,
-                                         const Registry& registry);
+/// Those of them that take further answers, other than learnt ones. With a `need`, only those
+/// that have it.
+std::vector<std::string> samplingDetectorsOf(const std::vector<std::string>& detectors,
+                                             const Registry& registry, bool Needs::* need = {});
 
 bool isUnanswered(const Trial& trial);
 /// Whether it has draws that have not been compared.

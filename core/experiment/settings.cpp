@@ -16,16 +16,12 @@ namespace fs = std::filesystem;
 
 namespace {
 
-constexpr const char* device = "device";
-constexpr const char* precision = "precision";
-constexpr const char* threads = "threads";
 constexpr const char* protocolName = "protocol";
 constexpr const char* systemText = "system text";
 constexpr const char* instruction = "instruction";
 constexpr const char* tiles = "tiles";
 constexpr const char* ct = "CT";
 constexpr const char* turns = "turn format";
-constexpr const char* maxNewTokens = "max new tokens";
 
 std::string sha256Of(const fs::path& path, const std::stop_token& stop) {
     constexpr qint64 chunk = 1 << 22;
@@ -101,22 +97,22 @@ Settings settingsOf(const ModelSource& source, const ModelDescription& model,
     const fs::path& folder = source.folder;
     const BlockSize block = largestBlockFor(model.network, options);
     Settings settings{
-        {"weights", weightsDigestOf(source, workshop)},
+        {setting::weights, weightsDigestOf(source, workshop)},
         {"tokenizer", digestOfFiles(tokenizerFilesOf(folder), workshop)},
         {"model configuration",
          digestOfFiles({folder / "config.json", folder / "generation_config.json",
                         folder / "preprocessor_config.json", folder / "processor_config.json"},
                        workshop)},
-        {device, kindOfDevice(options)},
-        {precision, std::string(nameOf(options.precision))},
-        {threads, std::to_string(options.threads)},
-        {"block size", std::format("up to {} cases, {} images", block.cases, block.images)},
-        {"numerics", std::to_string(numericsVersion)},
+        {setting::device, kindOfDevice(options)},
+        {setting::precision, std::string(nameOf(options.precision))},
+        {setting::threads, std::to_string(options.threads)},
+        {setting::blockSize, std::format("up to {} cases, {} images", block.cases, block.images)},
+        {setting::numerics, std::to_string(numericsVersion)},
         {protocolName, protocol.name},
         {systemText, protocol.system},
         {instruction, protocol.instruction},
         {tiles, protocol.tiles ? "yes" : "no"},
-        {maxNewTokens, std::to_string(protocol.maxNewTokens)}};
+        {setting::maxNewTokens, std::to_string(protocol.maxNewTokens)}};
     if (model.recipe.ct) {
         settings[ct] = nameOf(showsThreeWindows(model.recipe, protocol) ? CtInput::ThreeWindows
                                                                         : CtInput::OneWindow);
@@ -129,11 +125,6 @@ Settings settingsOf(const ModelSource& source, const ModelDescription& model,
     return settings;
 }
 
-std::string settingIn(const RunHeader& header, const std::string& name) {
-    const auto found = header.settings.find(name);
-    return found == header.settings.end() ? "" : found->second;
-}
-
 Protocol protocolOf(const RunHeader& header) {
     const Protocol* named = findProtocol(settingIn(header, protocolName));
     if (named == nullptr) {
@@ -144,28 +135,16 @@ Protocol protocolOf(const RunHeader& header) {
     protocol.instruction = settingIn(header, instruction);
     protocol.tiles = settingIn(header, tiles) == "yes";
     protocol.ct = ctInputNamed(settingIn(header, ct));
-    protocol.maxNewTokens = QString::fromStdString(settingIn(header, maxNewTokens)).toInt();
+    protocol.maxNewTokens =
+        QString::fromStdString(settingIn(header, setting::maxNewTokens)).toInt();
     return protocol;
 }
 
 engine::Options engineOptionsOf(const RunHeader& header) {
-    const std::string kind = settingIn(header, device);
-    return {engine::precisionNamed(settingIn(header, precision)), kind == "cuda" ? "cuda:0" : kind,
-            QString::fromStdString(settingIn(header, threads)).toInt()};
-}
-
-std::string differences(const Settings& first, const Settings& second, const std::string& ofFirst,
-                        const std::string& ofSecond) {
-    std::string sentences;
-    for (const auto& [name, value] : first) {
-        // A model may have moved or been renamed; its weights are what counts.
-        const auto other = name == setting::nliModel ? second.end() : second.find(name);
-        if (other != second.end() && other->second != value) {
-            sentences += std::format(" Its {}: '{}' {}, '{}' {}.", name, value, ofFirst,
-                                     other->second, ofSecond);
-        }
-    }
-    return sentences;
+    const std::string kind = settingIn(header, setting::device);
+    return {engine::precisionNamed(settingIn(header, setting::precision)),
+            kind == "cuda" ? "cuda:0" : kind,
+            QString::fromStdString(settingIn(header, setting::threads)).toInt()};
 }
 
 } // namespace cebag

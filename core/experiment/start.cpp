@@ -33,6 +33,7 @@ std::string differenceInCases(const std::vector<Trial>& stored, const std::vecto
         const Trial& before = *old->second;
         for (const auto& [part, same] :
              {std::pair("image", before.imageIds == trial.imageIds),
+              {"evidence", before.passageId == trial.passageId},
               {"question", before.question == trial.question},
               {"reference", before.reference == trial.reference},
               {"given answer", before.givenAnswer == trial.givenAnswer}}) {
@@ -114,7 +115,9 @@ const ModelFamily& familyFor(const Dataset& cases, const ModelSource& model,
                     "Check the split, the mode and the rows that were skipped.");
     }
     const ModelFamily& family = registry.familyOf(model.folder);
-    requireSight(model, family);
+    if (std::ranges::any_of(cases.cases, [](const Case& item) { return !item.images.empty(); })) {
+        requireSight(model, family);
+    }
     family.describe(model.folder);
     return family;
 }
@@ -206,6 +209,7 @@ std::unique_ptr<Runner> startRun(const Experiment& experiment, const Dataset& ca
         file->create(std::move(run));
     }
     toolkit.ownIds = std::move(plan.ownIds);
+    toolkit.passages = std::move(plan.passages);
     return std::make_unique<Runner>(file, std::move(toolkit), std::move(plan.images), demand,
                                     options, workshop.registry);
 }
@@ -221,7 +225,7 @@ std::unique_ptr<Runner> resumeRun(const std::shared_ptr<RunFile>& file, const Me
     for (const Trial& trial : run.trials) {
         throwIfStopped(workshop.stop);
         const Sources& found = images[trial.id] = findImages(trial, findById);
-        if (found.empty() && trial.failure.empty()) {
+        if (found.size() < trial.imageIds.size() && trial.failure.empty()) {
             throw Error(std::format("The image of case {} is not on this machine, or has changed.",
                                     trial.id),
                         "Point at the images with Run > Look for the images.");
@@ -248,7 +252,7 @@ std::unique_ptr<Runner> labelRun(const std::shared_ptr<RunFile>& file, const Met
 bool lacksEvidence(const Run& run, const std::vector<std::string>& detectors,
                    const Registry& registry) {
     const std::vector<std::string> drawing =
-        drawDetectorsOf(joinedDetectors(run.header.detectors, detectors, registry), registry);
+        samplingDetectorsOf(joinedDetectors(run.header.detectors, detectors, registry), registry);
     return !run.header.imported && std::ranges::any_of(run.trials, [&](const Trial& trial) {
         return isUnanswered(trial) || lacksDrawScores(trial, run.header, drawing);
     });

@@ -2,11 +2,13 @@
 
 #include "core/engine/memory.h"
 #include "core/experiment/clustering.h"
+#include "core/experiment/plan.h"
 #include "core/experiment/scoring.h"
 #include "core/experiment/settings.h"
 #include "core/experiment/stopwatch.h"
 #include "core/experiment/viewing.h"
 #include "core/identity/ids.h"
+#include "core/risk/signals.h"
 #include "core/runs/answered.h"
 #include "core/runs/image_cells.h"
 
@@ -32,13 +34,20 @@ Observation& changeable(Trial& trial) {
     return *copy;
 }
 
+std::vector<Draw>& drawsOf(Observation& seen, Stage stage) {
+    if (stage == Stage::CoolDraws) {
+        return seen.coolDraws;
+    }
+    return stage == Stage::PerturbedDraws ? seen.perturbedDraws : seen.draws;
+}
+
 /// The trials that show a model the same, by a name for that.
 using ByImage = std::map<std::string, std::vector<Trial*>>;
 
 ByImage byImage(std::span<std::pair<std::size_t, Trial>> batch) {
     ByImage groups;
     for (Trial& trial : batch | std::views::values) {
-        groups[joinedItems(trial.imageIds) + trial.windows + trial.look].push_back(&trial);
+        groups[shownIn(trial) + trial.look].push_back(&trial);
     }
     return groups;
 }
@@ -46,7 +55,8 @@ ByImage byImage(std::span<std::pair<std::size_t, Trial>> batch) {
 /// How many images' perturbed copies may be in memory together.
 std::size_t perturbedTogether(const ImageRecipe& recipe, const Protocol& protocol, int copies) {
     constexpr std::size_t budget = 100'000'000;
-    const auto side = static_cast<std::size_t>(protocol.tiles ? recipe.longEdge : recipe.side);
+    const auto side =
+        static_cast<std::size_t>(std::max(1, protocol.tiles ? recipe.longEdge : recipe.side));
     return std::max<std::size_t>(1, budget / (3 * side * side * static_cast<std::size_t>(copies)));
 }
 
@@ -70,6 +80,8 @@ double Station::perform(const Task& task, Model* model, const std::stop_token& s
         seconds = label(batch, stop);
     } else if (task.stage == Stage::Clusters) {
         seconds = cluster(batch, stop);
+    } else if (task.stage == Stage::Signals) {
+        seconds = measureSignals(batch, stop);
     } else if (task.stage == Stage::Answer) {
         seconds = answer(batch, *model, stop);
     } else {
@@ -95,11 +107,21 @@ double Station::perform(const Task& task, Model* model, const std::stop_token& s
     return total;
 }
 
+std::string Station::passageOf(const Trial& trial) const {
+    const Passages& passages = brief_->toolkit.passages;
+    if (!trial.passageId.empty() && !passages.contains(trial.passageId)) {
+        throw Error(std::format("The evidence of case {} is not on this machine.", trial.id),
+                    "Start the benchmark again from its table, which resumes it.");
+    }
+    return trial.passageId.empty() ? "" : passages.at(trial.passageId);
+}
+
 Services& Station::helper(bool judge, const std::stop_token& stop) {
     std::unique_ptr<Services>& services = judge ? judge_ : nli_;
     if (!services) {
         HelperSources sources = brief_->toolkit.helpers;
         (judge ? sources.nli : sources.judge).reset();
+        sources.embedder = judge ? std::nullopt : sources.embedder;
         services = loadHelpers(brief_->registry, sources, options_, stop);
     }
     return *services;
@@ -120,7 +142,8 @@ Station::Seconds Station::answer(Batch& batch, Model& model, const std::stop_tok
     for (const std::vector<Trial*>& group : groups | std::views::values) {
         for (Trial* trial : group) {
             trials.push_back(trial);
-            queries.push_back({viewing->seen.front(), trial->question, trial->givenAnswer});
+            queries.push_back(
+                {viewing->seen.front(), trial->question, trial->givenAnswer, passageOf(*trial)});
         }
         ++viewing;
     }
@@ -134,21 +157,26 @@ Station::Seconds Station::answer(Batch& batch, Model& model, const std::stop_tok
             trial.failure = answers[i].error().cause();
             continue;
         }
-        const Evidence& evidence = answers[i].value();
-        trial.seen = std::make_shared<Observation>(
-            Evidence{.answer = evidence.answer, .stop = evidence.stop, .tokens = evidence.tokens});
+        Evidence evidence = answers[i].value();
+        evidence.promptIds = Ids();
+        evidence.textPromptIds = Ids();
+        trial.seen = std::make_shared<Observation>(std::move(evidence));
         scoreAnswer(trial, brief_->header, brief_->registry);
     }
     return seconds;
 }
 
 /// The questions on an image share its perturbed copies, which are most of the cost.
-void Station::drawOn(std::span<const std::vector<Trial*>> groups, bool perturbed, Model& model,
+void Station::drawOn(std::span<const std::vector<Trial*>> groups, Stage stage, Model& model,
                      const std::stop_token& stop) {
+    const bool perturbed = stage == Stage::PerturbedDraws;
+    const bool cool = stage == Stage::CoolDraws;
     const std::string seed = settingIn(brief_->header, setting::seed);
-    const auto count = std::stoul(settingIn(brief_->header, setting::draws));
+    const std::size_t count =
+        cool ? coolDrawCount : std::stoul(settingIn(brief_->header, setting::draws));
     const auto seedFor = [&](const std::string& owner, std::size_t number) {
-        return seedOf({seed, owner, std::format("{} {}", perturbed, number)});
+        return seedOf({seed, owner,
+                       std::format("{} {}", cool ? "cool" : std::format("{}", perturbed), number)});
     };
     std::vector<Viewing> viewings;
     for (const std::vector<Trial*>& group : groups) {
@@ -167,7 +195,7 @@ void Station::drawOn(std::span<const std::vector<Trial*>> groups, bool perturbed
             for (std::size_t number = 0; number < count; ++number) {
                 queries
                     .emplace_back(viewings[group].seen[perturbed ? number : 0], trial->question,
-                                  drawSampling, !perturbed)
+                                  cool ? coolSampling : drawSampling, !perturbed, passageOf(*trial))
                     .sampling.seed = seedFor(trial->id, number);
             }
         }
@@ -181,12 +209,14 @@ void Station::drawOn(std::span<const std::vector<Trial*>> groups, bool perturbed
         // With only some of its draws, a case would be scored on other terms than the rest.
         if (std::ranges::all_of(own, &Result<Draw>::ok)) {
             Observation& seen = changeable(*trial);
-            std::vector<Draw>& kept = perturbed ? seen.perturbedDraws : seen.draws;
+            std::vector<Draw>& kept = drawsOf(seen, stage);
             kept.clear();
             for (const Result<Draw>& drawn : own) {
                 kept.push_back(drawn.value());
             }
-            seen.clusters.clear();
+            if (!cool) {
+                seen.clusters.clear();
+            }
         }
     }
 }
@@ -197,13 +227,17 @@ Station::Seconds Station::draw(Batch& batch, Stage stage, Model& model,
     const bool perturbed = stage == Stage::PerturbedDraws;
     std::vector<std::vector<Trial*>> groups;
     std::ranges::copy(byImage(batch) | std::views::values, std::back_inserter(groups));
+    // A passage has no pixels to perturb.
+    std::erase_if(groups, [&](const std::vector<Trial*>& group) {
+        return perturbed && group.front()->imageIds.empty();
+    });
     const std::size_t together =
         perturbed ? perturbedTogether(model.info().recipe, brief_->protocol,
                                       std::stoi(settingIn(brief_->header, setting::draws)))
                   : groups.size();
     for (std::size_t first = 0; first < groups.size(); first += together) {
-        drawOn(std::span(groups).subspan(first, std::min(together, groups.size() - first)),
-               perturbed, model, stop);
+        drawOn(std::span(groups).subspan(first, std::min(together, groups.size() - first)), stage,
+               model, stop);
     }
     return {{stage, watch.lap()}};
 }
@@ -231,16 +265,36 @@ Station::Seconds Station::cluster(Batch& batch, const std::stop_token& stop) {
             waiting[i]->clusters = std::move(clusters[i]);
         }
     }
+    const std::vector<std::string> detectors =
+        samplingDetectorsOf(brief_->header.detectors, brief_->registry, &Needs::draws);
     for (Trial& trial : batch | std::views::values) {
-        scoreDraws(trial, brief_->header, brief_->registry);
+        scoreDraws(trial, brief_->header, detectors, brief_->registry);
     }
     return seconds;
+}
+
+Station::Seconds Station::measureSignals(Batch& batch, const std::stop_token& stop) {
+    std::vector<SignalQuery> queries;
+    for (const Trial& trial : batch | std::views::values) {
+        queries.push_back(
+            {trial.question, trial.seen->evidence.answer, trial.seen->coolDraws, passageOf(trial)});
+    }
+    Services& helpers = helper(false, stop);
+    Stopwatch watch;
+    const std::vector<Signals> signals = signalsOf(queries, helpers, stop);
+    const std::vector<std::string> detectors =
+        samplingDetectorsOf(brief_->header.detectors, brief_->registry, &Needs::signals);
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+        changeable(batch[i].second).signals = signals[i];
+        scoreDraws(batch[i].second, brief_->header, detectors, brief_->registry);
+    }
+    return {{Stage::Signals, watch.lap()}};
 }
 
 Station::Seconds Station::label(Batch& batch, const std::stop_token& stop) {
     std::vector<Answered> answers;
     for (const Trial& trial : batch | std::views::values) {
-        answers.push_back(answeredOf(trial, brief_->toolkit.ownIds));
+        answers.push_back(answeredOf(trial, brief_->toolkit.ownIds, brief_->toolkit.passages));
     }
     Services& helpers = helper(helperOfLabels(brief_->toolkit) != LabellerInfo::Helper::Nli, stop);
     Stopwatch watch;

@@ -21,14 +21,17 @@ private:
     using Batch = std::vector<std::pair<std::size_t, Trial>>;
     using Seconds = std::map<Stage, double>;
 
+    /// Empty if it has none. Throws an Error if this machine does not have it.
+    std::string passageOf(const Trial& trial) const;
     /// Each is loaded when it is first wanted.
     Services& helper(bool judge, const std::stop_token& stop);
 
     Seconds answer(Batch& batch, Model& model, const std::stop_token& stop);
     Seconds draw(Batch& batch, Stage stage, Model& model, const std::stop_token& stop);
-    void drawOn(std::span<const std::vector<Trial*>> groups, bool perturbed, Model& model,
+    void drawOn(std::span<const std::vector<Trial*>> groups, Stage stage, Model& model,
                 const std::stop_token& stop);
     Seconds cluster(Batch& batch, const std::stop_token& stop);
+    Seconds measureSignals(Batch& batch, const std::stop_token& stop);
     Seconds label(Batch& batch, const std::stop_token& stop);
 
     std::shared_ptr<const Brief> brief_;

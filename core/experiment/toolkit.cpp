@@ -101,7 +101,7 @@ void requireSomeLabel(const Toolkit& toolkit, const Run& run, const Workshop& wo
     std::vector<Answered> answers;
     for (const Trial& trial : run.trials) {
         if (trial.seen) {
-            answers.push_back(answeredOf(trial, toolkit.ownIds));
+            answers.push_back(answeredOf(trial, toolkit.ownIds, toolkit.passages));
         }
     }
     const std::vector<Label> labels = toolkit.grader(
@@ -117,7 +117,7 @@ void requireSomeLabel(const Toolkit& toolkit, const Run& run, const Workshop& wo
 void addClusterer(Toolkit& toolkit, const Run* earlier, const RunHeader& header,
                   const Workshop& workshop) {
     const std::vector<std::string> detectors =
-        drawDetectorsOf(toolkit.detectors, workshop.registry);
+        samplingDetectorsOf(toolkit.detectors, workshop.registry);
     const auto waits = [&](const Trial& trial) {
         return header.imported ? isUnclustered(trial) : lacksDrawScores(trial, header, detectors);
     };
@@ -138,6 +138,34 @@ void addClusterer(Toolkit& toolkit, const Run* earlier, const RunHeader& header,
     toolkit.nliWeights = weightsDigestOf(*toolkit.helpers.nli, workshop);
 }
 
+void addEmbedder(Toolkit& toolkit, const Run* earlier, const RunHeader& header,
+                 const Workshop& workshop) {
+    const std::vector<std::string> detectors =
+        samplingDetectorsOf(toolkit.detectors, workshop.registry, &Needs::signals);
+    const auto waits = [&](const Trial& trial) {
+        return lacksDrawScores(trial, header, detectors);
+    };
+    if (header.imported || (earlier != nullptr && std::ranges::none_of(earlier->trials, waits))) {
+        return;
+    }
+    const ModelSource embedder =
+        findHelper(firstOf({toolkit.methods.embedder, embedderOf(header, workshop.index)}),
+                   "The four signals need a sentence model.", workshop);
+    toolkit.helpers.embedder = embedder;
+    toolkit.embedderWeights = weightsDigestOf(embedder, workshop);
+}
+
+Passages passagesOf(const Run& run, const ImageIndex& index) {
+    Passages passages;
+    for (const Trial& trial : run.trials) {
+        if (!passages.contains(trial.passageId)) {
+            passages[trial.passageId] = index.passage(trial.passageId);
+        }
+    }
+    std::erase_if(passages, [](const auto& passage) { return passage.second.empty(); });
+    return passages;
+}
+
 } // namespace
 
 LabellerInfo::Helper helperOfLabels(const Toolkit& toolkit) {
@@ -150,7 +178,8 @@ LabellerInfo::Helper helperOfLabels(const Toolkit& toolkit) {
 std::vector<Demand> demandsOf(const Toolkit& toolkit, const Registry& registry,
                               const engine::Options& options) {
     std::vector<Demand> demands;
-    for (const auto& helper : {toolkit.helpers.nli, toolkit.helpers.judge}) {
+    for (const auto& helper :
+         {toolkit.helpers.nli, toolkit.helpers.judge, toolkit.helpers.embedder}) {
         if (helper) {
             demands.push_back(demandOf(*helper, registry, options));
         }
@@ -160,6 +189,10 @@ std::vector<Demand> demandsOf(const Toolkit& toolkit, const Registry& registry,
 
 std::string nliModelOf(const RunHeader& header, const ImageIndex& index) {
     return index.modelNamed(firstOf({settingIn(header, setting::nliModel), usualNliModel}));
+}
+
+std::string embedderOf(const RunHeader& header, const ImageIndex& index) {
+    return index.modelNamed(firstOf({settingIn(header, setting::embedder), usualEmbedder}));
 }
 
 void requireKnown(const Methods& methods, const Registry& registry) {
@@ -184,6 +217,7 @@ Toolkit toolkitOf(const Methods& methods, const Run* earlier, const Workshop& wo
                                              usual ? usualDetectors(registry) : methods.detectors,
                                              registry)};
     toolkit.ownIds = workshop.index.ownIds(header.ownIdsKey);
+    toolkit.passages = earlier != nullptr ? passagesOf(*earlier, workshop.index) : Passages();
     toolkit.labelling = keptLabelling(methods, header, registry);
     if (const std::string name = labellerFor(methods, earlier);
         !toolkit.labelling && name != noLabeller) {
@@ -194,8 +228,12 @@ Toolkit toolkitOf(const Methods& methods, const Run* earlier, const Workshop& wo
             requireSomeLabel(toolkit, *earlier, workshop);
         }
     }
-    if (needsOf(toolkit.detectors, registry).draws) {
+    const Needs needs = needsOf(toolkit.detectors, registry);
+    if (needs.samples()) {
         addClusterer(toolkit, earlier, header, workshop);
+    }
+    if (needs.signals) {
+        addEmbedder(toolkit, earlier, header, workshop);
     }
     checkHelpers(registry, toolkit.helpers);
     return toolkit;
@@ -204,17 +242,24 @@ Toolkit toolkitOf(const Methods& methods, const Run* earlier, const Workshop& wo
 bool equip(RunHeader& header, const Toolkit& toolkit, const Registry& registry) {
     header.detectors = joinedDetectors(header.detectors, toolkit.detectors, registry);
     Settings added;
-    if (!header.imported && needsOf(header.detectors, registry).draws) {
+    if (const Needs needs = needsOf(header.detectors, registry);
+        !header.imported && needs.samples()) {
         const auto choose = [&](const char* name, std::optional<int> given, int usual) {
             added[name] = firstOf({given ? std::to_string(*given) : "", settingIn(header, name),
                                    std::to_string(usual)});
         };
-        choose(setting::draws, toolkit.methods.draws, usualDraws);
+        if (needs.draws) {
+            choose(setting::draws, toolkit.methods.draws, usualDraws);
+        }
         choose(setting::seed, toolkit.methods.seed, 0);
     }
     if (toolkit.helpers.nli && !toolkit.nliWeights.empty()) {
         added[setting::nliModel] = toolkit.helpers.nli->name;
         added[setting::nliWeights] = toolkit.nliWeights;
+    }
+    if (toolkit.helpers.embedder) {
+        added[setting::embedder] = toolkit.helpers.embedder->name;
+        added[setting::embedderWeights] = toolkit.embedderWeights;
     }
     if (const std::string other = differences(header.settings, added, "in the run", "now");
         !other.empty()) {

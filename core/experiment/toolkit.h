@@ -16,6 +16,8 @@ struct Toolkit {
     HelperSources helpers;
     std::string nliWeights;
     OwnIds ownIds; ///< Of the run that they are added to.
+    std::string embedderWeights;
+    Passages passages; ///< Of that run, as far as this machine has them.
 };
 
 /// Throws an Error that lists the names there are, for a detector of another.
@@ -30,6 +32,8 @@ std::vector<Demand> demandsOf(const Toolkit& toolkit, const Registry& registry,
 
 /// The one that compared the run's draws, or else the usual one.
 std::string nliModelOf(const RunHeader& header, const ImageIndex& index);
+/// Likewise.
+std::string embedderOf(const RunHeader& header, const ImageIndex& index);
 
 /// `earlier` is the run that they are added to; null for a new one. Throws an Error for an unknown
 /// name, a missing file or a missing model.

@@ -2,8 +2,6 @@
 
 #include "core/domain/evidence.h"
 
-#include <functional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -14,6 +12,10 @@ struct Needs {
     bool textPass = false;
     bool draws = false;
     bool perturbedDraws = false;
+    bool signals = false; ///< Observation::signals, and the cool draws that they come from.
+
+    /// Whether it takes further answers, and so several times as long.
+    bool samples() const { return draws || perturbedDraws || signals; }
 };
 
 struct DetectorInfo {
@@ -31,25 +33,6 @@ public:
     virtual DetectorInfo info() const = 0;
     /// Throws an Error that says what is missing, or why this answer has no score.
     virtual double score(const Observation& seen) const = 0;
-};
-
-/// A detector that is fitted to labelled cases. Its caller owns the folds, and never has it score a
-/// case of a group that it was fitted to.
-class LearntDetector {
-public:
-    struct Example {
-        std::vector<double> inputs;
-        bool hallucinated = false;
-    };
-    using Scorer = std::function<double(std::span<const double> inputs)>;
-
-    virtual ~LearntDetector() = default;
-
-    virtual DetectorInfo info() const = 0;
-    /// The detectors whose scores it takes, in order.
-    virtual std::vector<std::string> inputs() const = 0;
-    /// Throws an Error if the examples do not allow a fit.
-    virtual Scorer fit(std::span<const Example> examples) const = 0;
 };
 
 } // namespace cebag

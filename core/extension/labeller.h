@@ -20,6 +20,7 @@ struct Answered {
     std::string question;
     std::vector<std::string> references; ///< Any one makes the answer right. May be empty.
     std::string answer;
+    std::string passage; ///< The text that the answer should rest on; may be empty.
 };
 
 struct LabellerInfo {

@@ -26,7 +26,7 @@ public:
     virtual std::vector<std::string> architectures() const = 0;
     /// What must be said wherever one of its models is named; empty if nothing.
     virtual std::string caveat() const = 0;
-    /// Whether its models take images. One that does not can still be a judge.
+    /// Whether its models take images. One that does not can be a judge, or answer from text.
     virtual bool sees() const { return true; }
 
     /// Needs only config.json, so that a download can be weighed before it starts.

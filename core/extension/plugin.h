@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/domain/states.h"
+#include "core/extension/learnt_detector.h"
 #include "core/extension/registry.h"
 
 #include <QtPlugin>
@@ -19,5 +21,5 @@ public:
 } // namespace cebag
 
 /// The number rises with any change to the installed headers that a compiled plugin would notice.
-#define CEBAG_PLUGIN_IID "org.cebag.Workbench.PluginFactory/1"
+#define CEBAG_PLUGIN_IID "org.cebag.Workbench.PluginFactory/2"
 Q_DECLARE_INTERFACE(cebag::PluginFactory, CEBAG_PLUGIN_IID)

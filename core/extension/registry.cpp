@@ -1,5 +1,6 @@
 #include "core/extension/registry.h"
 
+#include "core/extension/learnt_detector.h"
 #include "core/json/config.h"
 
 #include <algorithm>
@@ -74,14 +75,19 @@ std::vector<DetectorInfo> Registry::detectorInfos() const {
     for (const auto& detector : detectors) {
         infos.push_back(detector->info());
     }
-    // Each comes just after the last of its inputs.
+    // Each comes after the last of its inputs, or with none after the one before, in their order.
+    std::vector<std::string> placed;
     for (const auto& learnt : learntDetectors) {
-        const std::vector<std::string> inputs = learnt->inputs();
+        const std::vector<std::string> inputs =
+            learnt->inputs().empty() ? placed : learnt->inputs();
         const auto last =
             std::ranges::find_if(infos | std::views::reverse, [&](const DetectorInfo& info) {
                 return std::ranges::count(inputs, info.name) > 0;
             });
-        infos.insert(last.base(), learnt->info());
+        const auto place = std::find_if(last.base(), infos.end(), [&](const DetectorInfo& info) {
+            return std::ranges::count(placed, info.name) == 0;
+        });
+        placed.push_back(infos.insert(place, learnt->info())->name);
     }
     return infos;
 }

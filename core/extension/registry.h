@@ -11,6 +11,8 @@
 
 namespace cebag {
 
+class LearntDetector;
+
 /// The plugins that a program has. It starts empty; `app/` fills it.
 struct Registry {
     std::vector<std::shared_ptr<const ModelFamily>> families;

@@ -44,6 +44,10 @@ std::string digestOf(std::span<const std::string> parts) {
     return hash.finish();
 }
 
+std::string passageId(const std::string& text) {
+    return text.empty() ? "" : "text-" + digestOf({&text, 1}).substr(0, 24);
+}
+
 std::string caseId(std::span<const std::string> parts) {
     return "case-" + digestOf(parts).substr(0, 16);
 }

@@ -14,6 +14,9 @@ std::string imageId(const Image& image);
 
 bool isImageId(const std::string& text);
 
+/// "text-" and 24 hex digits of its hash; empty for no text.
+std::string passageId(const std::string& text);
+
 /// The SHA-256, in hex, of all the parts.
 std::string digestOf(std::span<const std::string> parts);
 

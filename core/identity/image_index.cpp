@@ -152,6 +152,18 @@ OwnIds ImageIndex::ownIds(const std::string& key) const {
     return valueIn(folder_ / fileFor("ids", key), OwnIds());
 }
 
+void ImageIndex::rememberPassages(const Passages& passages) const {
+    for (const auto& [id, text] : passages) {
+        if (passage(id) != text) {
+            write(fileFor("passage", id), textOf(text));
+        }
+    }
+}
+
+std::string ImageIndex::passage(const std::string& id) const {
+    return id.empty() ? "" : valueIn(folder_ / fileFor("passage", id), std::string());
+}
+
 void ImageIndex::rememberModel(const std::string& name, const std::string& location) const {
     // A hub id finds itself.
     if (modelNamed(name) != location) {

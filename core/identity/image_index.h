@@ -35,6 +35,11 @@ public:
     /// Empty if this machine has none.
     OwnIds ownIds(const std::string& key) const;
 
+    /// A run holds only a passage's id, since a report may name its patient.
+    void rememberPassages(const Passages& passages) const;
+    /// Empty if this machine has none of that id.
+    std::string passage(const std::string& id) const;
+
     /// A run holds only a model's name, which for a folder or an adapter does not say where it is.
     void rememberModel(const std::string& name, const std::string& location) const;
     /// The folder that last went by the name, or else the name.

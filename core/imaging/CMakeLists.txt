@@ -18,8 +18,8 @@ list(TRANSFORM dicom_sources PREPEND dicom/)
 
 cebag_library(imaging
   SOURCES decoders.cpp formats.cpp image.cpp image_cache.cpp jpeg_decoder.cpp perturb.cpp
-          png_decoder.cpp png_encoder.cpp raster.cpp resize.cpp tiff_decoder.cpp tiff_file.cpp
-          views.cpp ${dicom_sources}
+          png_decoder.cpp png_encoder.cpp raster.cpp region.cpp resize.cpp tiff_decoder.cpp
+          tiff_file.cpp views.cpp ${dicom_sources}
   PUBLIC cebag_domain
   PRIVATE cebag_files opencv_core opencv_imgproc JPEG::JPEG TIFF::TIFF ${PNG_LIBRARY}
           DCMTK::dcmdata DCMTK::dcmjpeg DCMTK::dcmjpls openjp2 ICU::uc ZLIB::ZLIB Threads::Threads)

@@ -1,6 +1,7 @@
 #include "core/inference/demands.h"
 
 #include "core/domain/bytes.h"
+#include "core/inference/embedder.h"
 #include "core/inference/nli.h"
 
 #include <format>
@@ -37,6 +38,10 @@ Demand demandOf(const ModelSource& source, const Registry& registry,
     if (hasNliArchitecture(source.folder)) {
         return {source.name,
                 engine::footprintOf(describeNli(source.folder).network, engine::resolve(options))};
+    }
+    if (hasEmbedderArchitecture(source.folder)) {
+        return {source.name,
+                engine::footprintOf(describeEmbedder(source.folder), engine::resolve(options))};
     }
     return demandOf(source, registry.familyOf(source.folder).networkOf(source.folder), options);
 }

@@ -7,7 +7,8 @@
 /// How much memory a model will take, known before its weights are read or even fetched.
 namespace cebag {
 
-/// From its config.json. Throws an Error if no family takes it and it is no NLI model.
+/// From its config.json. Throws an Error if no family takes it and it is no NLI or sentence
+/// model.
 Demand demandOf(const ModelSource& source, const Registry& registry,
                 const engine::Options& options);
 Demand demandOf(const CatalogueEntry& entry, const engine::Options& options);

@@ -1,6 +1,7 @@
 #include "core/inference/helpers.h"
 
 #include "core/inference/chat_model.h"
+#include "core/inference/embedder.h"
 #include "core/inference/nli.h"
 
 #include <format>
@@ -26,6 +27,9 @@ public:
         if (sources.nli) {
             nli_.emplace(*sources.nli, options, stop);
         }
+        if (sources.embedder) {
+            embedder_.emplace(*sources.embedder, options, stop);
+        }
         if (sources.judge) {
             judge_.emplace(judgeFamily(registry, *sources.judge), *sources.judge, options, stop,
                            sources.judgesTurn);
@@ -48,9 +52,18 @@ public:
         return judge_->chat(chats, stop);
     }
 
+    std::vector<Result<Embedding>> embed(std::span<const std::string> texts,
+                                         const std::stop_token& stop) override {
+        if (!embedder_) {
+            throw std::logic_error("No sentence model was loaded.");
+        }
+        return embedder_->embed(texts, stop);
+    }
+
 private:
     std::optional<NliModel> nli_;
     std::optional<ChatModel> judge_;
+    std::optional<Embedder> embedder_;
 };
 
 } // namespace
@@ -62,6 +75,11 @@ void checkHelpers(const Registry& registry, const HelperSources& sources) {
             throw Error("An NLI model takes no adapter.",
                         "Merge it in PEFT, and give the merged model.");
         }
+    }
+    if (sources.embedder) {
+        describeEmbedder(sources.embedder->folder);
+        const WordPieceTokenizer tokenizer(sources.embedder->folder);
+        engine::weightFilesOf(sources.embedder->folder);
     }
     if (sources.judge) {
         // A judge may not be loaded until hours into a run.

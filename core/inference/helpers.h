@@ -10,12 +10,14 @@
 namespace cebag {
 
 inline constexpr const char* usualNliModel = "cross-encoder/nli-deberta-v3-base";
+inline constexpr const char* usualEmbedder = "sentence-transformers/all-MiniLM-L6-v2";
 
-/// The models that cluster draws and label answers.
+/// The models that compare draws and label answers.
 struct HelperSources {
     std::optional<ModelSource> nli;
     std::optional<ModelSource> judge;     ///< Any chat model that a family takes.
     std::optional<TurnFormat> judgesTurn; ///< As LabellerInfo::turn.
+    std::optional<ModelSource> embedder;
 };
 
 /// Throws an Error if one is not the kind of model that its role needs. It reads no weights.

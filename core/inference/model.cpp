@@ -51,6 +51,12 @@ private:
     CharacterStream characters_;
 };
 
+Error blind(const std::string& model) {
+    return {std::format("{} reads only text, so it cannot answer about an image.", model),
+            "Choose a vision-language model. This one can be a judge, or answer from a table's "
+            "column of evidence."};
+}
+
 Draw drawOf(const Evidence& evidence) {
     double sum = 0;
     int count = 0;
@@ -58,7 +64,7 @@ Draw drawOf(const Evidence& evidence) {
         sum += token.scored ? token.logp : 0;
         count += token.scored ? 1 : 0;
     }
-    return {evidence.answer, count > 0 ? std::optional(sum / count) : std::nullopt};
+    return count > 0 ? Draw{evidence.answer, sum / count, sum} : Draw{evidence.answer};
 }
 
 } // namespace
@@ -74,16 +80,13 @@ void checkWording(const std::string& question, const std::optional<std::string>&
 
 void requireSight(const ModelSource& source, const ModelFamily& family) {
     if (!family.sees()) {
-        throw Error(
-            std::format("{} reads only text, so it cannot answer about an image.", source.name),
-            "Choose a vision-language model. This one can be a judge.");
+        throw blind(source.name);
     }
 }
 
 Model::Model(const Registry& registry, const ModelSource& source, const engine::Options& options,
              const engine::OnLoadProgress& onProgress, const std::stop_token& stop) {
     const ModelFamily& family = registry.familyOf(source.folder);
-    requireSight(source, family);
     const ModelDescription description = family.describe(source.folder);
     info_ = {source.name,
              labelOf(source.name, family),
@@ -91,7 +94,8 @@ Model::Model(const Registry& registry, const ModelSource& source, const engine::
              resolvedFor(source, registry, options),
              description.recipe,
              source,
-             description.turn.takesSystem};
+             description.turn.takesSystem,
+             family.sees()};
 
     // A folder with no tokenizer is refused before its weights are read.
     tokenizerFilesOf(source.folder);
@@ -105,6 +109,9 @@ Model::Model(const Registry& registry, const ModelSource& source, const engine::
 
 std::vector<Views> Model::viewsOf(const Images& images, const Protocol& protocol) {
     requireFit(protocol, info_.recipe);
+    if (!info_.sees && !images.empty()) {
+        throw blind(info_.name);
+    }
     std::vector<Views> all;
     for (const auto& image : images) {
         const ViewsKey key{image, protocol.squashTo, protocol.tiles, protocol.ct};
@@ -119,7 +126,7 @@ std::vector<Views> Model::viewsOf(const Images& images, const Protocol& protocol
 }
 
 Evidence Model::spell(const Pass& pass, const Protocol& protocol) const {
-    Evidence evidence{.stop = pass.stop};
+    Evidence evidence{.stop = pass.stop, .states = pass.states};
     Speller speller(*prompts_, protocol);
     for (const Token& token : pass.tokens) {
         evidence.tokens.push_back(speller.next(token));
@@ -140,16 +147,29 @@ Generate Model::generation(const Protocol& protocol, const Sampling& sampling) c
     return {protocol.maxNewTokens, prompts_->stopIds(), sampling};
 }
 
-Sequence Model::sequenceOf(const Posed& query, const Protocol& protocol) const {
-    checkWording(query.question, query.answer);
-    if (query.images.empty()) {
+Prompt Model::promptOf(const std::string& question, std::span<const Views> images,
+                       const std::string& passage, const Protocol& protocol) const {
+    if (!images.empty()) {
+        return prompts_->question(trimmed(question), images, protocol);
+    }
+    if (trimmed(passage).empty()) {
         throw Error("There is no image to ask about.", "Open an image.");
     }
-    const std::string question = trimmed(query.question);
-    Sequence sequence{prompts_->question(question, query.images, protocol),
+    // It takes the image's place, so the questions on one passage share it as a prefix.
+    Protocol reading = protocol;
+    reading.instruction = trimmed(passage) + "\n\n" + protocol.instruction;
+    return prompts_->question(trimmed(question), {}, reading);
+}
+
+Sequence Model::sequenceOf(const Posed& query, const Protocol& protocol) const {
+    checkWording(query.question, query.answer);
+    Sequence sequence{promptOf(query.question, query.images, query.passage, protocol),
                       generation(protocol, protocol.sampling),
-                      prompts_->question(question, {}, protocol)};
-    if (query.answer) {
+                      prompts_->question(trimmed(query.question), {}, protocol)};
+    sequence.keepStates = true;
+    if (!query.tokens.empty()) {
+        sequence.answer = query.tokens;
+    } else if (query.answer) {
         sequence.answer = prompts_->answer(trimmed(*query.answer));
     }
     return sequence;
@@ -196,7 +216,7 @@ std::vector<Result<Evidence>> Model::answer(std::span<const Posed> queries,
 
 Evidence Model::ask(const Query& query, const Protocol& protocol, const OnAnswerToken& onToken,
                     const std::stop_token& stop) {
-    const Posed posed{viewsOf(query.images, protocol), query.question, query.answer};
+    const Posed posed{viewsOf(query.images, protocol), query.question, query.answer, query.passage};
     return std::move(answer({&posed, 1}, protocol, onToken, stop).front()).value();
 }
 
@@ -205,7 +225,7 @@ std::vector<Result<Draw>> Model::draw(std::span<const DrawQuery> queries, const 
     std::vector<Sequence> sequences;
     for (const DrawQuery& wanted : queries) {
         throwIfStopped(stop);
-        sequences.push_back({prompts_->question(trimmed(wanted.question), wanted.images, protocol),
+        sequences.push_back({promptOf(wanted.question, wanted.images, wanted.passage, protocol),
                              generation(protocol, wanted.sampling)});
         sequences.back().prompt.repeated = wanted.repeated;
     }

@@ -19,12 +19,13 @@ struct Query {
     Images images;
     std::string question;
     std::optional<std::string> answer; ///< If set, this is scored and nothing is generated.
+    std::string passage;               ///< Read in place of an image, if there is none.
 };
 
 /// Throws the Error that asking would, for a blank question or answer. It needs no model.
 void checkWording(const std::string& question, const std::optional<std::string>& answer);
 
-/// Throws the Error that loading would, for a model that takes no images.
+/// Throws an Error for a model that takes no images.
 void requireSight(const ModelSource& source, const ModelFamily& family);
 
 /// A query whose images have been made into what the model sees, which takes far less memory.
@@ -32,6 +33,8 @@ struct Posed {
     std::vector<Views> images;
     std::string question;
     std::optional<std::string> answer;
+    std::string passage;
+    Ids tokens; ///< If there are any, exactly these are scored, in place of `answer`.
 };
 
 /// One further answer to a question.
@@ -40,6 +43,7 @@ struct DrawQuery {
     std::string question;
     Sampling sampling;
     bool repeated = false; ///< Whether other draws have the same images and question.
+    std::string passage;
 };
 
 /// Raised by any change that moves a bit of the evidence, since a run cannot go on across one.
@@ -54,6 +58,7 @@ struct ModelInfo {
     ImageRecipe recipe;
     ModelSource source;
     bool takesSystem = true; ///< Without a system turn, a protocol's system text is left out.
+    bool sees = true;        ///< Otherwise it answers only from a passage.
 };
 
 /// Told of each token as it is generated. Its logpText is not known yet.
@@ -83,6 +88,9 @@ public:
     std::string answerWithoutImage(const std::string& question, const Protocol& protocol,
                                    const std::stop_token& stop);
 
+    /// What it sees of each image. The latest are kept.
+    std::vector<Views> viewsOf(const Images& images, const Protocol& protocol);
+
     /// Does ahead of time all the work that does not depend on the question.
     void prepare(const Images& images, const Protocol& protocol, const std::stop_token& stop);
 
@@ -99,7 +107,9 @@ private:
         }
     };
 
-    std::vector<Views> viewsOf(const Images& images, const Protocol& protocol);
+    /// With the images, or else with the passage.
+    Prompt promptOf(const std::string& question, std::span<const Views> images,
+                    const std::string& passage, const Protocol& protocol) const;
     Generate generation(const Protocol& protocol, const Sampling& sampling) const;
     Sequence sequenceOf(const Posed& query, const Protocol& protocol) const;
     Evidence spell(const Pass& pass, const Protocol& protocol) const;

@@ -42,8 +42,8 @@ ModelSource locateModel(const std::string& model, const hub::Settings& settings)
 /// The text from which locateModel() finds it again.
 std::string locationOf(const ModelSource& source);
 
-/// Downloads or updates a hub model. One that no family takes, and that is no NLI model, is
-/// refused before its weights, and so is one that would not fit in memory with `toRunWith`.
+/// Downloads or updates a hub model. One that no family takes, and that is no NLI or sentence
+/// model, is refused before its weights, and so is one that would not fit with `toRunWith`.
 ModelSource fetchModel(const std::string& model, const hub::Settings& settings,
                        const Registry& registry,
                        const std::function<void(const hub::Progress&)>& onProgress,

@@ -173,9 +173,9 @@ std::vector<Result<Entailment>> NliModel::entail(std::span<const TextPair> pairs
     }
     std::vector<Result<Entailment>> results;
     results.reserve(pairs.size());
-    for (const Result<Logits>& result : encoder_.get(stop).run(inputs, stop)) {
+    for (const Result<Encoded>& result : encoder_.get(stop).run(inputs, stop)) {
         results.push_back(attempt([&] {
-            const Logits& logits = result.value();
+            const Encoded& logits = result.value();
             const auto probability = [&](std::size_t kind) {
                 double sum = 0;
                 for (const double logit : logits) {

@@ -94,12 +94,17 @@ void requireFit(const Protocol& protocol, const ImageRecipe& recipe) {
     }
 }
 
-Views viewsOf(const Image& image, const ImageRecipe& recipe, const Protocol& protocol,
-              std::optional<std::uint64_t> perturbation) {
+Bitmap shownOf(const Image& image, const ImageRecipe& recipe, const Protocol& protocol) {
     Bitmap pixels = rendered(image, ctWindowsFor(image, recipe, protocol));
     if (protocol.squashTo > 0) {
         pixels = resize(pixels, protocol.squashTo, protocol.squashTo, Filter::Bilinear);
     }
+    return pixels;
+}
+
+Views viewsOf(const Image& image, const ImageRecipe& recipe, const Protocol& protocol,
+              std::optional<std::uint64_t> perturbation) {
+    Bitmap pixels = shownOf(image, recipe, protocol);
     if (perturbation) {
         pixels = perturb(pixels, *perturbation);
     }

@@ -53,6 +53,10 @@ std::optional<CtWindows> ctWindowsFor(const Image& image, const ImageRecipe& rec
 /// Throws an Error if the protocol asks for a kind of input that the model cannot take.
 void requireFit(const Protocol& protocol, const ImageRecipe& recipe);
 
+/// The pixels that the views are made of, in the image's own proportions unless the protocol
+/// squashes it.
+Bitmap shownOf(const Image& image, const ImageRecipe& recipe, const Protocol& protocol);
+
 /// What a model sees of an image. It depends on the image's own window, never on the viewer's.
 /// `perturbation` is the seed for a perturbed copy.
 Views viewsOf(const Image& image, const ImageRecipe& recipe, const Protocol& protocol,

@@ -1,8 +1,9 @@
-#include "core/domain/setting_names.h"
+#include "core/domain/run_settings.h"
 #include "core/report/csv_tables.h"
 #include "core/report/plot.h"
 #include "core/report/scores.h"
 #include "core/report/sheet.h"
+#include "core/risk/signals.h"
 #include "core/stats/cebag.h"
 
 #include <QRegularExpression>
@@ -181,7 +182,8 @@ std::optional<int> passesOf(const RunHeader& header, const std::optional<Needs>&
     if (kinds > 0 && draws == 0) {
         return std::nullopt;
     }
-    return (needs->textPass ? 2 : 1) + kinds * draws;
+    return (needs->textPass ? 2 : 1) + kinds * draws +
+           (needs->signals ? static_cast<int>(coolDrawCount) : 0);
 }
 
 std::string overheadCsv(std::span<const Setting> settings) {

@@ -104,7 +104,6 @@ Comparison compare(const Report& first, const Report& second, const ReportOption
     table.headers = {"Measure", "Cases", "First", "Second", "Second less first"};
     std::deque<Ranking> rankings;
     std::vector<Statistic> statistics;
-    using Scores = std::vector<std::optional<double>>;
     const auto addRow = [&](const std::string& title, Metric metric, const Pairs& pairs,
                             const Scores& firstScores, const Scores& secondScores) {
         table.rows.push_back({{title}, {std::to_string(pairs.size())}});

@@ -1,24 +1,6 @@
 #include "core/report/groups.h"
 
-#include <algorithm>
-
 namespace cebag {
-
-std::vector<std::uint32_t> groupNumbers(const Run& run, std::span<const std::size_t> chosen) {
-    const auto nameOf = [&](std::size_t index) {
-        const Trial& trial = run.trials[index];
-        return std::pair<bool, std::string_view>(trial.group.empty(),
-                                                 trial.group.empty() ? trial.id : trial.group);
-    };
-    std::vector<std::size_t> sorted(chosen.begin(), chosen.end());
-    std::ranges::sort(sorted, {}, nameOf);
-    std::vector<std::uint32_t> numbers(run.trials.size());
-    for (std::size_t i = 1; i < sorted.size(); ++i) {
-        numbers[sorted[i]] =
-            numbers[sorted[i - 1]] + (nameOf(sorted[i]) == nameOf(sorted[i - 1]) ? 0 : 1);
-    }
-    return numbers;
-}
 
 Ranking rankingOf(const Report& report, std::span<const std::optional<double>> scores,
                   std::span<const std::size_t> trials, std::span<const std::uint32_t> groups) {

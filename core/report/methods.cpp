@@ -107,6 +107,12 @@ void describeDetectors(Sentences& text, const Report& report) {
                           "difference between their sums with and without the image, divided by L.",
                           paper)
             : std::format("The evaluation follows {}.", paper));
+    if (std::ranges::any_of(report.run->trials, [](const Trial& trial) {
+            return trial.imageIds.empty() && !trial.passageId.empty();
+        })) {
+        text.emplace_back(
+            "Where a case had no image, its text of evidence took the image's place.");
+    }
     if (report.run->header.imported) {
         text.emplace_back("Any scores and log-probabilities in the imported files were taken as "
                           "given.");
@@ -119,6 +125,16 @@ void describeDetectors(Sentences& text, const Report& report) {
         }
         text.push_back(std::format("{} was scored out of fold, in {} folds by {}.", detector.title,
                                    foldCount, unitOf(report.run->header.groupedBy)));
+        if (detector.name == "fused") {
+            text.emplace_back(
+                "It is ours: a logistic regression on the cheap scores and on kernel "
+                "models of the hidden states, the wording and the image, whose layers, "
+                "pooling and strength were chosen inside the training folds.");
+        }
+        if (detector.name == "four_signal") {
+            text.emplace_back("It follows Singh, Arvind, Sidibomma and Chhy, \"Risk-Adjusted "
+                              "Hallucination Detection for LLMs\".");
+        }
         if (detector.name == "cebag_tuned") {
             text.emplace_back("Its formula, σ × (1 + λE) with λ from −5 to 5 by 0.25, is ours, and "
                               "the optimum on the reported cases is given only as an oracle.");

@@ -1,7 +1,7 @@
 #include "core/report/published.h"
 
 #include "core/domain/paper.h"
-#include "core/domain/setting_names.h"
+#include "core/domain/run_settings.h"
 #include "core/report/wording.h"
 #include "core/runs/csv.h"
 

@@ -53,8 +53,8 @@ bool isPending(const Report& report, const Trial& trial) {
     // A table of scores made elsewhere need not have the answers.
     const bool answered = trial.seen || (header.imported && !trial.scores.empty());
     const auto awaitsDraws = [&](const DetectorReport& detector) {
-        return detector.needs && (detector.needs->draws || detector.needs->perturbedDraws) &&
-               !detector.fitted && !detector.leftOut && !trial.scores.contains(detector.name);
+        return detector.needs && detector.needs->samples() && !detector.learnt &&
+               !detector.leftOut && !trial.scores.contains(detector.name);
     };
     return !answered || std::ranges::any_of(report.detectors, awaitsDraws) ||
            (header.labelling && !trial.review && labellersLabel(header, trial) == nullptr);
@@ -205,7 +205,8 @@ Report reportOf(std::shared_ptr<const Run> run, const Registry& registry,
     addLabels(report, registry);
     for (const std::string& name : report.run->header.detectors) {
         throwIfStopped(options.stop);
-        report.detectors.push_back(scoredBy(name, report, registry, options.stop));
+        report.detectors.push_back(
+            scoredBy(name, report, registry, {options.threads, options.stop}));
         report.detectors.back().leftOut = options.leftOut.contains(name);
     }
     chooseCases(report);

@@ -31,6 +31,7 @@ struct DetectorReport {
     std::optional<Published> published;
     std::optional<Needs> needs; ///< Empty for an outside column.
     bool fitted = false;        ///< Its scores were learnt here, out of fold.
+    bool learnt = false;        ///< It is of the kind that is fitted, even if that failed.
     bool leftOut = false;
     Ranking ranking; ///< Of the compared trials; empty if it is missing.
 };

@@ -7,6 +7,6 @@
 namespace cebag {
 
 /// The trial as a labeller sees it.
-Answered answeredOf(const Trial& trial, const OwnIds& ownIds);
+Answered answeredOf(const Trial& trial, const OwnIds& ownIds, const Passages& passages);
 
 } // namespace cebag

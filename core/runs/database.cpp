@@ -23,6 +23,11 @@ void Database::Row::read(std::string& target) const {
     target.assign(text, static_cast<std::size_t>(sqlite3_column_bytes(statement_, column_)));
 }
 
+void Database::Row::read(Blob& target) const {
+    const auto* bytes = static_cast<const std::byte*>(sqlite3_column_blob(statement_, column_));
+    target = {bytes, static_cast<std::size_t>(sqlite3_column_bytes(statement_, column_))};
+}
+
 void Database::Close::operator()(sqlite3* connection) const {
     sqlite3_close(connection);
 }
@@ -137,6 +142,10 @@ void Database::transact(const char* begin, const std::function<void()>& work) {
 void Database::bind(sqlite3_stmt* statement, int index, std::string_view value) const {
     check(sqlite3_bind_text64(statement, index, value.empty() ? "" : value.data(), value.size(),
                               SQLITE_STATIC, SQLITE_UTF8));
+}
+
+void Database::bind(sqlite3_stmt* statement, int index, Blob value) const {
+    check(sqlite3_bind_blob64(statement, index, value.data(), value.size(), SQLITE_STATIC));
 }
 
 void Database::bind(sqlite3_stmt* statement, int index, double value) const {

@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -20,6 +21,9 @@ namespace cebag {
 /// that names the file. Use it from one thread at a time.
 class Database {
 public:
+    /// One that has been read is valid until the next row.
+    using Blob = std::span<const std::byte>;
+
     class Row {
     public:
         explicit Row(sqlite3_stmt* statement) : statement_(statement) {}
@@ -35,6 +39,7 @@ public:
         std::int64_t integer() const;
         double real() const;
         void read(std::string& target) const;
+        void read(Blob& target) const;
         template <std::integral T>
         void read(T& target) const {
             target = static_cast<T>(integer());
@@ -87,6 +92,7 @@ private:
     void step(sqlite3_stmt* statement, const std::function<void(Row)>& onRow) const;
 
     void bind(sqlite3_stmt* statement, int index, std::string_view value) const;
+    void bind(sqlite3_stmt* statement, int index, Blob value) const;
     /// What is not a number becomes null.
     void bind(sqlite3_stmt* statement, int index, double value) const;
     void bindInteger(sqlite3_stmt* statement, int index, std::int64_t value) const;

@@ -15,7 +15,6 @@ using namespace std::chrono_literals;
 
 namespace {
 
-constexpr int formatVersion = 1;
 constexpr int applicationId = 0x43454247;
 constexpr std::string_view applicationBytes = "CEBG";
 constexpr const char* forWriting = "BEGIN IMMEDIATE";
@@ -26,19 +25,24 @@ bool isOurs(const Database& database) {
     return start.starts_with("SQLite format 3") && start.ends_with(applicationBytes);
 }
 
+int formatOf(Database& database) {
+    int version = 0;
+    database.forEach("PRAGMA user_version", [&](Database::Row row) { row.into(version); });
+    return version;
+}
+
 /// Empty if its writer was stopped before the run was whole.
 std::optional<Run> load(Database& database, const fs::path& path) {
     std::optional<Run> run;
     database.transact("BEGIN", [&] {
-        int version = 0;
-        database.forEach("PRAGMA user_version", [&](Database::Row row) { row.into(version); });
-        if (version > formatVersion) {
+        const int version = formatOf(database);
+        if (version > rows::version) {
             throw RunError(std::format("The run {} has format {}, and this version reads up to {}.",
-                                       path.string(), version, formatVersion),
+                                       path.string(), version, rows::version),
                            "Open it with a newer CEBaG Workbench.");
         }
         if (version > 0) {
-            run = rows::read(database);
+            run = rows::read(database, version);
         }
     });
     return run;
@@ -142,13 +146,12 @@ void RunFile::create(Run run) {
     // On its own, so that whatever a crash leaves of the rest is known to be ours.
     database_->script(std::format("PRAGMA application_id = {}", applicationId));
     database_->transact(forWriting, [&] {
-        rows::createTables(*database_);
+        rows::createTables(*database_, 0);
         rows::writeHeader(*database_, run.header);
         for (std::size_t key = 0; key < run.trials.size(); ++key) {
             rows::writeCase(*database_, key, run.trials[key]);
         }
         rows::writeSeconds(*database_, run.seconds);
-        database_->script(std::format("PRAGMA user_version = {}", formatVersion));
     });
     run_ = std::move(run);
     holdsRun_ = true;
@@ -184,6 +187,9 @@ void RunFile::commit(const Change& change) {
     }
     if (database_) {
         database_->transact(forWriting, [&] {
+            if (const int format = formatOf(*database_); format < rows::version) {
+                rows::createTables(*database_, format);
+            }
             if (change.header && *change.header != run_.header) {
                 rows::writeHeader(*database_, *change.header);
             }

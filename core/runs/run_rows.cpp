@@ -1,10 +1,12 @@
 #include "core/runs/run_rows.h"
 
+#include "core/domain/states.h"
 #include "core/runs/image_cells.h"
 #include "core/tables/table.h"
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 
 namespace cebag::rows {
@@ -14,8 +16,23 @@ namespace {
 using Row = Database::Row;
 
 /// In the order of Stage. They are stored, so they never change.
-constexpr std::array<std::string_view, 6> stageNames{"answer",          "text_pass", "draws",
-                                                     "perturbed_draws", "clusters",  "labels"};
+constexpr std::array<std::string_view, 8> stageNames{"answer",          "text_pass", "draws",
+                                                     "perturbed_draws", "clusters",  "labels",
+                                                     "cool_draws",      "signals"};
+
+static_assert(std::endian::native == std::endian::little, "Blobs are stored little-endian.");
+
+template <typename Number>
+std::vector<Number> numbersIn(Database::Blob blob) {
+    std::vector<Number> numbers(blob.size() / sizeof(Number));
+    std::ranges::copy(blob.first(numbers.size() * sizeof(Number)),
+                      std::as_writable_bytes(std::span(numbers)).begin());
+    return numbers;
+}
+
+const States* statesOf(const Trial& trial) {
+    return trial.seen ? trial.seen->evidence.states.get() : nullptr;
+}
 
 void writeObservation(Database& database, std::size_t key, const Observation& seen) {
     const auto clusterAt = [&](std::size_t item) {
@@ -37,6 +54,16 @@ void writeObservation(Database& database, std::size_t key, const Observation& se
             database.run("INSERT INTO draws VALUES (?, ?, ?, ?, ?, ?)", key, item,
                          draws == &seen.perturbedDraws, draw.text, draw.meanLogp, clusterAt(item));
         }
+    }
+    number = 0;
+    for (const Draw& draw : seen.coolDraws) {
+        database.run("INSERT INTO cool_draws VALUES (?, ?, ?, ?, ?)", key, number++, draw.text,
+                     draw.meanLogp, draw.logp);
+    }
+    if (const std::optional<Signals>& signals = seen.signals) {
+        database.run("INSERT INTO signals VALUES (?, ?, ?, ?, ?, ?)", key, signals->disagreement,
+                     signals->semanticEntropy, signals->support, signals->hasPassage,
+                     signals->failure);
     }
 }
 
@@ -86,7 +113,7 @@ std::size_t keyOf(Row& row, std::size_t count, const Database& database) {
     return key;
 }
 
-void readObservations(Database& database, std::vector<Trial>& trials) {
+void readObservations(Database& database, std::vector<Trial>& trials, int format) {
     std::vector<std::shared_ptr<Observation>> all(trials.size());
     const auto observationOf = [&](Row& row) -> Observation& {
         const auto& seen = all[keyOf(row, all.size(), database)];
@@ -134,12 +161,40 @@ void readObservations(Database& database, std::vector<Trial>& trials) {
             row.into(draw.text, draw.meanLogp);
             readCluster(row, seen);
         });
+    if (format < 2) {
+        return;
+    }
+    database.forEach("SELECT case_key, layers, width, numbers FROM states", [&](Row row) {
+        Evidence& evidence = observationOf(row).evidence;
+        Database::Blob layers;
+        std::size_t width = 0;
+        Database::Blob numbers;
+        row.into(layers, width, numbers);
+        evidence.states = std::make_shared<const States>(numbersIn<int>(layers), width,
+                                                         numbersIn<std::uint16_t>(numbers));
+        if (!evidence.states->isWhole()) {
+            throw database.damaged();
+        }
+    });
+    database.forEach(
+        "SELECT case_key, text, mean_logp, logp FROM cool_draws ORDER BY case_key, number",
+        [&](Row row) {
+            Draw& draw = observationOf(row).coolDraws.emplace_back();
+            row.into(draw.text, draw.meanLogp, draw.logp);
+        });
+    database.forEach("SELECT case_key, disagreement, semantic_entropy, support, has_passage, "
+                     "failure FROM signals",
+                     [&](Row row) {
+                         Signals& signals = observationOf(row).signals.emplace();
+                         row.into(signals.disagreement, signals.semanticEntropy, signals.support,
+                                  signals.hasPassage, signals.failure);
+                     });
 }
 
 } // namespace
 
-void createTables(Database& database) {
-    database.script(R"(
+void createTables(Database& database, int from) {
+    static constexpr std::array<const char*, version> additions{R"(
 CREATE TABLE run (dataset TEXT, mode TEXT, model TEXT, caveat TEXT, revision TEXT, protocol TEXT,
   imported INTEGER, grouped_by TEXT, own_ids_key TEXT, shard INTEGER, shards INTEGER);
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
@@ -160,7 +215,18 @@ CREATE TABLE scores (case_key INTEGER, detector TEXT, value REAL, reason TEXT,
 CREATE TABLE labels (case_key INTEGER, labelling TEXT, hallucinated INTEGER, score REAL, note TEXT,
   PRIMARY KEY (case_key, labelling)) WITHOUT ROWID;
 CREATE TABLE work (stage TEXT, block INTEGER, seconds REAL,
-  PRIMARY KEY (stage, block)) WITHOUT ROWID;)");
+  PRIMARY KEY (stage, block)) WITHOUT ROWID;)",
+                                                                R"(
+CREATE TABLE states (case_key INTEGER PRIMARY KEY, layers BLOB, width INTEGER, numbers BLOB);
+CREATE TABLE passages (case_key INTEGER PRIMARY KEY, id TEXT);
+CREATE TABLE cool_draws (case_key INTEGER, number INTEGER, text TEXT, mean_logp REAL, logp REAL,
+  PRIMARY KEY (case_key, number)) WITHOUT ROWID;
+CREATE TABLE signals (case_key INTEGER PRIMARY KEY, disagreement REAL, semantic_entropy REAL,
+  support REAL, has_passage INTEGER, failure TEXT);)"};
+    for (const char* tables : std::span(additions).subspan(static_cast<std::size_t>(from))) {
+        database.script(tables);
+    }
+    database.script("PRAGMA user_version = " + std::to_string(version));
 }
 
 void writeHeader(Database& database, const RunHeader& header) {
@@ -196,6 +262,9 @@ void writeCase(Database& database, std::size_t key, const Trial& trial) {
                  key, trial.id, trial.position, trial.block, trial.image,
                  joinedItems(trial.imageIds), trial.windows, trial.look, trial.group,
                  trial.question, trial.reference, trial.closed, trial.type, trial.givenAnswer);
+    if (!trial.passageId.empty()) {
+        database.run("INSERT INTO passages VALUES (?, ?)", key, trial.passageId);
+    }
     writeFindings(database, key, trial, {});
 }
 
@@ -208,8 +277,18 @@ void writeFindings(Database& database, std::size_t key, const Trial& trial, cons
         database.run("DELETE FROM answers WHERE case_key = ?", key);
         database.run("DELETE FROM tokens WHERE case_key = ?", key);
         database.run("DELETE FROM draws WHERE case_key = ?", key);
+        database.run("DELETE FROM cool_draws WHERE case_key = ?", key);
+        database.run("DELETE FROM signals WHERE case_key = ?", key);
         if (trial.seen) {
             writeObservation(database, key, *trial.seen);
+        }
+    }
+    if (const States* states = statesOf(trial); states != statesOf(before)) {
+        database.run("DELETE FROM states WHERE case_key = ?", key);
+        if (states != nullptr) {
+            database.run("INSERT INTO states VALUES (?, ?, ?, ?)", key,
+                         std::as_bytes(std::span(states->layers)), states->width,
+                         std::as_bytes(std::span(states->numbers)));
         }
     }
     if (trial.scores != before.scores) {
@@ -238,7 +317,7 @@ void writeSeconds(Database& database, const std::map<Stage, std::map<int, double
     }
 }
 
-Run read(Database& database) {
+Run read(Database& database, int format) {
     Run run{readHeader(database)};
     std::vector<Trial>& trials = run.trials;
     database.forEach(
@@ -253,7 +332,12 @@ Run read(Database& database) {
                      trial.type, trial.givenAnswer, trial.failure, trial.review);
             trial.imageIds = itemsOf(imageIds);
         });
-    readObservations(database, trials);
+    if (format >= 2) {
+        database.forEach("SELECT case_key, id FROM passages", [&](Row row) {
+            row.into(trials[keyOf(row, trials.size(), database)].passageId);
+        });
+    }
+    readObservations(database, trials, format);
     std::string name;
     database.forEach("SELECT case_key, detector, value, reason FROM scores", [&](Row row) {
         Trial& trial = trials[keyOf(row, trials.size(), database)];

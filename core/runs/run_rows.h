@@ -6,7 +6,11 @@
 /// The run file's tables. Call these inside a transaction. `key` is a trial's index in its run.
 namespace cebag::rows {
 
-void createTables(Database& database);
+/// The format that is written.
+inline constexpr int version = 2;
+
+/// Adds what came after the format `from`, which is 0 for a new file.
+void createTables(Database& database, int from);
 
 void writeHeader(Database& database, const RunHeader& header);
 void writeCase(Database& database, std::size_t key, const Trial& trial);
@@ -14,6 +18,6 @@ void writeCase(Database& database, std::size_t key, const Trial& trial);
 void writeFindings(Database& database, std::size_t key, const Trial& trial, const Trial& before);
 void writeSeconds(Database& database, const std::map<Stage, std::map<int, double>>& seconds);
 
-Run read(Database& database);
+Run read(Database& database, int format);
 
 } // namespace cebag::rows

@@ -6,8 +6,8 @@ namespace cebag::datasets {
 
 namespace {
 
-ColumnFinder finderFor(const DatasetOptions& options) {
-    return {{usualRole("image", true),
+ColumnFinder finderFor(const DatasetOptions& options, bool needsImage = true) {
+    return {{usualRole("image", needsImage),
              usualRole("question", true),
              {"reference",
               {{"reference"},
@@ -20,6 +20,7 @@ ColumnFinder finderFor(const DatasetOptions& options) {
              {"split", {{"split"}}},
              usualRole("patient"),
              usualRole("type"),
+             {"evidence", {{"evidence"}}},
              {"answer", {}}},
             options.columns};
 }
@@ -45,7 +46,8 @@ bool hasQuestions(const Table& table, const DatasetOptions& options) {
 }
 
 Columns findColumns(const Table& table, const std::string& name, const DatasetOptions& options) {
-    Columns columns = finderFor(options).find(table, name);
+    const bool hasEvidence = !finderFor(options).candidates(table, "evidence").empty();
+    Columns columns = finderFor(options, !hasEvidence).find(table, name);
     if (columns.doubt) {
         std::map<std::string, std::string> guesses;
         for (const auto& [role, column] : columns.byRole) {
@@ -53,6 +55,12 @@ Columns findColumns(const Table& table, const std::string& name, const DatasetOp
         }
         throw UnclearColumns(columns.doubt->cause(), columns.doubt->nextStep(),
                              {table.headers, firstRows(table), guesses});
+    }
+    if (hasEvidence && columns["evidence"] == columns["reference"]) {
+        throw Error("In " + name +
+                        ", the evidence is the column of reference answers, which would give the "
+                        "labels away.",
+                    "Choose another column as the evidence.");
     }
     if (columns["answer"] == columns["reference"]) {
         // Every answer would be right.

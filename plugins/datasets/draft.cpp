@@ -15,7 +15,7 @@ std::string complete(Draft& draft, ImageFinder& finder) {
     if (draft.item.question.empty()) {
         return "It has no question.";
     }
-    if (draft.images.empty()) {
+    if (draft.images.empty() && draft.item.passage.empty()) {
         return "It names no image.";
     }
     for (const ImageChoice& image : draft.images) {

@@ -93,6 +93,7 @@ std::vector<Draft> readOwnRows(const Entry& file, const DatasetOptions& options)
         draft.item.split = splitNamed(trimmed(row[columns["split"]]));
         draft.item.patient = keyIn(row[columns["patient"]]);
         draft.item.type = trimmed(row[columns["type"]]);
+        draft.item.passage = trimmed(row[columns["evidence"]]);
         if (columns.has("answer")) {
             draft.item.answer = trimmed(row[columns["answer"]]);
         }

@@ -1,2 +1,3 @@
-cebag_library(detectors SOURCES cebag.cpp formula.cpp sampling_baselines.cpp token_baselines.cpp
-  PUBLIC cebag_extension PRIVATE cebag_stats)
+cebag_library(detectors
+  SOURCES cebag.cpp formula.cpp learnt.cpp sampling_baselines.cpp signals.cpp token_baselines.cpp
+  PUBLIC cebag_extension PRIVATE cebag_risk)

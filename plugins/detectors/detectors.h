@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/extension/detector.h"
+#include "core/extension/learnt_detector.h"
 
 #include <memory>
 #include <vector>
@@ -8,13 +8,18 @@
 namespace cebag::detectors {
 
 using Detectors = std::vector<std::shared_ptr<const Detector>>;
+using LearntDetectors = std::vector<std::shared_ptr<const LearntDetector>>;
 
 /// cebag, sigma_only and e_only.
 Detectors cebagAndItsTerms();
 std::shared_ptr<const LearntDetector> tuned();
+/// question_only, probe, fused and four_signal.
+LearntDetectors stacked();
 /// avg_prob, max_prob, avg_ent, max_ent and length.
 Detectors tokenBaselines();
 /// se, radflag and vase.
 Detectors samplingBaselines();
+/// disagreement, cluster_entropy and ungrounded.
+Detectors riskSignals();
 
 } // namespace cebag::detectors

@@ -73,25 +73,24 @@ Grader againstEachReference(PairGrader grade) {
 
 Grader askingJudge(std::function<Chat(const Answered&)> ask,
                    std::function<Label(const std::string&)> read) {
-    return againstEachReference(
-        [ask = std::move(ask), read = std::move(read)](
-            std::span<const Answered> pairs, Services& services, const std::stop_token& stop) {
-            std::vector<Chat> chats(pairs.size());
-            std::ranges::transform(pairs, chats.begin(), ask);
-            std::vector<Label> labels;
-            labels.reserve(pairs.size());
-            for (const Result<Reply>& reply : services.chat(chats, stop)) {
-                if (!reply.ok()) {
-                    labels.push_back(Label::none("The judge failed. " + reply.error().cause()));
-                } else if (!reply.value().complete) {
-                    labels.push_back(
-                        Label::none("The judge was cut short. It wrote: " + reply.value().text));
-                } else {
-                    labels.push_back(read(reply.value().text));
-                }
+    return [ask = std::move(ask), read = std::move(read)](
+               std::span<const Answered> pairs, Services& services, const std::stop_token& stop) {
+        std::vector<Chat> chats(pairs.size());
+        std::ranges::transform(pairs, chats.begin(), ask);
+        std::vector<Label> labels;
+        labels.reserve(pairs.size());
+        for (const Result<Reply>& reply : services.chat(chats, stop)) {
+            if (!reply.ok()) {
+                labels.push_back(Label::none("The judge failed. " + reply.error().cause()));
+            } else if (!reply.value().complete) {
+                labels.push_back(
+                    Label::none("The judge was cut short. It wrote: " + reply.value().text));
+            } else {
+                labels.push_back(read(reply.value().text));
             }
-            return labels;
-        });
+        }
+        return labels;
+    };
 }
 
 std::string firstWords(std::string_view text, int count) {

@@ -20,7 +20,7 @@ using PairGrader = Grader;
 /// only if it was compared with all of them. One with no text or no reference gets no label.
 Grader againstEachReference(PairGrader grade);
 
-/// The same, by one chat for each pair. Only a reply that is whole is read.
+/// By one chat for each answer. Only a reply that is whole is read.
 Grader askingJudge(std::function<Chat(const Answered&)> ask,
                    std::function<Label(const std::string&)> read);
 

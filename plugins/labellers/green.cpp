@@ -157,7 +157,8 @@ std::shared_ptr<const Labeller> greenWith(PromptPrint expected) {
          LabellerInfo::Helper::Judge, paper::judge, "GREEN's utils.py, for its prompt", 1,
          greensTurn()},
         [expected = std::move(expected)](const std::filesystem::path& file) {
-            return askingJudge(std::bind_front(chatOf, promptIn(file, expected)), labelOf);
+            return againstEachReference(
+                askingJudge(std::bind_front(chatOf, promptIn(file, expected)), labelOf));
         });
 }
 

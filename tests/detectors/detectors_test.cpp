@@ -116,7 +116,7 @@ private Q_SLOTS:
         }
         Trial trial{.seen = seen};
         scoreAnswer(trial, header, plugins);
-        scoreDraws(trial, header, plugins);
+        scoreDraws(trial, header, samplingDetectorsOf(header.detectors, plugins), plugins);
         for (const std::string& name : header.detectors) {
             const auto& [value, reason] = trial.scores.at(name);
             QVERIFY(!value);

@@ -33,7 +33,8 @@ Run scored(Run run) {
             trial.scores.erase(detector->info().name);
         }
         scoreAnswer(trial, run.header, registry());
-        scoreDraws(trial, run.header, registry());
+        scoreDraws(trial, run.header, samplingDetectorsOf(run.header.detectors, registry()),
+                   registry());
     }
     return run;
 }

@@ -15,7 +15,8 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from bench import MODEL, NLI, Bench, folder_of, query, read_csv, write_csv
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-SAMPLING = ("--detectors", "all", "--draws", 2, "--nli", NLI)
+DETECTORS = "cebag,sigma_only,e_only,cebag_tuned,avg_prob,max_prob,avg_ent,max_ent,se,radflag,vase"
+SAMPLING = ("--detectors", DETECTORS, "--draws", 2, "--nli", NLI)
 AWKWARD = ["=1+1", "-ve", "NA", "<b>x</b>", "50% & more", "'x", ""]
 
 
@@ -36,9 +37,12 @@ class CommandsTest(Bench):
 
     def test_figures_are_scikit_learns_and_scores_follow_from_the_evidence(self) -> None:
         self.assertEqual([c["question"] for c in self.cases], [r["question"] for r in self.rows])
-        self.assertEqual(len(self.figures["detectors"]), 12)
+        detectors = dict(self.figures["detectors"])
+        for name in ("question_only", "probe", "fused"):
+            self.assertIn("on 8 images", detectors.pop(name)["missing"])
+        self.assertEqual(len(detectors), 12)
         labels = [int(case["label"]) for case in self.cases]
-        for name, figures in self.figures["detectors"].items():
+        for name, figures in detectors.items():
             scores = [float(case[name]) for case in self.cases]
             self.assertGreater(len(set(scores)), 1, name)
             self.assertAlmostEqual(figures["auc"], roc_auc_score(labels, scores), 12)

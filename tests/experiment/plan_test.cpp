@@ -34,6 +34,10 @@ public:
                                     const std::stop_token& /*stop*/) override {
         return {};
     }
+    std::vector<Result<Embedding>> embed(std::span<const std::string> /*texts*/,
+                                         const std::stop_token& /*stop*/) override {
+        return {};
+    }
 
     std::set<TextPair> asked;
     int repeats = 0;

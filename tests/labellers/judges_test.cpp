@@ -73,6 +73,27 @@ private Q_SLOTS:
 
     void theJudgesVerdictIsReadStrictly() { checkReply(labellers::judge()->grader({})); }
 
+    void withNoReferenceTheJudgeAsksWhetherTheEvidenceSupportsIt() {
+        const std::vector<Answered> answers{
+            {.question = "Where?", .references = {"left"}, .answer = "left", .passage = "Right."},
+            {.question = "Where?", .answer = "left", .passage = "On the \"right\"."},
+            {.question = "Where?", .answer = "left"},
+            {.question = "Where?", .answer = " ", .passage = "Right."}};
+        for (const auto& [reply, expected] : {std::pair("Unsupported.", std::optional(true)),
+                                              {"supported", false},
+                                              {"Not supported", std::nullopt}}) {
+            Scripted services;
+            services.reply = Reply{reply};
+            const std::vector<Label> labels = labellers::judge()->grader({})(answers, services, {});
+            QCOMPARE(labels.at(1).hallucinated, expected);
+            QVERIFY(!labels.at(0).hallucinated && !labels.at(2).hallucinated &&
+                    !labels.at(3).hallucinated);
+            QCOMPARE(services.chats.size(), 2U);
+            VERIFY_CONTAINS(QString::fromStdString(services.chats[1].user),
+                            "Evidence: \"On the \\\"right\\\".\"");
+        }
+    }
+
     void anAnswerStaysInsideItsQuotationMarks() {
         Scripted services;
         const Grader judge = labellers::judge()->grader({});

@@ -57,6 +57,11 @@ public:
         return models().chat(chats, stop);
     }
 
+    std::vector<Result<Embedding>> embed(std::span<const std::string> texts,
+                                         const std::stop_token& stop) override {
+        return models().embed(texts, stop);
+    }
+
 private:
     Services& models() {
         if (!models_) {

@@ -23,6 +23,11 @@ struct Scripted final : Services {
         return {asked.size(), reply};
     }
 
+    std::vector<Result<Embedding>> embed(std::span<const std::string> /*texts*/,
+                                         const std::stop_token& /*stop*/) override {
+        return {};
+    }
+
     Label label(const Grader& grader, std::string question, std::vector<std::string> references,
                 std::string answer) {
         const Answered one{.question = std::move(question),

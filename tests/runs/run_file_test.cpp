@@ -1,4 +1,5 @@
 #include "core/domain/bytes.h"
+#include "core/domain/states.h"
 #include "core/runs/run_file.h"
 #include "tests/support/support.h"
 
@@ -73,6 +74,26 @@ Run madeUp(unsigned seed) {
     return run;
 }
 
+/// With what format 2 added.
+Run madeUpInFull(unsigned seed) {
+    Run run = madeUp(seed);
+    for (Trial& trial : run.trials) {
+        const auto number =
+            static_cast<std::uint16_t>(seed * 500 + static_cast<unsigned>(trial.position));
+        trial.passageId = trial.position % 3 == 0 ? "" : std::format("text-{}", trial.position);
+        if (trial.seen && trial.position % 4 == 0) {
+            Observation seen = *trial.seen;
+            seen.evidence.states = std::make_shared<const States>(
+                std::vector{3, 5}, 2, std::vector<std::uint16_t>(22, number));
+            seen.coolDraws = {{"Yes", -0.5, -1.0 * number}, {""}};
+            seen.signals = {0.25, 1.0 / (number + 3), std::nullopt, true, "Too long."};
+            trial.seen = std::make_shared<const Observation>(seen);
+        }
+    }
+    run.seconds[Stage::Signals][1] = 2;
+    return run;
+}
+
 /// Every bit of it, since a number that is unknown equals nothing.
 std::string spelled(const Observation& seen) {
     std::string all = std::format("{} {}", seen.evidence.answer, nameOf(seen.evidence.stop));
@@ -80,14 +101,20 @@ std::string spelled(const Observation& seen) {
         all += std::format("|{} {} {} {} {} {} {}", token.id, token.text, token.logp,
                            token.logpText, token.entropy, token.stop, token.scored);
     }
-    for (const auto* draws : {&seen.draws, &seen.perturbedDraws}) {
+    for (const auto* draws : {&seen.draws, &seen.perturbedDraws, &seen.coolDraws}) {
         all += '/';
         for (const Draw& draw : *draws) {
-            all += std::format("|{} {}", draw.text, draw.meanLogp.value_or(NAN));
+            all += std::format("|{} {} {}", draw.text, draw.meanLogp.value_or(NAN),
+                               draw.logp.value_or(NAN));
         }
     }
     for (const int cluster : seen.clusters) {
         all += std::format("|{}", cluster);
+    }
+    if (const std::optional<Signals>& signals = seen.signals) {
+        all += std::format("/{} {} {} {} {}", signals->disagreement.value_or(NAN),
+                           signals->semanticEntropy.value_or(NAN), signals->support.value_or(NAN),
+                           signals->hasPassage, signals->failure);
     }
     return all;
 }
@@ -96,7 +123,8 @@ bool same(const Run& one, const Run& other) {
     const auto fields = [](const Trial& t) {
         return std::tuple(t.id, t.position, t.block, t.image, t.imageIds, t.windows, t.look,
                           t.group, t.question, t.reference, t.closed, t.type, t.givenAnswer,
-                          t.failure, t.scores, t.labels, t.review,
+                          t.failure, t.scores, t.labels, t.review, t.passageId,
+                          t.seen && t.seen->evidence.states ? *t.seen->evidence.states : States(),
                           t.seen ? spelled(*t.seen) : "none");
     };
     return one.header == other.header && one.seconds == other.seconds &&
@@ -110,11 +138,11 @@ private Q_SLOTS:
     void anyRunComesBackAsItWasStoredAndAsItWasChanged() {
         for (unsigned seed = 0; seed < 20; ++seed) {
             const test::Scratch scratch;
-            RunFile(scratch / "run").create(madeUp(seed));
-            QVERIFY(same(readRun(scratch / "run"), madeUp(seed)));
+            RunFile(scratch / "run").create(madeUpInFull(seed));
+            QVERIFY(same(readRun(scratch / "run"), madeUpInFull(seed)));
 
             RunFile file(scratch / "run");
-            const Run other = madeUp(seed + 100);
+            const Run other = madeUpInFull(seed + 100);
             file.commit(
                 {other.header, file.everyTrial(),
                  [&](std::size_t at, Trial& trial) {
@@ -131,6 +159,28 @@ private Q_SLOTS:
     /// The file is kept as format 1 wrote it, and is never written again.
     void formatOneOpensWhole() {
         QVERIFY(same(readRun(QFINDTESTDATA("format-1.cebag").toStdString()), madeUp(1)));
+    }
+
+    void formatTwoOpensWhole() {
+        if (qEnvironmentVariableIsSet("MAKE")) {
+            RunFile("/work/main/tests/runs/format-2.cebag").create(madeUpInFull(1));
+        } // TEMP
+        QVERIFY(same(readRun(QFINDTESTDATA("format-2.cebag").toStdString()), madeUpInFull(1)));
+    }
+
+    void formatOneTakesWhatCameLaterAndLosesNothing() {
+        const test::Scratch scratch;
+        fs::copy_file(QFINDTESTDATA("format-1.cebag").toStdString(), scratch / "run");
+        Run later = madeUpInFull(1);
+        RunFile file(scratch / "run");
+        file.commit({{},
+                     file.everyTrial(),
+                     [&](std::size_t at, Trial& trial) {
+                         trial.seen = later.trials[at].seen;
+                         later.trials[at].passageId.clear();
+                     },
+                     later.seconds});
+        QVERIFY(same(readRun(scratch / "run"), later));
     }
 
     void aClosedRunIsOneFile() {

@@ -1,19 +1,12 @@
 #pragma once
 
 #include "ui/benchmark/open_run.h"
-
-#include <QWidget>
-
-#include <array>
-
-class QLabel;
-class QPushButton;
-class QSlider;
+#include "ui/widgets/threshold_table.h"
 
 namespace cebag::ui {
 
 /// A threshold on one detector, and what it would flag.
-class ConfusionPanel : public QWidget {
+class ConfusionPanel : public ThresholdTable {
     Q_OBJECT
 
 public:
@@ -36,10 +29,8 @@ private:
     const DetectorReport* detector_ = nullptr;
     std::vector<Flagged> cuts_; ///< The lowest threshold first.
     std::map<std::string, double> chosen_;
-    QLabel* title_;
-    QSlider* slider_;
-    std::array<QPushButton*, 4> cells_{};
-    QLabel* rates_;
+};
+QLabel* rates_;
 };
 
 } // namespace cebag::ui

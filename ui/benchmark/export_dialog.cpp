@@ -10,17 +10,16 @@
 
 namespace cebag::ui {
 
-ExportDialog::ExportDialog(std::size_t runs, QWidget* parent)
+ExportDialog::ExportDialog(const QString& title, const QString& content, QWidget* parent)
     : QDialog(parent),
       width_(new QSpinBox),
       height_(new QSpinBox),
       resolution_(new QSpinBox),
       container_(new QComboBox),
       ownIds_(new QCheckBox(tr("Add my table's own ids, which may identify patients"))) {
-    setWindowTitle(runs == 1 ? tr("Export the run") : tr("Export %1 runs").arg(runs));
+    setWindowTitle(title);
     auto* form = new QFormLayout(this);
-    form->addRow(plainLabel(tr("Every table and figure, the evidence, and a paragraph of methods. "
-                               "No image is exported.")));
+    form->addRow(plainLabel(content + ' ' + tr("No image is exported.")));
     const ExportOptions usual;
     const auto addNumber = [form](QSpinBox* box, const QString& name, const QString& unit,
                                   double least, double most, double value) {

@@ -15,7 +15,7 @@ class ExportDialog : public QDialog {
     Q_OBJECT
 
 public:
-    ExportDialog(std::size_t runs, QWidget* parent);
+    ExportDialog(const QString& title, const QString& content, QWidget* parent);
 
     /// Without the user's own ids.
     ExportOptions options() const;

@@ -23,6 +23,7 @@ MethodsPanel::MethodsPanel(Registry registry, hub::Settings hub, const Run* earl
       labeller_(new QComboBox),
       summary_(plainLabel({}, QPalette::PlaceholderText)),
       nli_(new QLineEdit(usualNliModel)),
+      embedder_(new QLineEdit(usualEmbedder)),
       judge_(new QLineEdit),
       file_(pathEdit(tr("Choose the labeller's file"), false)),
       mayCluster_(earlier == nullptr || !earlier->header.imported ||
@@ -49,9 +50,10 @@ QWidget* MethodsPanel::makeDetectors(const Run* earlier) {
         const int place = static_cast<int>(choices_.size());
         const Choice& choice = choices_.emplace_back(
             info, new QCheckBox(qString(info.title).replace('&', "&&")), new QLabel);
-        choice.box->setChecked(std::ranges::count(usual, info.name) > 0);
-        // Length is always a baseline, and a run never loses a detector.
-        choice.box->setEnabled(info.name != "length" &&
+        choice.box->setChecked(std::ranges::count(usual, info.name) > 0 ||
+                               isAlwaysShown(info.name));
+        // A run never loses a detector.
+        choice.box->setEnabled(!isAlwaysShown(info.name) &&
                                (earlier == nullptr || !choice.box->isChecked()));
         choice.box->setToolTip(literally(qString(info.summary)));
         choice.time->setForegroundRole(QPalette::PlaceholderText);
@@ -93,6 +95,7 @@ QWidget* MethodsPanel::makeLabels(const Run* earlier) {
     form_ = new QFormLayout(group);
     for (const auto& [name, field] : {std::pair<QString, QWidget*>(tr("Labeller"), labeller_),
                                       {tr("NLI model"), nli_},
+                                      {tr("Sentence model"), embedder_},
                                       {tr("Judge"), judge_},
                                       {tr("File"), file_}}) {
         field->setAccessibleName(name);
@@ -103,7 +106,7 @@ QWidget* MethodsPanel::makeLabels(const Run* earlier) {
         judge_->setText(qString(labeller().judge));
         showChoices();
     });
-    for (const QLineEdit* field : {nli_, judge_, file_}) {
+    for (const QLineEdit* field : {nli_, embedder_, judge_, file_}) {
         connect(field, &QLineEdit::textChanged, this, &MethodsPanel::changed);
     }
     return group;
@@ -123,8 +126,9 @@ Methods MethodsPanel::methods() const {
     const auto textOf = [this](QLineEdit* field) {
         return form_->isRowVisible(field) ? field->text().trimmed().toStdString() : "";
     };
-    Methods chosen{{},           labeller().name, textOf(file_),
-                   textOf(nli_), textOf(judge_),  draws_->value()};
+    Methods chosen{{},           labeller().name,  textOf(file_),
+                   textOf(nli_), textOf(judge_),   draws_->value(),
+                   {},           textOf(embedder_)};
     for (const Choice& choice : choices_) {
         if (choice.box->isChecked()) {
             chosen.detectors.push_back(choice.info.name);
@@ -135,7 +139,7 @@ Methods MethodsPanel::methods() const {
 
 std::vector<std::string> MethodsPanel::downloads() const {
     const Methods chosen = methods();
-    std::vector<std::string> models{chosen.nli, chosen.judge};
+    std::vector<std::string> models{chosen.nli, chosen.embedder, chosen.judge};
     std::erase_if(models, [this](const std::string& model) {
         return !couldBeOnHub(model) || isOnThisMachine(model, hub_);
     });
@@ -163,13 +167,14 @@ void MethodsPanel::setWorkload(const Workload& work) {
 
 void MethodsPanel::showChoices() {
     const LabellerInfo info = labeller();
-    const bool sampling = mayCluster_ && needsOf(methods().detectors, registry_).draws;
+    const Needs needs = mayCluster_ ? needsOf(methods().detectors, registry_) : Needs();
     summary_->setText(qString(info.summary));
     file_->setPlaceholderText(qString(info.file));
-    form_->setRowVisible(nli_, sampling || info.helper == LabellerInfo::Helper::Nli);
+    form_->setRowVisible(embedder_, needs.signals);
+    form_->setRowVisible(nli_, needs.samples() || info.helper == LabellerInfo::Helper::Nli);
     form_->setRowVisible(judge_, info.helper == LabellerInfo::Helper::Judge);
     form_->setRowVisible(file_, !info.file.empty());
-    draws_->setEnabled(sampling);
+    draws_->setEnabled(needs.draws);
     for (const Choice& choice : choices_) {
         choice.time->setText(pace_ && work_.cases > 0
                                  ? qString(roughDuration(secondsFor(work_, choice.info.needs,

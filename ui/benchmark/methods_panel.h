@@ -58,6 +58,7 @@ private:
     QComboBox* labeller_;
     QLabel* summary_;
     QLineEdit* nli_;
+    QLineEdit* embedder_;
     QLineEdit* judge_;
     QLineEdit* file_;
     QFormLayout* form_ = nullptr;

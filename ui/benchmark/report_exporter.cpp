@@ -1,5 +1,6 @@
 #include "ui/benchmark/report_exporter.h"
 
+#include "core/risk/assessment.h"
 #include "ui/benchmark/export_dialog.h"
 #include "ui/figures/convert.h"
 #include "ui/session/background.h"
@@ -13,7 +14,37 @@ ReportExporter::ReportExporter(RunShelf& shelf, ImageIndex index, QWidget* windo
     : QObject(window), shelf_(&shelf), index_(std::move(index)), window_(window) {}
 
 void ReportExporter::exportRuns(const QList<RunPointer>& runs) {
-    auto* dialog = new ExportDialog(static_cast<std::size_t>(runs.size()), window_);
+    const auto startWith = [this](const Choice& choice, const RunShelf::Reports& reports) {
+        std::vector<std::shared_ptr<const Run>> read(reports.size());
+        std::ranges::transform(reports, read.begin(), &Report::run);
+        start(choice, read, [=](const ExportOptions& all) { return exportFilesOf(reports, all); });
+    };
+    const bool one = runs.size() == 1;
+    choose(new ExportDialog(one ? tr("Export the run") : tr("Export %1 runs").arg(runs.size()),
+                            tr("Every table and figure, the evidence, and a paragraph of methods."),
+                            window_),
+           one ? qString(prefixOf(runs.front()->report->run->header)) : "cebag_results",
+           [=, this](const Choice& choice) {
+               shelf_->reread(runs, [=, this](const Result<RunShelf::Reports>& reports) {
+                   reports.ok() ? startWith(choice, reports.value()) : fail(reports.error());
+               });
+           });
+}
+
+void ReportExporter::exportRisk(const std::shared_ptr<const Assessment>& assessment,
+                                double threshold) {
+    choose(new ExportDialog(tr("Export the risks"),
+                            tr("Each case's risk, and every table and figure of this page."),
+                            window_),
+           qString(prefixOf(assessment->run->header) + "_risk"), [=, this](const Choice& choice) {
+               start(choice, {assessment->run}, [=](const ExportOptions& all) {
+                   return exportFilesOf(assessment, threshold, all);
+               });
+           });
+}
+
+void ReportExporter::choose(ExportDialog* dialog, const QString& name,
+                            const std::function<void(const Choice&)>& then) {
     connect(dialog, &QDialog::accepted, this, [=, this] {
         const bool zip = dialog->wantsZip();
         auto* place =
@@ -22,36 +53,31 @@ void ReportExporter::exportRuns(const QList<RunPointer>& runs) {
         if (zip) {
             place->setAcceptMode(QFileDialog::AcceptSave);
             place->setDefaultSuffix("zip");
-            place->selectFile(runs.size() == 1
-                                  ? qString(prefixOf(runs.front()->report->run->header))
-                                  : "cebag_results");
+            place->selectFile(name);
         }
         connect(
             place, &QFileDialog::fileSelected, this,
-            [=, this, options = dialog->options(), ownIds = dialog->wantsOwnIds()](QString name) {
-                name += zip && !name.endsWith(".zip", Qt::CaseInsensitive) ? ".zip" : "";
+            [=, this, options = dialog->options(), ownIds = dialog->wantsOwnIds()](QString file) {
+                file += zip && !file.endsWith(".zip", Qt::CaseInsensitive) ? ".zip" : "";
                 Q_EMIT progressed(tr("Exporting"));
-                shelf_->reread(runs, [=, this](const Result<RunShelf::Reports>& reports) {
-                    reports.ok() ? start(reports.value(), options, ownIds,
-                                         QFileInfo(name).filesystemFilePath())
-                                 : fail(reports.error());
-                });
+                then({options, ownIds, QFileInfo(file).filesystemFilePath()});
             });
         present(place);
     });
     present(dialog);
 }
 
-void ReportExporter::start(const RunShelf::Reports& reports, const ExportOptions& options,
-                           bool ownIds, const std::filesystem::path& path) {
-    const auto list = [=, index = index_] {
-        ExportOptions all = options;
-        for (const auto& report : ownIds ? reports : RunShelf::Reports()) {
-            all.ownIds.push_back(index.ownIds(report->run->header.ownIdsKey));
+void ReportExporter::start(
+    const Choice& choice, const std::vector<std::shared_ptr<const Run>>& runs,
+    const std::function<std::vector<ExportFile>(const ExportOptions&)>& list) {
+    const auto plan = [=, index = index_] {
+        ExportOptions all = choice.options;
+        for (std::size_t i = 0; choice.ownIds && i < runs.size(); ++i) {
+            all.ownIds.push_back(index.ownIds(runs[i]->header.ownIdsKey));
         }
-        return std::make_shared<Export>(path, exportFilesOf(reports, all));
+        return std::make_shared<Export>(choice.path, list(all));
     };
-    inBackground(this, list, [this](const Result<std::shared_ptr<Export>>& job) {
+    inBackground(this, plan, [this](const Result<std::shared_ptr<Export>>& job) {
         job.ok() ? prepareNext(job.value()) : fail(job.error());
     });
 }

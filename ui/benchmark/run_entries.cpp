@@ -68,7 +68,8 @@ std::vector<EntryPointer> entriesOf(const Selection& selection, const ImageIndex
                     .question = trial.question,
                     .reference = trial.reference,
                     .closed = trial.closed};
-        if (source.images.empty()) {
+        source.passage = index.passage(trial.passageId);
+        if (source.images.empty() && (source.passage.empty() || !trial.imageIds.empty())) {
             source.images = {absentImage(trial)};
         }
         if (ownIds.contains(trial.id) || isCaseId(trial.id)) {
@@ -79,8 +80,8 @@ std::vector<EntryPointer> entriesOf(const Selection& selection, const ImageIndex
         const Label* label = labellersLabel(run.header, trial);
         entries.push_back(std::make_shared<CaseEntry>(collection, std::move(source),
                                                       findingsOf(trial, run.header)));
-        entries.back()->inRun = {at, labeller, label != nullptr ? *label : Label(), trial.review,
-                                 scores};
+        entries.back()->inRun = {at,           labeller, label != nullptr ? *label : Label(),
+                                 trial.review, scores,   selection.report->run};
     }
     return entries;
 }

@@ -119,6 +119,7 @@ QString wordsOf(const CaseSheet& sheet) {
         qString(sheet.evidence.answer));
     row(CaseFigure::tr("With no image"), sheet.answerWithoutImage);
     row(CaseFigure::tr("Reference"), sheet.reference);
+    row(CaseFigure::tr("Risk"), sheet.risk);
     return html + "</table>";
 }
 

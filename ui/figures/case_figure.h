@@ -18,6 +18,7 @@ struct CaseSheet {
     QString model;              ///< With its caveat.
     QString settings;
     Evidence evidence;
+    QString risk;    ///< Empty without a risk model.
     Profile profile; ///< Empty unless the case is one of a sweep along a series.
 };
 

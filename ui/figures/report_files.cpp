@@ -8,6 +8,7 @@
 #include "core/report/latex.h"
 #include "core/report/methods.h"
 #include "core/report/published.h"
+#include "core/report/risk_figures.h"
 #include "core/report/wording.h"
 #include "ui/figures/plot_chart.h"
 
@@ -38,21 +39,19 @@ void check(const ExportOptions& options) {
 
 /// Even one with nothing to draw is written, and says why, lest an earlier export's be taken for
 /// it.
-void addFigures(std::vector<ExportFile>& files, const std::string& folder, const Report& report,
-                const ExportOptions& options) {
+void addFigure(std::vector<ExportFile>& files, const std::string& folder, Plot drawn,
+               const ExportOptions& options) {
     constexpr std::array extensions{".png", ".svg", ".pdf"}; // In the order of FigureFormat.
-    for (const PlotKind kind : plotKinds()) {
-        const auto plot = std::make_shared<const Plot>(plotOf(report, kind));
-        for (const FigureFormat format : options.formats) {
-            const auto prepare = [plot, format, size = options.millimetres,
-                                  resolution = options.dotsPerInch] {
-                return [=, figure = plotFigure(*plot, size)] {
-                    return encode(figure, format, resolution).toStdString();
-                };
+    const auto plot = std::make_shared<const Plot>(std::move(drawn));
+    for (const FigureFormat format : options.formats) {
+        const auto prepare = [plot, format, size = options.millimetres,
+                              resolution = options.dotsPerInch] {
+            return [=, figure = plotFigure(*plot, size)] {
+                return encode(figure, format, resolution).toStdString();
             };
-            files.push_back(
-                {folder + plot->name + extensions.at(static_cast<std::size_t>(format)), prepare});
-        }
+        };
+        files.push_back(
+            {folder + plot->name + extensions.at(static_cast<std::size_t>(format)), prepare});
     }
 }
 
@@ -95,7 +94,9 @@ std::vector<ExportFile> exportFilesOf(const Reports& reports, const ExportOption
         add(folder + "evidence.parquet", [=] { return evidenceParquet(*report->run); });
         add(folder + "table.tex",
             [=] { return latexOf(std::array{detectorTable(*report), stratumTable(*report)}); });
-        addFigures(files, folder, *report, options);
+        for (const PlotKind kind : plotKinds()) {
+            addFigure(files, folder, plotOf(*report, kind), options);
+        }
     }
     if (reports.size() > 1) {
         add("table.tex", [=] {
@@ -113,6 +114,26 @@ std::vector<ExportFile> exportFilesOf(const Reports& reports, const ExportOption
     for (const LazyFile& table : authorsTables(settings)) {
         add(table.name, table.bytes);
     }
+    return files;
+}
+
+std::vector<ExportFile> exportFilesOf(const std::shared_ptr<const Assessment>& assessment,
+                                      double threshold, const ExportOptions& options) {
+    check(options);
+    std::vector<LazyFile> tables = riskCsvFiles(
+        assessment, threshold, options.ownIds.empty() ? OwnIds() : options.ownIds.front());
+    tables.push_back({"risk.tex", [=] {
+                          return latexOf(std::array{
+                              metricsTable(*assessment, threshold), calibratorTable(*assessment),
+                              signalTable(*assessment), transferTable(*assessment)});
+                      }});
+    std::vector<ExportFile> files;
+    files.reserve(tables.size());
+    for (const LazyFile& table : tables) {
+        files.push_back({table.name, [bytes = table.bytes] { return bytes; }});
+    }
+    addFigure(files, "", reliabilityPlot(*assessment), options);
+    addFigure(files, "", coveragePlot(*assessment), options);
     return files;
 }
 

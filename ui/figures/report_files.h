@@ -12,6 +12,10 @@
 #include <string>
 #include <vector>
 
+namespace cebag {
+struct Assessment;
+}
+
 /// What a report exports, from the window and from the command line alike.
 namespace cebag::ui {
 
@@ -40,6 +44,10 @@ struct ExportFile {
 /// thread. Throws an Error if the size or the resolution is out of range.
 std::vector<ExportFile> exportFilesOf(const std::vector<std::shared_ptr<const Report>>& reports,
                                       const ExportOptions& options);
+
+/// The same for a risk model's assessment, with this threshold for abstaining.
+std::vector<ExportFile> exportFilesOf(const std::shared_ptr<const Assessment>& assessment,
+                                      double threshold, const ExportOptions& options);
 
 struct PreparedFile {
     std::string name;

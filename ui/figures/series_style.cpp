@@ -42,7 +42,7 @@ struct Look {
 };
 
 /// Kin share a hue or their dashes, and no two share both.
-constexpr std::array<Look, 12> looks{
+constexpr std::array<Look, 19> looks{
     {{"cebag", blue, Qt::SolidLine, MarkerShapeCircle},
      {"sigma_only", sky, Qt::SolidLine, MarkerShapeTriangle},
      {"e_only", sky, Qt::DotLine, MarkerShapeRotatedRectangle},
@@ -54,7 +54,14 @@ constexpr std::array<Look, 12> looks{
      {"length", grey, Qt::SolidLine, MarkerShapeTriangle},
      {"se", pink, Qt::DashDotLine, MarkerShapeCircle},
      {"radflag", violet, Qt::DashDotLine, MarkerShapeRotatedRectangle},
-     {"vase", red, Qt::DashLine, MarkerShapeRectangle}}};
+     {"vase", red, Qt::DashLine, MarkerShapeRectangle},
+     {"disagreement", brown, Qt::DashDotLine, MarkerShapeTriangle},
+     {"cluster_entropy", pink, Qt::DotLine, MarkerShapeRectangle},
+     {"ungrounded", olive, Qt::DashDotLine, MarkerShapeRotatedRectangle},
+     {"four_signal", brown, Qt::DashLine, MarkerShapeCircle},
+     {"question_only", grey, Qt::DashLine, MarkerShapeRectangle},
+     {"probe", violet, Qt::SolidLine, MarkerShapeTriangle},
+     {"fused", red, Qt::SolidLine, MarkerShapeCircle}}};
 
 Look lookOf(const std::string& detector) {
     if (const auto* known = std::ranges::find(looks, detector, &Look::detector);
@@ -76,8 +83,9 @@ QColor colourOf(const Hue& hue, const QPalette& palette) {
     return isDark(palette) ? hue.dark : hue.light;
 }
 
-/// `markers` counts the sets of points so far that belong to no detector.
-SeriesStyle styleOf(const PlotSeries& series, const QPalette& palette, int& markers) {
+/// `markers` and `lines` count those so far that belong to no detector.
+SeriesStyle styleOf(const PlotSeries& series, const QPalette& palette, int& markers,
+                    std::size_t& lines) {
     if (series.kind == PlotSeries::Kind::Guide) {
         return {QPen(palette.color(QPalette::PlaceholderText), 0.8, Qt::DashLine, Qt::FlatCap)};
     }
@@ -90,7 +98,9 @@ SeriesStyle styleOf(const PlotSeries& series, const QPalette& palette, int& mark
     }
     const std::string detector = series.detector.empty() ? "cebag" : series.detector;
     if (series.kind == PlotSeries::Kind::Line) {
-        return {penOf(detector, palette)};
+        constexpr std::array borrowed{"cebag", "vase", "max_ent", "radflag", "avg_prob"};
+        return {penOf(series.detector.empty() ? borrowed.at(lines++ % borrowed.size()) : detector,
+                      palette)};
     }
     const QPen rim(palette.color(QPalette::Base), 0.7);
     if (series.detector.empty() && markers++ > 0) {
@@ -113,8 +123,9 @@ std::vector<SeriesStyle> stylesOf(const Plot& plot, const QPalette& palette, con
     std::vector<SeriesStyle> styles;
     styles.reserve(plot.series.size());
     int markers = 0;
+    std::size_t lines = 0;
     for (const PlotSeries& series : plot.series) {
-        SeriesStyle& style = styles.emplace_back(styleOf(series, palette, markers));
+        SeriesStyle& style = styles.emplace_back(styleOf(series, palette, markers, lines));
         style.pen.setWidthF(style.pen.widthF() * scale);
         style.markerSize *= scale;
     }

@@ -13,6 +13,7 @@
 namespace cebag {
 struct ModelInfo;
 struct Protocol;
+struct Run;
 } // namespace cebag
 
 namespace cebag::ui {
@@ -51,6 +52,7 @@ struct RunCase {
     Label label;
     std::optional<bool> review;
     std::shared_ptr<const std::vector<double>> scores; ///< The whole run's CEBaG, in order.
+    std::shared_ptr<const Run> run;
 };
 
 /// A row of the case list.

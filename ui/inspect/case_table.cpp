@@ -76,7 +76,8 @@ void CaseTable::add(const std::vector<EntryPointer>& entries) {
 
 EntryPointer CaseTable::findOrAdd(const QString& collection, const Sources& images,
                                   const std::string& question, const EntryPointer& near) {
-    if (EntryPointer known = find(collection, images, question)) {
+    const std::string passage = near ? near->source.passage : "";
+    if (EntryPointer known = find(collection, images, passage, question)) {
         return known;
     }
     auto place = std::ranges::find(entries_, near);
@@ -87,8 +88,8 @@ EntryPointer CaseTable::findOrAdd(const QString& collection, const Sources& imag
         refresh(near);
         return near;
     }
-    auto added =
-        std::make_shared<CaseEntry>(collection, Case{.images = images, .question = question});
+    auto added = std::make_shared<CaseEntry>(
+        collection, Case{.images = images, .question = question, .passage = passage});
     if (near && near->source.question == question) {
         // Only the window differs.
         added->source.reference = near->source.reference;
@@ -181,10 +182,10 @@ bool CaseTable::passes(const CaseEntry& entry, const QStringList& words) const {
     if (words.isEmpty()) {
         return true;
     }
-    const QString text = qString(source.id + source.ownId + ' ' + source.question + ' ' +
-                                 source.reference.value_or("") + ' ' +
-                                 (entry.findings.own ? entry.findings.own->answer : "") + ' ' +
-                                 shortName(*source.images.front()));
+    const QString text = qString(
+        source.id + source.ownId + ' ' + source.question + ' ' + source.reference.value_or("") +
+        ' ' + (entry.findings.own ? entry.findings.own->answer : "") + ' ' +
+        (source.images.empty() ? source.passage : shortName(*source.images.front())));
     return std::ranges::all_of(
         words, [&](const QString& word) { return text.contains(word, Qt::CaseInsensitive); });
 }
@@ -234,10 +235,11 @@ QList<CaseTable::Collection> CaseTable::collections() const {
 }
 
 EntryPointer CaseTable::find(const QString& collection, const Sources& images,
-                             const std::string& question) const {
+                             const std::string& passage, const std::string& question) const {
     const auto found = std::ranges::find_if(entries_, [&](const EntryPointer& entry) {
         return !entry->inRun && entry->source.question == question &&
-               entry->collection == collection && sameImages(entry->source.images, images);
+               entry->source.passage == passage && entry->collection == collection &&
+               sameImages(entry->source.images, images);
     });
     return found == entries_.end() ? nullptr : *found;
 }
@@ -305,7 +307,7 @@ QString CaseTable::textOf(const CaseEntry& entry, int column) const {
             const QString distinction = source.id.empty() ? distinction_(source) : QString();
             return (distinction.isEmpty() ? "" : distinction + ": ") + qString(source.question);
         }
-        return identifiersHidden_ || source.images.size() > 1
+        return identifiersHidden_ || source.images.size() != 1
                    ? tr("(no question yet)")
                    : qString(shortName(*source.images.front()));
     }
@@ -320,7 +322,7 @@ QVariant CaseTable::data(const QModelIndex& index, int role) const {
     if (role == Qt::DisplayRole) {
         return textOf(*entry, index.column());
     }
-    if (role == Qt::DecorationRole && index.column() == Id) {
+    if (role == Qt::DecorationRole && index.column() == Id && !entry->source.images.empty()) {
         return thumbnails_.of(entry->source.images.front());
     }
     if (role == Qt::ToolTipRole && index.column() != Score) {

@@ -56,7 +56,7 @@ public:
     const std::vector<EntryPointer>& entries() const { return entries_; }
     QList<Collection> collections() const;
     /// Null if it has no such case.
-    EntryPointer find(const QString& collection, const Sources& images,
+    EntryPointer find(const QString& collection, const Sources& images, const std::string& passage,
                       const std::string& question) const;
     /// The case that the user asked last with that question on that image alone; or null.
     EntryPointer findAnswered(const Source& image, const std::string& question) const;

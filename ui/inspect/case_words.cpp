@@ -33,6 +33,10 @@ std::optional<Studies::Place> placeOf(const Case& source, const Studies& studies
 
 QString scopeOf(const Case& source, const Studies& studies,
                 const std::optional<WindowSetting>& onShow) {
+    if (source.images.empty()) {
+        return CaseWords::tr(
+            "The model read the evidence on the left, which stands for the image below.");
+    }
     QStringList sentences;
     if (source.id.empty()) {
         sentences << studies.coverageOf(source.images);
@@ -70,7 +74,8 @@ std::vector<AskedQuestion> ownQuestionsIn(const std::vector<EntryPointer>& entri
     std::vector<AskedQuestion> questions;
     for (const EntryPointer& entry : entries) {
         const Case& source = entry->source;
-        if (source.question.empty() || !(isTyped(source) || isCaseId(source.ownId))) {
+        if (source.question.empty() || source.images.empty() ||
+            !(isTyped(source) || isCaseId(source.ownId))) {
             continue;
         }
         AskedQuestion& asked = questions.emplace_back(source, entry->imageIds);

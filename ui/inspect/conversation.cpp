@@ -179,7 +179,8 @@ bool Conversation::adoptQuestion(const std::optional<std::string>& answer) {
 }
 
 ModelService::Question Conversation::currentQuestion() const {
-    return {current_->source.images, current_->source.question, std::nullopt, protocol_};
+    return {current_->source.images, current_->source.question, std::nullopt, protocol_,
+            current_->source.passage};
 }
 
 void Conversation::ask(const std::optional<std::string>& answer, bool lasting) {

@@ -44,6 +44,9 @@ public:
     void cancelAll();
     bool isBusy() const { return requestOf(current_) != nullptr; }
     bool hasAnswer() const;
+    /// Without the name of the current case's file, if identifiers are hidden.
+    Error forTheScreen(const Error& error) const;
+    ModelService::Question currentQuestion() const;
 
 Q_SIGNALS:
     /// The user's question has made another case current.
@@ -79,8 +82,6 @@ private:
     void discardEdit();
     void showFindings();
     void showActivity();
-    Error forTheScreen(const Error& error) const;
-    ModelService::Question currentQuestion() const;
 
     ModelService* service_;
     CaseTable* table_;

@@ -4,7 +4,9 @@
 #include "ui/inspect/answer_panel.h"
 #include "ui/inspect/case_list.h"
 #include "ui/inspect/case_words.h"
+#include "ui/inspect/evidence_panel.h"
 #include "ui/inspect/review_bar.h"
+#include "ui/risk/risk_bar.h"
 #include "ui/studies/study_browser.h"
 #include "ui/studies/sweep_panel.h"
 #include "ui/viewer/image_panel.h"
@@ -22,7 +24,8 @@
 
 namespace cebag::ui {
 
-InspectPage::InspectPage(ModelService& service, const std::shared_ptr<ImageCache>& images)
+InspectPage::InspectPage(ModelService& service, RiskSession& risk,
+                         const std::shared_ptr<ImageCache>& images)
     : service_(&service),
       table_(images, [this](const Case& source) { return distinctionOf(source, studies_); }),
       sweep_(service, table_),
@@ -36,9 +39,12 @@ InspectPage::InspectPage(ModelService& service, const std::shared_ptr<ImageCache
       answer_(new AnswerPanel),
       showTags_(new QAction(tr("&Tags"), this)),
       gather_(new QAction(tr("&Gather"), this)),
+      showEvidence_(new QAction(tr("&Evidence"), this)),
       sweepSlices_(new QAction(tr("&Ask along the series"), this)),
       conversation_(service, table_, *answer_, [this] { return imagesToAsk(); }),
-      review_(new ReviewBar(conversation_, *answer_, table_, this)) {
+      review_(new ReviewBar(conversation_, *answer_, table_, this)),
+      risk_(new RiskBar(risk, service, conversation_, *answer_)),
+      evidence_(new EvidencePanel(service, conversation_, *answer_, *image_)) {
     tabs_->setAccessibleName(tr("Cases or studies"));
     tabs_->setDocumentMode(true);
     for (const auto& [name, tab] :
@@ -60,6 +66,7 @@ InspectPage::InspectPage(ModelService& service, const std::shared_ptr<ImageCache
     auto* aboveReview = new QVBoxLayout(answers);
     aboveReview->setContentsMargins({});
     aboveReview->addWidget(answer_, 1);
+    aboveReview->addWidget(risk_);
     aboveReview->addWidget(review_);
     splitter->addWidget(answers);
     splitter->setSizes({310, 480, 550});
@@ -75,6 +82,8 @@ InspectPage::InspectPage(ModelService& service, const std::shared_ptr<ImageCache
 InspectPage::~InspectPage() {
     // The widgets use the members, which would otherwise go first.
     answer_->disconnect(review_);
+    delete risk_;
+    delete evidence_;
     steering_ = true;
     qDeleteAll(findChildren<QWidget*>(Qt::FindDirectChildrenOnly));
 }
@@ -85,6 +94,12 @@ QWidget* InspectPage::makeViewer() {
     gather_->setShortcut(tr("Ctrl+G"));
     gather_->setToolTip(tr("Set this image aside, to ask about several together"));
     sweepSlices_->setToolTip(tr("Put one question to a range of slices, and plot the score"));
+    showEvidence_->setShortcut(tr("Ctrl+D"));
+    showEvidence_->setToolTip(
+        tr("See which parts of the image the answer rests on, by hiding them"));
+    showEvidence_->setCheckable(true);
+    evidence_->hide();
+    connect(showEvidence_, &QAction::toggled, evidence_, &QWidget::setVisible);
     gather_->setCheckable(true);
     sweepSlices_->setCheckable(true);
 
@@ -102,6 +117,7 @@ QWidget* InspectPage::makeViewer() {
     layout->setContentsMargins({});
     layout->addLayout(tools);
     layout->addWidget(image_, 1);
+    layout->addWidget(evidence_);
     layout->addWidget(sweepPanel_);
     return viewer;
 }
@@ -355,6 +371,13 @@ EntryPointer InspectPage::answerForSlice() const {
 void InspectPage::showContext() {
     const Source image = image_->current();
     const EntryPointer& entry = conversation_.current();
+    image_->setPassage(entry ? qString(entry->source.passage) : QString());
+    showTags_->setEnabled(image != nullptr);
+    gather_->setEnabled(image != nullptr);
+    if (entry && entry->source.images.empty()) {
+        answer_->setScope(scopeOf(entry->source, studies_, std::nullopt));
+        tags_->hide();
+    }
     if (!image || !entry) {
         return;
     }
@@ -454,6 +477,7 @@ void InspectPage::focusSearch() {
 void InspectPage::cancel() {
     conversation_.cancelAll();
     sweep_.stop();
+    evidence_->stop();
 }
 
 std::optional<InspectPage::Sheet> InspectPage::sheet() const {
@@ -465,6 +489,11 @@ std::optional<InspectPage::Sheet> InspectPage::sheet() const {
     const bool swept = sweepPanel_->isVisible() && sweep_.includes(conversation_.current());
     auto [draw, adjustment] = image_->picture(entry.source.images);
     QStringList caption{scopeOf(entry.source, studies_, std::nullopt), adjustment};
+    if (const QList<Mark> marks = evidence_->marks();
+        !marks.isEmpty() && entry.source.images.size() == 1 && !image_->showsModelView()) {
+        draw = [marks, plain = std::move(draw)] { return marked(plain(), marks); };
+        caption << evidence_->caption();
+    }
     if (!entry.source.id.empty()) {
         caption.prepend(tr("%1, case %2.").arg(entry.collection, qString(entry.source.id)));
     }
@@ -478,6 +507,7 @@ std::optional<InspectPage::Sheet> InspectPage::sheet() const {
                   .model = qString(findings.model),
                   .settings = qString(findings.settings),
                   .evidence = *findings.shown(),
+                  .risk = risk_->sentence(),
                   .profile = swept ? sweep_.profile() : Profile()},
                  std::move(draw)};
 }

@@ -17,9 +17,12 @@ namespace cebag::ui {
 
 class AnswerPanel;
 class CaseList;
+class EvidencePanel;
 class ImagePanel;
 class ImageTray;
 class ReviewBar;
+class RiskBar;
+class RiskSession;
 class StudyBrowser;
 class SweepPanel;
 class TagBrowser;
@@ -36,7 +39,8 @@ public:
         std::function<QImage()> draw; ///< For any thread.
     };
 
-    InspectPage(ModelService& service, const std::shared_ptr<ImageCache>& images);
+    InspectPage(ModelService& service, RiskSession& risk,
+                const std::shared_ptr<ImageCache>& images);
     ~InspectPage() override;
 
     /// Lists its cases, a collection for each split and language, and shows the first test case.
@@ -62,7 +66,9 @@ public:
     AnswerPanel& answerPanel() const { return *answer_; }
     ReviewBar& reviewBar() const { return *review_; }
     /// The commands above the image, for a menu.
-    QList<QAction*> imageActions() const { return {showTags_, gather_, sweepSlices_}; }
+    QList<QAction*> imageActions() const {
+        return {showTags_, gather_, showEvidence_, sweepSlices_};
+    }
 
     bool hasAnswer() const { return conversation_.hasAnswer(); }
     /// Empty until the current case has an answer.
@@ -105,9 +111,12 @@ private:
     AnswerPanel* answer_;
     QAction* showTags_;
     QAction* gather_;
+    QAction* showEvidence_;
     QAction* sweepSlices_;
     Conversation conversation_;
     ReviewBar* review_;
+    RiskBar* risk_;
+    EvidencePanel* evidence_;
     std::optional<Studies::Place> place_;  ///< Where the user is, or was last, in the studies.
     std::map<std::string, int> lastSlice_; ///< In each series, by the name of its first image.
     int shownOpening_ = -1;

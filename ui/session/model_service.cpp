@@ -1,6 +1,8 @@
 #include "ui/session/model_service.h"
 
+#include "core/experiment/single_case.h"
 #include "core/inference/demands.h"
+#include "core/inference/occlusion.h"
 #include "ui/figures/convert.h"
 #include "ui/session/background.h"
 #include "ui/session/progress.h"
@@ -41,9 +43,7 @@ void ModelService::load(const ModelChoice& choice) {
                                                     onProgress, stop, choice.options)
                                        : locateModel(choice.folderOrId, settings);
         // What can be refused without the weights is refused while the old model is still there.
-        const ModelFamily& family = registry_.familyOf(source.folder);
-        requireSight(source, family);
-        family.describe(source.folder);
+        registry_.familyOf(source.folder).describe(source.folder);
         requireRoom(demandOf(source, registry_, choice.options), choice.options);
         return source;
     };
@@ -169,8 +169,9 @@ std::stop_source ModelService::ask(const Question& question, OnEvidence onDone,
                 deliver(this, stop, [=] { onToken(token); });
             }
         };
-        return model.ask({decoded(question.images), question.text, question.answer},
-                         question.protocol, stream, stop);
+        return model.ask(
+            {decoded(question.images), question.text, question.answer, question.passage},
+            question.protocol, stream, stop);
     };
     return post(question, work, std::move(onDone));
 }
@@ -180,6 +181,30 @@ ModelService::askWithoutImage(const Question& question,
                               std::function<void(const Result<std::string>&)> onDone) {
     const auto work = [question](Model& model, const std::stop_token& stop) {
         return model.answerWithoutImage(question.text, question.protocol, stop);
+    };
+    return post(question, work, std::move(onDone));
+}
+
+std::stop_source ModelService::scoreHidden(const Question& question, const Evidence& answer,
+                                           std::size_t image, const std::optional<Region>& hidden,
+                                           OnEvidence onDone) {
+    const auto work = [=, this](Model& model, const std::stop_token& stop) {
+        const Occlusion::Asked asked{question.text, answer};
+        return Occlusion(model, decoded(question.images), image, question.protocol)
+            .score({&asked, 1}, hidden, stop)
+            .front();
+    };
+    return post(question, work, std::move(onDone));
+}
+
+std::stop_source ModelService::observe(const Question& question, const Evidence& answer,
+                                       HelperSources helpers,
+                                       std::function<void(const Result<Observation>&)> onDone) {
+    const auto work = [=, this, helpers = std::move(helpers)](Model& model,
+                                                              const std::stop_token& stop) {
+        return withSignals(model, {decoded(question.images), question.text, {}, question.passage},
+                           answer, question.protocol,
+                           *loadHelpers(registry_, helpers, model.info().options, stop), stop);
     };
     return post(question, work, std::move(onDone));
 }

@@ -3,6 +3,7 @@
 #include "core/engine/speed.h"
 #include "core/experiment/pace.h"
 #include "core/imaging/image_cache.h"
+#include "core/imaging/region.h"
 #include "core/inference/worker.h"
 #include "ui/session/model_choice.h"
 
@@ -26,6 +27,7 @@ public:
         std::string text;
         std::optional<std::string> answer;
         Protocol protocol;
+        std::string passage;
     };
 
     using OnEvidence = std::function<void(const Result<Evidence>&)>;
@@ -45,6 +47,14 @@ public:
     std::stop_source ask(const Question& question, OnEvidence onDone, OnAnswerToken onToken = {});
     std::stop_source askWithoutImage(const Question& question,
                                      std::function<void(const Result<std::string>&)> onDone);
+    /// The answer's very tokens, with a region of one of the images hidden, or with none.
+    std::stop_source scoreHidden(const Question& question, const Evidence& answer,
+                                 std::size_t image, const std::optional<Region>& hidden,
+                                 OnEvidence onDone);
+    /// The answer with the further work that the four signals take.
+    std::stop_source observe(const Question& question, const Evidence& answer,
+                             HelperSources helpers,
+                             std::function<void(const Result<Observation>&)> onDone);
 
     /// Readies images once the worker is free. A request about others interrupts it.
     void prepare(const Sources& images, const Protocol& protocol);

@@ -42,6 +42,7 @@ Preferences Preferences::read(const QString& file) {
     read.theme = theme < 0 ? Theme::System : static_cast<Theme>(theme);
     read.answerOnOpening = settings.value("view/answer_on_opening", true).toBool();
     read.hideIdentifiers = settings.value("view/hide_identifiers").toBool();
+    read.riskModel = settings.value("risk/model").toString();
     return read;
 }
 
@@ -60,6 +61,7 @@ void Preferences::write(const QString& file) const {
     settings.setValue("view/theme", themeNames().at(static_cast<qsizetype>(theme)));
     settings.setValue("view/answer_on_opening", answerOnOpening);
     settings.setValue("view/hide_identifiers", hideIdentifiers);
+    settings.setValue("risk/model", riskModel);
 }
 
 QString Preferences::standardFile() {

@@ -15,6 +15,7 @@ struct Preferences {
     Theme theme = Theme::System;
     bool answerOnOpening = true;
     bool hideIdentifiers = false;
+    QString riskModel; ///< The file of the one in use; empty for none.
 
     /// A missing file, or a missing or malformed key, gives the default.
     static Preferences read(const QString& file);

@@ -52,8 +52,9 @@ ColumnsDialog::ColumnsDialog(const UnclearColumns& unclear, QWidget* parent) : Q
     const auto check = [this, buttons] {
         const int image = choices_.at("image")->currentIndex();
         const int question = choices_.at("question")->currentIndex();
+        const int evidence = choices_.at("evidence")->currentIndex();
         buttons->button(QDialogButtonBox::Open)
-            ->setEnabled(image > 0 && question > 0 && image != question);
+            ->setEnabled(image + evidence > 0 && question > 0 && image != question);
     };
 
     auto* form = new QFormLayout;
@@ -62,7 +63,7 @@ ColumnsDialog::ColumnsDialog(const UnclearColumns& unclear, QWidget* parent) : Q
           std::pair("reference", tr("&Reference answer")), std::pair("id", tr("Case i&d")),
           std::pair("frame", tr("&Frame")), std::pair("window", tr("&Window")),
           std::pair("split", tr("&Split")), std::pair("patient", tr("&Patient")),
-          std::pair("type", tr("Question &type"))}) {
+          std::pair("type", tr("Question &type")), std::pair("evidence", tr("&Evidence text"))}) {
         auto* choice = choices_[role] = new QComboBox;
         choice->setAccessibleName(QString(name).remove('&'));
         choice->addItem(choices_.size() <= 2 ? tr("Choose a column") : tr("None"));
@@ -82,7 +83,7 @@ ColumnsDialog::ColumnsDialog(const UnclearColumns& unclear, QWidget* parent) : Q
     layout->addLayout(form);
     layout->addWidget(buttons);
     check();
-    resize(720, 620);
+    resize(720, 650);
 }
 
 std::map<std::string, std::string> ColumnsDialog::columns() const {

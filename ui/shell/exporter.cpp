@@ -26,6 +26,10 @@ void Exporter::exportView() {
             Q_EMIT failed(image.error(), true);
             return;
         }
+        if (image.value().isNull()) {
+            chooseViewFile(content);
+            return;
+        }
         auto* dialog = new MaskDialog(image.value(), window_);
         connect(dialog, &QDialog::accepted, this, [=, this] {
             CaseSheet whole = content;

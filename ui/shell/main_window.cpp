@@ -4,6 +4,7 @@
 #include "ui/figures/convert.h"
 #include "ui/inspect/answer_panel.h"
 #include "ui/inspect/inspect_page.h"
+#include "ui/risk/risk_page.h"
 #include "ui/session/privacy.h"
 #include "ui/shell/exporter.h"
 #include "ui/shell/model_dialog.h"
@@ -60,11 +61,13 @@ MainWindow::MainWindow(const Registry& registry, const hub::Settings& hub, QStri
       lastChoice_(preferences_.model),
       images_(std::make_shared<ImageCache>()),
       service_(registry, hub, images_),
+      risk_(registry, hub, index),
       banner_(new Banner),
-      page_(new InspectPage(service_, images_)),
+      page_(new InspectPage(service_, risk_, images_)),
       opener_(new Opener(registry, hub, index, *page_, this)),
       exporter_(new Exporter(*page_, index, this)),
-      runs_(new RunCommands(registry, hub, index, {this, &service_, page_, opener_, exporter_})),
+      runs_(new RunCommands(registry, hub, index,
+                            {this, &service_, page_, opener_, exporter_, &risk_})),
       pages_(new QStackedWidget),
       pageTabs_(new QTabBar),
       hideIdentifiers_(new QAction(tr("&Hide identifiers"), this)),
@@ -86,6 +89,7 @@ MainWindow::MainWindow(const Registry& registry, const hub::Settings& hub, QStri
     layout->addWidget(pages_, 1);
     pages_->addWidget(page_);
     pages_->addWidget(runs_->page());
+    pages_->addWidget(runs_->riskPage());
     setCentralWidget(centre);
     addFileMenu();
     addModelMenu();
@@ -116,6 +120,11 @@ MainWindow::MainWindow(const Registry& registry, const hub::Settings& hub, QStri
         preferences_.model = {choice.folderOrId, choice.options};
         savePreferences();
     });
+    connect(&risk_, &RiskSession::pageWanted, this, [this] { showPage(2); });
+    connect(&risk_, &RiskSession::fileChanged, this, [this] {
+        preferences_.riskModel = risk_.file();
+        savePreferences();
+    });
 
     page_->conversation().setProtocol(preferences_.protocol);
     page_->conversation().setAnswerOnOpening(preferences_.answerOnOpening);
@@ -137,6 +146,9 @@ void MainWindow::start() {
             banner_->say(Error(refusal, "The rest of the program is not affected."));
         }
     }
+    if (!preferences_.riskModel.isEmpty()) {
+        risk_.open(preferences_.riskModel);
+    }
     if (preferences_.model.folderOrId.empty()) {
         chooseModel();
     } else {
@@ -154,6 +166,7 @@ void MainWindow::connectMessages() {
     connect(banner_, &Banner::detailsWanted, opener_, &Opener::showLeftOut);
     connect(opener_, &Opener::studiesStarted, this, [this] { showPage(0); });
     connect(runs_, &RunCommands::failed, this, [=](const Error& error) { say(error, true); });
+    connect(&risk_, &RiskSession::failed, this, [=](const Error& error) { say(error, true); });
     connect(runs_, &RunCommands::said, status_, &QLabel::setText);
     connect(runs_, &RunCommands::pageWanted, this,
             [this](QWidget* page) { showPage(pages_->indexOf(page)); });
@@ -224,6 +237,7 @@ void MainWindow::addViewMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&View"));
     menu->addAction(tr("&Inspect"), tr("Ctrl+1"), this, [this] { showPage(0); });
     menu->addAction(tr("&Benchmark"), tr("Ctrl+2"), this, [this] { showPage(1); });
+    menu->addAction(tr("&Risk"), tr("Ctrl+3"), this, [this] { showPage(2); });
     menu->addSeparator();
     // A text box keeps the plain arrows for itself; with Alt they step from there too.
     menu->addAction(tr("&Next case or slice"), page_, [this] { page_->step(1); })
@@ -311,6 +325,7 @@ void MainWindow::addBars() {
     pageTabs_->setDrawBase(false);
     pageTabs_->addTab(tr("Inspect"));
     pageTabs_->addTab(tr("Benchmark"));
+    pageTabs_->addTab(tr("Risk"));
     connect(pageTabs_, &QTabBar::currentChanged, this, &MainWindow::showPage);
     showTabs();
     bar->addWidget(pageTabs_);

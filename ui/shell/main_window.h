@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/identity/image_index.h"
+#include "ui/risk/risk_session.h"
 #include "ui/session/model_service.h"
 #include "ui/session/preferences.h"
 
@@ -63,6 +64,7 @@ private:
     ModelChoice lastChoice_; ///< Whether or not it loaded, so that trying again needs no retyping.
     std::shared_ptr<ImageCache> images_;
     ModelService service_;
+    RiskSession risk_;
     Banner* banner_;
     InspectPage* page_;
     Opener* opener_;

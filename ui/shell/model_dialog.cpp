@@ -58,7 +58,6 @@ ModelDialog::ModelDialog(Registry registry, hub::Settings hub, const ModelChoice
       memory_(plainLabel()),
       go_(new QPushButton) {
     setWindowTitle(tr("Choose a model"));
-    std::erase_if(registry_.families, [](const auto& family) { return !family->sees(); });
     listModels();
     memory_->setAccessibleName(tr("Memory"));
     for (QLabel* label : {explanation_, memory_}) {

@@ -10,6 +10,7 @@
 #include "ui/figures/convert.h"
 #include "ui/inspect/inspect_page.h"
 #include "ui/inspect/review_bar.h"
+#include "ui/risk/risk_page.h"
 #include "ui/shell/exporter.h"
 #include "ui/shell/opener.h"
 #include "ui/widgets/controls.h"
@@ -35,8 +36,10 @@ RunCommands::RunCommands(const Registry& registry, const hub::Settings& hub,
       shelf_(registry, index),
       queue_(*parts.service, shelf_, registry, hub, index),
       page_(new BenchmarkPage(shelf_)),
+      riskPage_(new RiskPage(shelf_, *parts.risk)),
       reportExporter_(new ReportExporter(shelf_, index, parts.window)) {
     connectRuns();
+    connectRiskPage();
     connect(parts_.opener, &Opener::resultsFound, this,
             [this](const RunShelf::Paths& paths) { shelf_.open(paths); });
     connect(parts_.opener, &Opener::datasetOpened, this, [this](OpenDataset dataset) {
@@ -64,6 +67,7 @@ RunCommands::~RunCommands() {
     delete paperDialog_;
     // These use the shelf.
     delete reportExporter_;
+    delete riskPage_;
     delete page_;
 }
 
@@ -95,6 +99,21 @@ void RunCommands::connectRuns() {
     connect(page_, &BenchmarkPage::selectionChanged, this, &RunCommands::showCommands);
 }
 
+void RunCommands::connectRiskPage() {
+    connect(page_, &BenchmarkPage::selectionChanged, riskPage_, [this] {
+        // A list that fills by itself must not take the user away from the run that they chose.
+        if (!riskPage_->isVisible()) {
+            riskPage_->select(page_->current());
+        }
+    });
+    connect(riskPage_, &RiskPage::inspectWanted, this, &RunCommands::inspect);
+    connect(riskPage_, &RiskPage::reviewWanted, this, &RunCommands::reviewAll);
+    connect(riskPage_, &RiskPage::benchmarkWanted, this, &RunCommands::newBenchmark);
+    connect(riskPage_, &RiskPage::exportWanted, reportExporter_, &ReportExporter::exportRisk);
+    connect(riskPage_, &RiskPage::said, this, &RunCommands::said);
+    connect(riskPage_, &RiskPage::failed, this, &RunCommands::failed);
+}
+
 void RunCommands::addMenu(const QList<QAction*>& openers) {
     openers_ = openers;
     QMenu* menu = parts_.window->menuBar()->addMenu(tr("&Run"));
@@ -122,10 +141,11 @@ void RunCommands::addMenu(const QList<QAction*>& openers) {
                                        }
                                    });
                    })};
-    forAnyRun_ = {menu->addAction(tr("Re&view the answers"), this, &RunCommands::reviewAll),
-                  menu->addAction(tr("&Export…"), this,
-                                  [this] { reportExporter_->exportRuns(page_->selected()); }),
-                  menu->addAction(tr("&Look for the images…"), this, &RunCommands::findImages)};
+    forAnyRun_ = {
+        menu->addAction(tr("Re&view the answers"), this, [this] { reviewAll(page_->current()); }),
+        menu->addAction(tr("&Export…"), this,
+                        [this] { reportExporter_->exportRuns(page_->selected()); }),
+        menu->addAction(tr("&Look for the images…"), this, &RunCommands::findImages)};
     forIdleRun_ << menu->addAction(tr("Close this r&un"), this,
                                    [this] { shelf_.remove(page_->current()); });
     page_->addCommands({create, paper, open},
@@ -317,8 +337,8 @@ void RunCommands::inspect(const Selection& selection) {
     inBackground(this, [selection, index = index_] { return entriesOf(selection, index); }, show);
 }
 
-void RunCommands::reviewAll() {
-    const std::shared_ptr<const Report> report = page_->current()->report;
+void RunCommands::reviewAll(const RunPointer& run) {
+    const std::shared_ptr<const Report> report = run->report;
     const std::vector<Trial>& trials = report->run->trials;
     std::vector<std::size_t> all(trials.size());
     std::iota(all.begin(), all.end(), 0);

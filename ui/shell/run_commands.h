@@ -18,6 +18,8 @@ class InspectPage;
 class Opener;
 class PaperDialog;
 class ReportExporter;
+class RiskPage;
+class RiskSession;
 class RunDialog;
 
 /// The Run menu, and all that passes between the runs and the rest of the window.
@@ -31,6 +33,7 @@ public:
         InspectPage* inspect;
         Opener* opener;
         Exporter* exporter;
+        RiskSession* risk;
     };
 
     RunCommands(const Registry& registry, const hub::Settings& hub, const ImageIndex& index,
@@ -38,6 +41,7 @@ public:
     ~RunCommands() override;
 
     BenchmarkPage* page() const { return page_; }
+    RiskPage* riskPage() const { return riskPage_; }
     /// `openers` are the commands that open a dataset.
     void addMenu(const QList<QAction*>& openers);
     /// The queue's progress, with Pause and Cancel, for the status bar.
@@ -53,6 +57,7 @@ Q_SIGNALS:
 
 private:
     void connectRuns();
+    void connectRiskPage();
     void showCommands();
     void chooseFiles(const QString& title, const std::function<void(const RunShelf::Paths&)>& use);
     QString titleOnScreen(const OpenDataset& dataset, qsizetype number) const;
@@ -65,7 +70,7 @@ private:
     void enqueue(const Grid& grid, const std::vector<std::shared_ptr<const Dataset>>& read,
                  const std::filesystem::path& folder, const std::vector<std::string>& downloads);
     void inspect(const Selection& selection);
-    void reviewAll();
+    void reviewAll(const RunPointer& run);
     void findImages();
 
     Registry registry_;
@@ -75,6 +80,7 @@ private:
     RunShelf shelf_;
     RunQueue queue_;
     BenchmarkPage* page_;
+    RiskPage* riskPage_;
     ReportExporter* reportExporter_;
     QList<OpenDataset> datasets_;
     QPointer<RunDialog> dialog_;

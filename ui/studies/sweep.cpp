@@ -39,7 +39,7 @@ void Sweep::askNext() {
     running_.reset();
     while (done_.size() < steps_.size() && !running_) {
         const Sources images{steps_[done_.size()].image};
-        const EntryPointer known = table_->find(ownCollection(), images, question_);
+        const EntryPointer known = table_->find(ownCollection(), images, {}, question_);
         if (known && known->findings.own) {
             table_->takeTurn(*known);
             done_.push_back(known);

@@ -13,6 +13,7 @@
 #include <QFormLayout>
 #include <QGridLayout>
 #include <QMenu>
+#include <QPlainTextEdit>
 #include <QScrollBar>
 #include <QStackedWidget>
 
@@ -42,6 +43,7 @@ ImagePanel::ImagePanel(std::shared_ptr<ImageCache> images)
       views_(new QStackedWidget),
       view_(new ImageView),
       modelView_(new ImageView),
+      passage_(new QPlainTextEdit),
       place_(new QScrollBar),
       windowMenu_(new QMenu(tr("&Window"), this)),
       showModelView_(new QCheckBox(tr("What the model sees"))),
@@ -59,6 +61,10 @@ ImagePanel::ImagePanel(std::shared_ptr<ImageCache> images)
     place_->hide();
     views_->addWidget(view_);
     views_->addWidget(modelView_);
+    passage_->setAccessibleName(tr("Evidence text"));
+    passage_->setReadOnly(true);
+    passage_->setTabChangesFocus(true);
+    passage_->hide();
     addWindowMenu();
 
     auto* options = new QHBoxLayout;
@@ -70,7 +76,8 @@ ImagePanel::ImagePanel(std::shared_ptr<ImageCache> images)
     layout->setHorizontalSpacing(0);
     layout->addWidget(views_, 0, 0);
     layout->addWidget(place_, 0, 1);
-    layout->addLayout(options, 1, 0, 1, 2);
+    layout->addWidget(passage_, 1, 0, 1, 2);
+    layout->addLayout(options, 2, 0, 1, 2);
 
     connect(showModelView_, &QCheckBox::toggled, this, &ImagePanel::showModelView);
     connect(giveWindow_, &QCheckBox::toggled, this, &ImagePanel::windowChanged);
@@ -193,6 +200,20 @@ void ImagePanel::setCaptions(const QString& left, const QString& right) {
     captionModelView();
 }
 
+void ImagePanel::setPassage(const QString& text) {
+    const QString shown =
+        identifiersHidden_ ? tr("The evidence is hidden, since it may name a patient.") : text;
+    if (passage_->toPlainText() != shown) {
+        passage_->setPlainText(shown);
+    }
+    const bool alone = stack_.empty() && !text.isEmpty();
+    passage_->setVisible(!text.isEmpty());
+    passage_->setMaximumHeight(alone ? QWIDGETSIZE_MAX : 6 * fontMetrics().lineSpacing());
+    for (QWidget* widget : std::initializer_list<QWidget*>{views_, showModelView_, giveWindow_}) {
+        widget->setVisible(!alone);
+    }
+}
+
 void ImagePanel::captionModelView() {
     QStringList lines{tr("As the model sees it")};
     if (ct_) {
@@ -273,6 +294,9 @@ void ImagePanel::showModelView() {
 }
 
 std::pair<std::function<QImage()>, QString> ImagePanel::picture(const Sources& images) const {
+    if (images.empty()) {
+        return {[] { return QImage(); }, {}};
+    }
     const std::optional<ImageRecipe> recipe = showsModelView() ? recipe_ : std::nullopt;
     const Display display = recipe ? Display() : view_->display();
     const auto draw = [=, cache = images_, protocol = protocol_] {

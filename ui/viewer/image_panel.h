@@ -11,6 +11,7 @@
 class QAction;
 class QCheckBox;
 class QMenu;
+class QPlainTextEdit;
 class QScrollBar;
 class QStackedWidget;
 
@@ -33,6 +34,8 @@ public:
     void setModelImages(Sources images);
     /// Empty while no model is loaded.
     void setRecipe(std::optional<ImageRecipe> recipe, Protocol protocol);
+    /// A case's evidence, under its images or in their place; empty for none.
+    void setPassage(const QString& text);
     void setCaptions(const QString& left, const QString& right);
     void setIdentifiersHidden(bool hidden);
 
@@ -51,6 +54,7 @@ public:
     /// The keys that work on the image. Other widgets may take them too.
     QList<QAction*> keys() const;
     void toggleModelView();
+    bool showsModelView() const;
 
     /// Work for any thread that draws the images as they are displayed, and how that differs from
     /// the images as they were opened.
@@ -65,7 +69,6 @@ Q_SIGNALS:
 private:
     void addWindowMenu();
     void typeWindow();
-    bool showsModelView() const;
     void showCurrent();
     void showModelView();
     void captionModelView();
@@ -85,6 +88,7 @@ private:
     QStackedWidget* views_;
     ImageView* view_;
     ImageView* modelView_;
+    QPlainTextEdit* passage_;
     QScrollBar* place_;
     QMenu* windowMenu_;
     QCheckBox* showModelView_;

@@ -40,6 +40,17 @@ void ImageView::setCaptions(const QString& left, const QString& right) {
     update();
 }
 
+void ImageView::setMarks(QList<Mark> marks) {
+    marks_ = std::move(marks);
+    update();
+}
+
+void ImageView::setDrawsRegions(bool on) {
+    drawsRegions_ = on;
+    drawing_ = on ? drawing_ : std::nullopt;
+    setCursor(on ? Qt::CrossCursor : Qt::ArrowCursor);
+}
+
 void ImageView::describeForReaders() {
     setAccessibleDescription(
         QStringList{leftCaption_, rightCaption_, message_}.join('\n').trimmed());
@@ -121,6 +132,15 @@ QRectF ImageView::placement() const {
     return area;
 }
 
+/// From where the button was pressed, and within the image.
+Region ImageView::regionTo(const QPointF& corner) const {
+    const QRectF whole = placement();
+    const QRectF part =
+        (QRectF(pressedAt_, corner).normalized() & whole).translated(-whole.topLeft());
+    return {part.left() / whole.width(), part.top() / whole.height(), part.right() / whole.width(),
+            part.bottom() / whole.height()};
+}
+
 QString ImageView::probe() const {
     if (!image() || !pointer_) {
         return {};
@@ -179,6 +199,8 @@ void ImageView::paintEvent(QPaintEvent* /*event*/) {
         const QRectF area = placement();
         painter.setRenderHint(QPainter::SmoothPixmapTransform);
         painter.drawImage(area, rendering(area.size() * devicePixelRatio()));
+        paintMarks(painter, area,
+                   drawing_ ? QList<Mark>{{*drawing_, Qt::transparent, {}, true}} : marks_);
     } else {
         QTextOption centred(Qt::AlignCenter);
         centred.setWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
@@ -210,10 +232,20 @@ void ImageView::mouseMoveEvent(QMouseEvent* event) {
     if (event->buttons().testFlag(Qt::MiddleButton) ||
         (left && event->modifiers().testFlag(Qt::ShiftModifier))) {
         pan_ += by;
+    } else if (left && drawsRegions_) {
+        drawing_ = regionTo(event->position());
     } else if (left) {
         dragWindow(by);
     } else if (event->buttons().testFlag(Qt::RightButton)) {
         zoomAbout(pressedAt_, std::exp(-by.y() / 150));
+    }
+    update();
+}
+
+void ImageView::mouseReleaseEvent(QMouseEvent* /*event*/) {
+    const std::optional<Region> drawn = std::exchange(drawing_, std::nullopt);
+    if (drawn && drawn->right > drawn->left && drawn->bottom > drawn->top) {
+        Q_EMIT regionDrawn(*drawn);
     }
     update();
 }

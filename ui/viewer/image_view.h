@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/viewer/display.h"
+#include "ui/viewer/marks.h"
 #include "ui/viewer/pyramids.h"
 
 #include <QWidget>
@@ -21,6 +22,9 @@ public:
     void setMessage(const QString& message);
     /// Lines of text for the top corners.
     void setCaptions(const QString& left, const QString& right);
+    void setMarks(QList<Mark> marks);
+    /// Whether a left drag draws a region, in place of setting the window.
+    void setDrawsRegions(bool on);
 
     /// Null while a message is shown.
     std::shared_ptr<const Image> image() const;
@@ -41,11 +45,13 @@ public:
 Q_SIGNALS:
     void displayChanged();
     void stepWanted(int slices);
+    void regionDrawn(const cebag::Region& region);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
+    void mouseReleaseEvent(QMouseEvent* event) override;
     void leaveEvent(QEvent* event) override;
     void wheelEvent(QWheelEvent* event) override;
 
@@ -56,12 +62,16 @@ private:
     void setDisplay(const Display& display);
     void zoomAbout(const QPointF& point, double factor);
     void dragWindow(const QPointF& by);
+    Region regionTo(const QPointF& corner) const;
     void paintOverlay(QPainter& painter) const;
 
     Pyramid pyramid_;
     QString message_;
     QString leftCaption_;
     QString rightCaption_;
+    QList<Mark> marks_;
+    bool drawsRegions_ = false;
+    std::optional<Region> drawing_;
     Display display_;
     WindowSetting dragged_; ///< Before rounding.
     double zoom_ = 1;       ///< Relative to fitting the widget.

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "core/learn/matrix.h"
+
+#include <QByteArray>
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <span>
+#include <stdexcept>
+
+/// Long lists of numbers in JSON, as little-endian bytes in base 64.
+namespace cebag::learn {
+
+/// What a stored model's parts must hold to. Its reader says that the file is damaged.
+inline void require(bool holds) {
+    if (!holds) {
+        throw std::invalid_argument("A stored model's parts do not fit together.");
+    }
+}
+
+template <typename Number>
+std::string blobOf(std::span<const Number> numbers) {
+    return QByteArray::fromRawData(reinterpret_cast<const char*>(numbers.data()),
+                                   static_cast<qsizetype>(numbers.size_bytes()))
+        .toBase64()
+        .toStdString();
+}
+
+template <typename Number>
+std::vector<Number> numbersIn(const nlohmann::json& blob) {
+    const auto bytes = QByteArray::fromBase64Encoding(QByteArray::fromStdString(blob),
+                                                      QByteArray::AbortOnBase64DecodingErrors);
+    const auto size = static_cast<std::size_t>(bytes.decoded.size());
+    require(static_cast<bool>(bytes) && size % sizeof(Number) == 0);
+    std::vector<Number> numbers(size / sizeof(Number));
+    std::ranges::copy(bytes.decoded, reinterpret_cast<char*>(numbers.data()));
+    return numbers;
+}
+
+/// `Stored` is float, or for a matrix that has been rounded to it, bfloat16.
+template <typename Stored = float>
+std::string blobOf(const Matrix& matrix) {
+    const Eigen::MatrixX<Stored> stored = matrix.cast<Stored>();
+    return blobOf(std::span<const Stored>(stored.data(), static_cast<std::size_t>(stored.size())));
+}
+
+template <typename Stored = float>
+Matrix matrixIn(const nlohmann::json& blob, Index rows) {
+    const std::vector<Stored> numbers = numbersIn<Stored>(blob);
+    require(rows > 0 && std::ssize(numbers) % rows == 0);
+    Matrix matrix = Eigen::MatrixX<Stored>::Map(numbers.data(), rows, std::ssize(numbers) / rows)
+                        .template cast<float>();
+    require(matrix.allFinite());
+    return matrix;
+}
+
+} // namespace cebag::learn
