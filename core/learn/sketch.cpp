@@ -41,21 +41,21 @@ const States* statesOf(const Features& features) {
 }
 
 Sketch::Sketch(Part part, Index size, Examples examples) : part_(part), size_(size) {
-    const auto width = static_cast<Index>(statesOf(examples.front())->width);
-    Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(width);
-    Eigen::ArrayXd squares = sums;
+    // Sums are taken about one case, which keeps them small enough for single precision.
+    const Eigen::ArrayXf origin = partOf(*statesOf(examples.front()), part);
+    Eigen::ArrayXf sums = Eigen::ArrayXf::Zero(origin.size());
+    Eigen::ArrayXf squares = sums;
     for (const Features& example : examples) {
-        const Eigen::ArrayXd values = partOf(*statesOf(example), part).cast<double>();
+        const Eigen::ArrayXf values = partOf(*statesOf(example), part).array() - origin;
         sums += values;
         squares += values.square();
     }
-    const auto count = static_cast<double>(examples.size());
+    const auto count = static_cast<float>(examples.size());
+    const Eigen::ArrayXf variances = squares / count - (sums / count).square();
+    mean_ = origin + sums / count;
     // A number that hardly varies would be blown up until rounding decided it.
-    const double least = std::max(1e-12, 0.0025 * squares.mean() / count);
-    mean_ = (sums / count).cast<float>();
-    scale_ = ((squares / count - (sums / count).square()).max(least) * static_cast<double>(width))
-                 .rsqrt()
-                 .cast<float>();
+    const float least = std::max(1e-12F, 0.0025F * (variances + mean_.array().square()).mean());
+    scale_ = (variances.max(least) * static_cast<float>(origin.size())).sqrt().inverse();
     chooseSlots();
 }
 

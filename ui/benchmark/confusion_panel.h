@@ -30,7 +30,5 @@ private:
     std::vector<Flagged> cuts_; ///< The lowest threshold first.
     std::map<std::string, double> chosen_;
 };
-QLabel* rates_;
-};
 
 } // namespace cebag::ui

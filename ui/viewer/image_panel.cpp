@@ -295,7 +295,7 @@ void ImagePanel::showModelView() {
 
 std::pair<std::function<QImage()>, QString> ImagePanel::picture(const Sources& images) const {
     if (images.empty()) {
-        return {[] { return QImage(); }, {}};
+        return std::pair([] { return QImage(); }, QString());
     }
     const std::optional<ImageRecipe> recipe = showsModelView() ? recipe_ : std::nullopt;
     const Display display = recipe ? Display() : view_->display();
