@@ -89,6 +89,7 @@ Json jsonOf(const Assessment& assessment, const OwnIds& ownIds) {
     const std::optional<Interval> interval = assessment.auroc.value_or(Estimate()).interval;
     json["auroc_low"] = interval ? Json(interval->low) : Json();
     json["auroc_high"] = interval ? Json(interval->high) : Json();
+    json["question_only_auroc"] = orNull(assessment.control);
     json["basis"] = model.basis;
     json["calibrator"] = nameOf(model.calibrator.kind);
     json["notes"] = assessment.notes;

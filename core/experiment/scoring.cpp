@@ -1,5 +1,6 @@
 #include "core/experiment/scoring.h"
 
+#include "core/extension/learnt_detector.h"
 #include "core/stats/cebag.h"
 
 #include <algorithm>
@@ -52,9 +53,19 @@ Needs needsOf(const std::vector<std::string>& detectors, const Registry& registr
 std::vector<std::string> joinedDetectors(const std::vector<std::string>& first,
                                          const std::vector<std::string>& second,
                                          const Registry& registry) {
+    // The cheap scores are always there, but one that samples must be asked for.
+    std::vector<std::string> inputs;
+    for (const auto& learnt : registry.learntDetectors) {
+        if (const std::string name = learnt->info().name;
+            lists(first, name) || lists(second, name)) {
+            std::ranges::copy(samplingDetectorsOf(learnt->inputs(), registry),
+                              std::back_inserter(inputs));
+        }
+    }
     std::vector<std::string> joined;
     for (const DetectorInfo& info : registry.detectorInfos()) {
-        if (lists(first, info.name) || lists(second, info.name) || isAlwaysShown(info.name)) {
+        if (lists(first, info.name) || lists(second, info.name) || lists(inputs, info.name) ||
+            isAlwaysShown(info.name)) {
             joined.push_back(info.name);
         }
     }

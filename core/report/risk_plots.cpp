@@ -28,7 +28,9 @@ std::string captionOf(const Assessment& assessment) {
                            fullTitleOf(assessment.run->header));
     }
     return model.stack.experts
-               ? std::format("{} Measured on {}, out of fold by {}.", describe(model), cases, unit)
+               ? std::format(
+                     "{} Measured on {}, out of fold by {}; each fold chose its calibrator.",
+                     describe(model), cases, unit)
                : std::format("{} Measured on {}, held out by {}.", describe(model), cases, unit);
 }
 
@@ -44,7 +46,7 @@ Plot reliabilityPlot(const Assessment& assessment) {
         return plot;
     }
     plot.series.push_back({.kind = PlotSeries::Kind::Guide, .points = {{0, 0}, {1, 1}}});
-    plot.series.push_back(reliabilityLine(assessment.fitted ? "In use" : "", risks));
+    plot.series.push_back(reliabilityLine(assessment.fitted ? "as chosen" : "", risks));
     PlotSeries bins = plot.series.back();
     for (std::size_t kind = 0; assessment.fitted && kind < Calibrator::kinds.size(); ++kind) {
         PlotSeries& line = plot.series.emplace_back(reliabilityLine(

@@ -53,7 +53,7 @@ std::string metricsCsv(const Assessment& assessment, double threshold) {
     }
     Sheet sheet(headers);
     std::string about = captionOf(assessment);
-    for (const std::string& note : assessment.notes) {
+    for (const std::string& note : metricsTable(assessment, threshold).notes) {
         about += ' ' + note;
     }
     sheet.add(about, metrics.cases, threshold);
@@ -127,6 +127,11 @@ std::vector<SignalFigures> signalFiguresOf(const Assessment& assessment) {
 
 TextTable metricsTable(const Assessment& assessment, double threshold) {
     const RiskMetrics metrics = assessment.metrics(threshold);
+    std::vector<std::string> notes = assessment.notes;
+    if (assessment.control) {
+        notes.push_back("The wording alone gives an AUROC of " + decimal(*assessment.control) +
+                        "; only the rest is more than knowing which questions are hard.");
+    }
     return {captionOf(assessment),
             {"AUROC", "AUPRC", "ECE", "Brier", "F1", "Threshold", "Coverage", "Selective accuracy"},
             0,
@@ -138,7 +143,7 @@ TextTable metricsTable(const Assessment& assessment, double threshold) {
               cellOf(threshold),
               cellOf(metrics.coverage),
               cellOf(metrics.selectiveAccuracy)}},
-            assessment.notes};
+            notes};
 }
 
 TextTable calibratorTable(const Assessment& assessment) {

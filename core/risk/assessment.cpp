@@ -97,7 +97,7 @@ Assessment applyRisk(std::shared_ptr<const RiskModel> model, std::shared_ptr<con
         notes.push_back(
             std::format("{} of {} cases cannot be scored.", unscored, run->trials.size()));
     }
-    if (header.labelling && header.labelling->title != model->origin.labeller) {
+    if (header.labelling && !model->origin.labeller.starts_with(header.labelling->title)) {
         notes.push_back(std::format("These labels are from {}, and it learnt from {}.",
                                     header.labelling->title, model->origin.labeller));
     }

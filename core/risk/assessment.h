@@ -41,6 +41,7 @@ struct Assessment {
     bool fitted = false; ///< The model was fitted to this run, and the cases were held out.
     std::vector<AssessedCase> cases; ///< In the run's order.
     std::optional<Estimate> auroc;
+    std::optional<double> control; ///< After a fit of fused: the AUROC of question_only.
     /// After a fit: each calibrator's cross-validated Brier score on the validation cases.
     std::array<std::optional<double>, Calibrator::kinds.size()> validationBriers;
     std::vector<std::string> notes; ///< Sentences that must be shown with its figures.

@@ -10,6 +10,8 @@ namespace cebag::basis {
 inline constexpr const char* fused = "fused";
 inline constexpr const char* fourSignal = "four_signal";
 inline constexpr const char* scores = "scores";
+/// Never a risk model's basis: it stands beside those that are learnt from more.
+inline constexpr const char* control = "question_only";
 
 /// Those that the two passes give at no cost.
 inline std::vector<std::string> cheapScores() {

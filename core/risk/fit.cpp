@@ -118,6 +118,7 @@ Origin originOf(const Run& run, std::span<const Specimen> specimens, const Names
     const RunHeader& header = run.header;
     Origin origin{header.dataset,
                   header.model,
+                  header.caveat,
                   header.protocol,
                   header.labelling ? header.labelling->title : "review",
                   header.groupedBy,
@@ -131,6 +132,11 @@ Origin originOf(const Run& run, std::span<const Specimen> specimens, const Names
         origin.givenAnswers = run.trials[specimen.trial].givenAnswer.has_value();
     }
     origin.groups = groups.size();
+    const auto reviewed = std::ranges::count_if(
+        specimens, [&](const Specimen& each) { return run.trials[each.trial].review.has_value(); });
+    if (header.labelling && reviewed > 0) {
+        origin.labeller += std::format(", {} reviewed", reviewed);
+    }
     const auto takes = [&](bool Needs::* need) {
         return std::ranges::any_of(inputs, [&](const std::string& name) {
             return registry.findDetector(name).value_or(DetectorInfo()).needs.*need;
@@ -185,6 +191,22 @@ learn::Fitted fitInFolds(Assessment& assessment, std::span<const Specimen> speci
         assessment.cases.insert(assessment.cases.end(), cases.begin(), cases.end());
     });
     return whole;
+}
+
+/// The AUROC of the learnt control, in the same folds.
+std::optional<double> controlOf(const Assessment& assessment, const Registry& registry,
+                                const FoldOptions& options) {
+    for (const auto& learnt : registry.learntDetectors) {
+        if (learnt->info().name == basis::control) {
+            const Scores scores = outOfFold(*assessment.run, *learnt, options);
+            return metricsOf(assessment.forecasts([&](const AssessedCase& each) {
+                       return scores[each.trial].value_or(0);
+                   }),
+                             0)
+                .auroc;
+        }
+    }
+    return std::nullopt;
 }
 
 learn::Fitted fitOnSplit(Assessment& assessment, std::span<const Specimen> specimens,
@@ -255,6 +277,9 @@ Assessment fitRisk(std::shared_ptr<const Run> run, const FitOptions& options,
     model->flagAt = f1Threshold(Calibrator().risks(validation));
     std::ranges::transform(Calibrator::kinds, assessment.validationBriers.begin(),
                            [&](auto kind) { return crossValidatedBrier(kind, validation); });
+    if (stack.experts) {
+        assessment.control = controlOf(assessment, registry, options.folds);
+    }
     assessment.conclude(options.folds.stop);
     const RiskMetrics metrics = assessment.metrics(model->threshold);
     model->origin.auroc = metrics.auroc;

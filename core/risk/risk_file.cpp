@@ -44,6 +44,7 @@ void visitFields(Model& model, Visit visit) {
     visit("flag_at", model.flagAt);
     visit("dataset", model.origin.dataset);
     visit("model", model.origin.model);
+    visit("caveat", model.origin.caveat);
     visit("protocol", model.origin.protocol);
     visit("labeller", model.origin.labeller);
     visit("grouped_by", model.origin.groupedBy);

@@ -131,7 +131,8 @@ std::string describe(const Advice& advice) {
 std::string describe(const RiskModel& model) {
     const Origin& origin = model.origin;
     return std::format("Risk model “{}”, fitted on {} answers of {} by {}{}, with labels from {}.",
-                       model.basis, origin.cases, origin.dataset, nameOrNone(origin.model),
+                       model.basis, origin.cases, origin.dataset,
+                       modelLabelOf({.model = nameOrNone(origin.model), .caveat = origin.caveat}),
                        origin.protocol.empty() ? "" : " under protocol " + origin.protocol,
                        origin.labeller);
 }

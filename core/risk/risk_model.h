@@ -18,6 +18,7 @@ class Familiarity;
 struct Origin {
     std::string dataset;
     std::string model;
+    std::string caveat;
     std::string protocol;
     std::string labeller;
     std::string groupedBy;

@@ -49,7 +49,7 @@ LearntDetectors stacked() {
     const auto make = [](DetectorInfo info, std::vector<std::string> inputs, Fit fit) {
         return std::make_shared<const Stacked>(std::move(info), std::move(inputs), std::move(fit));
     };
-    return {make({"question_only", "Question only",
+    return {make({basis::control, "Question only",
                   "Learnt from the wording of question and answer alone. A detector that does not "
                   "beat it has learnt only which questions are hard."},
                  {"length"}, onSources(learn::Sources::Text)),

@@ -5,6 +5,7 @@ signals_references.py FOLDER
 
 import json
 import sys
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +39,11 @@ QUERIES: list[dict[str, Any]] = [
         "passage": ["The heart is of normal size."],
     },
 ]
+
+
+def is_settled(letter: str) -> bool:
+    """The tokenizers library has old Unicode tables, and so classes newer characters otherwise."""
+    return unicodedata.category(letter) == unicodedata.ucd_3_2_0.category(letter)
 
 
 def source_of(name: str) -> Path:
@@ -110,6 +116,7 @@ def main(folder: Path) -> None:
     hf.logging.disable_progress_bar()
     helpers = Helpers()
     texts = [*TEXTS, "a [SEP] b[CLS]", "Œdème İ ΣΑΣ", "x" * 101, "5\xa0µg", *random_texts(2000)]
+    texts = ["".join(filter(is_settled, text)) for text in texts]
     sentences = ["", "Yes.", "A 3 µm “opacity”, 左肺.", " ".join(FILLER[:15])]
     cases = {
         "tokens": [

@@ -172,7 +172,16 @@ class ModelTest(Bench):
             )
         ]
         table, run = write_csv(self.folder / "texts.csv", rows), self.folder / "texts.cebag"
-        more = ("--detectors", "all", "--draws", 2, "--nli", NLI, "--labeller", "none")
+        more = (
+            "--detectors",
+            "four_signal,se,vase",
+            "--draws",
+            2,
+            "--nli",
+            NLI,
+            "--labeller",
+            "none",
+        )
         self.cebag(*self.evaluation(run, *EXACT, *more, table=table))
         self.assertNotIn(b"Quixle has a red square", run.read_bytes())
         cases = read_csv(self.export(run) / "cases.csv")

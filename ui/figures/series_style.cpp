@@ -59,7 +59,7 @@ constexpr std::array<Look, 19> looks{
      {"cluster_entropy", pink, Qt::DotLine, MarkerShapeRectangle},
      {"ungrounded", olive, Qt::DashDotLine, MarkerShapeRotatedRectangle},
      {"four_signal", brown, Qt::DashLine, MarkerShapeCircle},
-     {"question_only", grey, Qt::DashLine, MarkerShapeRectangle},
+     {"question_only", wine, Qt::DashDotLine, MarkerShapeRectangle},
      {"probe", violet, Qt::SolidLine, MarkerShapeTriangle},
      {"fused", red, Qt::SolidLine, MarkerShapeCircle}}};
 

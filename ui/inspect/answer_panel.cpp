@@ -124,7 +124,7 @@ QWidget* AnswerPanel::makeHint() {
 }
 
 QWidget* AnswerPanel::makeAnalysis() {
-    chart_->setMinimumHeight(130);
+    chart_->setMinimumHeight(100);
     chart_->installEventFilter(this);
     breakdown_->setAccessibleName(tr("CEBaG breakdown"));
     breakdown_->setTextFormat(Qt::RichText);

@@ -138,7 +138,9 @@ void CaseTable::record(const EntryPointer& entry, const Result<Evidence>& outcom
 int CaseTable::lastOwnAnswer() const {
     int last = 0;
     for (const EntryPointer& entry : entries_) {
-        last = entry->findings.own && isTyped(entry->source) ? std::max(last, entry->turn) : last;
+        last = entry->findings.own && isTyped(entry->source) && !entry->source.images.empty()
+                   ? std::max(last, entry->turn)
+                   : last;
     }
     return last;
 }

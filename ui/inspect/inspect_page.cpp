@@ -158,7 +158,7 @@ void InspectPage::connectNavigation() {
 void InspectPage::connectTools() {
     const auto followModel = [this] {
         const std::optional<ModelInfo>& model = service_->model();
-        image_->setRecipe(model ? std::optional(model->recipe) : std::nullopt,
+        image_->setRecipe(model && model->sees ? std::optional(model->recipe) : std::nullopt,
                           conversation_.protocol());
     };
     connect(service_, &ModelService::changed, this, [=, this] {

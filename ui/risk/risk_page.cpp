@@ -111,6 +111,7 @@ QWidget* RiskPage::makeGuide() {
     labelled_->setFormat(tr("%v of %m labelled"));
     auto* benchmark = new QPushButton(tr("New benchmark…"));
     auto* buttons = new QHBoxLayout;
+    buttons->setSpacing(8);
     buttons->addStretch();
     buttons->addWidget(review_);
     buttons->addWidget(benchmark);
