@@ -5,6 +5,7 @@
 #include "core/report/csv_tables.h"
 #include "plugins/detectors/detectors.h"
 #include "tests/exchange/importing.h"
+#include "tests/labellers/scripted.h"
 
 using namespace cebag;
 using namespace cebag::test;
@@ -97,21 +98,10 @@ void save(const fs::path& folder, const std::vector<NamedBytes>& files) {
     }
 }
 
-struct NoServices : Services {
-    std::vector<Result<Entailment>> entail(std::span<const TextPair> /*pairs*/,
-                                           const std::stop_token& /*stop*/) override {
-        return {};
-    }
-    std::vector<Result<Reply>> chat(std::span<const Chat> /*chats*/,
-                                    const std::stop_token& /*stop*/) override {
-        return {};
-    }
-};
-
 std::vector<Label> labelled(const std::string& table, const std::vector<Answered>& answers) {
     const Scratch scratch;
     writeFile(scratch / "labels.csv", table);
-    NoServices services;
+    test::Scripted services;
     return labellers::imported()->grader(scratch / "labels.csv")(answers, services, {});
 }
 

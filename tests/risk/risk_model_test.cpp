@@ -198,10 +198,6 @@ private Q_SLOTS:
     }
 
     void aModelOfTheFirstFormatStillKnowsWrongAnswers() {
-        if (qEnvironmentVariableIsSet("MAKE")) {
-            saveRiskModel(*fitted(madeUp({.images = 36})).model,
-                          "/work/main/tests/risk/format-1.cebag-risk");
-        } // TEMP
         const auto stored = std::make_shared<const RiskModel>(
             readRiskModel(QFINDTESTDATA("format-1.cebag-risk").toStdString()));
         const auto run = std::make_shared<const Run>(madeUp({.seed = 2}));

@@ -162,9 +162,6 @@ private Q_SLOTS:
     }
 
     void formatTwoOpensWhole() {
-        if (qEnvironmentVariableIsSet("MAKE")) {
-            RunFile("/work/main/tests/runs/format-2.cebag").create(madeUpInFull(1));
-        } // TEMP
         QVERIFY(same(readRun(QFINDTESTDATA("format-2.cebag").toStdString()), madeUpInFull(1)));
     }
 
