@@ -2,6 +2,7 @@
 
 #include "core/experiment/scoring.h"
 #include "core/experiment/settings.h"
+#include "core/experiment/toolkit.h"
 #include "core/inference/demands.h"
 #include "core/risk/signals.h"
 
@@ -26,14 +27,14 @@ HelperSources checkRiskModel(const RiskModel& risk, const ModelSource& model,
     }
     HelperSources helpers;
     if (needsOf(risk.inputs, registry).signals) {
-        const auto find = [&](const char* name, const char* weights) {
-            const ModelSource helper =
-                workshop.findModel(workshop.index.modelNamed(risk.origin.setting(name)));
+        const RunHeader fitted{.settings = risk.origin.settings};
+        const auto find = [&](const std::string& name, const char* weights) {
+            const ModelSource helper = workshop.findModel(name);
             header.settings[weights] = weightsDigestOf(helper, workshop);
             return helper;
         };
-        helpers.nli = find(setting::nliModel, setting::nliWeights);
-        helpers.embedder = find(setting::embedder, setting::embedderWeights);
+        helpers.nli = find(nliModelOf(fitted, workshop.index), setting::nliWeights);
+        helpers.embedder = find(embedderOf(fitted, workshop.index), setting::embedderWeights);
         requireSameModel(risk, header);
     }
     return helpers;

@@ -25,7 +25,7 @@ Bitmap blanked(Bitmap image, const Region& region) {
     };
     const cv::Range rows(edge(region.top, image.height), edge(region.bottom, image.height));
     const cv::Range columns(edge(region.left, image.width), edge(region.right, image.width));
-    if (rows.size() > 0 && columns.size() > 0) {
+    if (rows.start < rows.end && columns.start < columns.end) {
         cv::Mat part = cv::Mat(image.height, image.width, CV_8UC(image.channels),
                                image.pixels.data())(rows, columns);
         part.setTo(cv::mean(part));

@@ -42,8 +42,8 @@ std::vector<Number> numbersIn(const nlohmann::json& blob) {
 /// `Stored` is float, or for a matrix that has been rounded to it, bfloat16.
 template <typename Stored = float>
 std::string blobOf(const Matrix& matrix) {
-    const Eigen::MatrixX<Stored> stored = matrix.cast<Stored>();
-    return blobOf(std::span<const Stored>(stored.data(), static_cast<std::size_t>(stored.size())));
+    const std::vector<Stored> stored(matrix.data(), matrix.data() + matrix.size());
+    return blobOf(std::span(stored));
 }
 
 template <typename Stored = float>

@@ -53,8 +53,8 @@ void Assessment::conclude(const std::stop_token& stop) {
     }
 }
 
-Assessment applyRisk(std::shared_ptr<const RiskModel> model, std::shared_ptr<const Run> run,
-                     const std::stop_token& stop) {
+Assessment applyRisk(const std::shared_ptr<const RiskModel>& model,
+                     const std::shared_ptr<const Run>& run, const std::stop_token& stop) {
     const RunHeader& header = run->header;
     requireSameModel(*model, header);
     for (const std::string& name : model->inputs) {

@@ -66,12 +66,12 @@ struct FitOptions {
 };
 
 /// Throws an Error that says what is lacking, rather than fit to too little.
-Assessment fitRisk(std::shared_ptr<const Run> run, const FitOptions& options,
+Assessment fitRisk(const std::shared_ptr<const Run>& run, const FitOptions& options,
                    const Registry& registry);
 
 /// Scores every case with the model as it was frozen. Throws an Error if the run is by another
 /// answering model, or has no case that it can score.
-Assessment applyRisk(std::shared_ptr<const RiskModel> model, std::shared_ptr<const Run> run,
-                     const std::stop_token& stop);
+Assessment applyRisk(const std::shared_ptr<const RiskModel>& model,
+                     const std::shared_ptr<const Run>& run, const std::stop_token& stop);
 
 } // namespace cebag

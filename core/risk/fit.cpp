@@ -249,7 +249,7 @@ std::string describe(const Shortfall& shortfall, const std::string& groupedBy) {
     return text + '.';
 }
 
-Assessment fitRisk(std::shared_ptr<const Run> run, const FitOptions& options,
+Assessment fitRisk(const std::shared_ptr<const Run>& run, const FitOptions& options,
                    const Registry& registry) {
     requireEnough(shortfallOf(*run), run->header);
     const auto model = std::make_shared<RiskModel>();

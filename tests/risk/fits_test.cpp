@@ -24,6 +24,7 @@ bool agree(const Numbers& ours, const json& theirs, double tolerance) {
 
 std::vector<LearntDetector::Example> examplesIn(const json& cases) {
     std::vector<LearntDetector::Example> examples;
+    examples.reserve(cases["y"].size());
     for (std::uint32_t i = 0; i < cases["y"].size(); ++i) {
         examples.push_back({{cases["x"][i]}, cases["y"][i], i});
     }

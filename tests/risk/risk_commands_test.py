@@ -1,6 +1,7 @@
 """The risk commands, text cases, hidden states and hidden regions, on real weights."""
 
 import itertools
+import json
 import random
 import unittest
 from dataclasses import replace
@@ -174,7 +175,7 @@ class ModelTest(Bench):
         table, run = write_csv(self.folder / "texts.csv", rows), self.folder / "texts.cebag"
         more = (
             "--detectors",
-            "four_signal,se,vase",
+            "cebag,four_signal,se,vase",
             "--draws",
             2,
             "--nli",
@@ -200,6 +201,29 @@ class ModelTest(Bench):
         for key, asked in (("prompt_ids", reading), ("text_prompt_ids", blind)):
             ids = self.pipeline.inputs(asked, with_image=False)["input_ids"]
             self.assertEqual(alone[key], ids[0].tolist())
+
+    def test_ask_measures_the_four_signals_of_its_own_answer(self) -> None:
+        rng = random.Random(1)
+        rows = [
+            {name: rng.uniform(0, 2) for name in ("avg_prob", "disagreement", "cluster_entropy")}
+            | {"ungrounded": (2 * (n % 2) - 1) * rng.random(), "label": n % 2}
+            for n in range(200)
+        ]
+        table, model = write_csv(self.folder / "four.csv", rows), self.folder / "four"
+        self.cebag(
+            "risk", "fit", table, "--model-name", MODEL, "--basis=four_signal", "--out", model
+        )
+        model.write_text(
+            json.dumps(json.loads(model.read_text()) | {"settings": {"NLI model": NLI}})
+        )
+        asked = ("--image", self.folder / "0.png", "--question", "What colour is the square?")
+        agreeing, contrary = (
+            self.cebag("ask", *EXACT, *asked, "--risk", model, "--evidence", f"It is {colour}.")
+            for colour in ("red", "blue, not red")
+        )
+        self.assertEqual(agreeing["tokens"], contrary["tokens"])
+        self.assertLess(agreeing["risk"], 0.5)
+        self.assertGreater(contrary["risk"], 0.5)
 
     def test_ask_gives_the_risk_that_the_run_got_and_refuses_another_protocol(self) -> None:
         rows = [

@@ -123,10 +123,15 @@ std::vector<double> risksBy(const RiskModel& model, const Run& run) {
 class RiskModelTest : public QObject {
     Q_OBJECT
 
-    Assessment fit_ = fitted(madeUp({}));
-    const RiskModel& model_ = *fit_.model;
+    Assessment fit_;
+    RiskModel model_;
 
 private Q_SLOTS:
+    void initTestCase() {
+        fit_ = fitted(madeUp({}));
+        model_ = *fit_.model;
+    }
+
     void randomLabelsAreNotLearntUnlessFoldsSplitImages() {
         const std::map<std::string, double> honest = meanAucsOnRandomLabels(20, false);
         QCOMPARE(honest.size(), 5U);
@@ -177,7 +182,7 @@ private Q_SLOTS:
             "hidden states");
     }
 
-    void aModelOfNoiseSaysSoAndKeepsToTheBaseRate() {
+    void aModelOfNoiseSaysSoAndKeepsToTheBaseRate() const {
         const Assessment noise = fitted(madeUp({.planted = false}));
         QVERIFY(fit_.notes.empty());
         QCOMPARE(noise.notes, std::vector<std::string>{

@@ -1,4 +1,5 @@
 #include "core/domain/bytes.h"
+#include "tests/support/models.h"
 #include "tests/ui/workbench.h"
 #include "ui/benchmark/plot_view.h"
 #include "ui/inspect/evidence_panel.h"
@@ -20,6 +21,11 @@ namespace {
 
 ui::RiskPage& pageOf(const Workbench& bench) {
     return *bench.window().findChild<ui::RiskPage*>();
+}
+
+void declineModel(const Workbench& bench) {
+    bench.click("Cancel");
+    bench.activate();
 }
 
 /// Of 200 answers, so many have a label. `mine` foretells it, or with `sign` -1 does the opposite.
@@ -64,6 +70,7 @@ class RiskTest : public QObject {
 private Q_SLOTS:
     void tooFewLabelsLeadToReviewAndTheCountFalls() {
         const Workbench bench;
+        declineModel(bench);
         bench.trigger("Risk");
         VERIFY_CONTAINS(bench.text("What a fit needs"), "no run to learn from");
         openAnswers(bench, "few.csv", 99, 1);
@@ -81,6 +88,7 @@ private Q_SLOTS:
 
     void aModelIsFittedTunedExportedAndHeldAgainstAnotherRun() {
         const Workbench bench;
+        declineModel(bench);
         openAnswers(bench, "source.csv", 200, 1);
         bench.click("Fit");
         QTRY_VERIFY(pageOf(bench).assessment());
@@ -124,8 +132,8 @@ private Q_SLOTS:
     void inspectGivesTheRiskAndShowsWhereTheEvidenceLies() {
         const test::Scratch scratch;
         QVariantMap preferences = Workbench::withModel(false);
-        preferences["risk/model"] =
-            QString::fromStdString(writeRiskModel(scratch, test::smallModel));
+        preferences["risk/model"] = QString::fromStdString(
+            writeRiskModel(scratch, test::smallModelSource().folder.filename()));
         const Workbench bench(preferences);
         bench.open({writeImage(bench)});
         QVERIFY(bench.waitForModel());
