@@ -88,7 +88,14 @@ class ModelsTest(Bench):
 
     def test_a_model_that_is_still_thinking_gets_no_score_and_no_label(self) -> None:
         usual = ("--model", STAND_INS / "thinker", "--limit", 2)
-        usual += ("--detectors", "all", "--draws", 2, "--nli", STAND_INS / "deberta")
+        usual += (
+            "--detectors",
+            "cebag,se,radflag,vase",
+            "--draws",
+            2,
+            "--nli",
+            STAND_INS / "deberta",
+        )
         figures = self.cebag(*self.evaluation(self.out, *usual, "--max-new-tokens", 3))
         for case in read_csv(self.export(self.out) / "cases.csv"):
             self.assertEqual({case[name] for name in figures["detectors"]}, {""})
@@ -105,7 +112,16 @@ class ModelsTest(Bench):
             self.assertIn("Leave out", self.refusal("ask", "--sample", "--model", LLAVA, *option))
 
     def test_turns_and_further_devices_change_no_byte(self) -> None:
-        usual = ("--model", LLAVA, "--threads", 1, "--detectors", "all", "--draws", 2)
+        usual = (
+            "--model",
+            LLAVA,
+            "--threads",
+            1,
+            "--detectors",
+            "cebag,se,radflag,vase",
+            "--draws",
+            2,
+        )
         usual += ("--nli", STAND_INS / "deberta", "--labeller", "nli", "--max-new-tokens", 4)
         self.cebag(*self.evaluation(self.out, *usual))
         plain = self.export(self.out)

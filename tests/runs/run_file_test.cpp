@@ -85,7 +85,7 @@ Run madeUpInFull(unsigned seed) {
             Observation seen = *trial.seen;
             seen.evidence.states = std::make_shared<const States>(
                 std::vector{3, 5}, 2, std::vector<std::uint16_t>(22, number));
-            seen.coolDraws = {{"Yes", -0.5, -1.0 * number}, {""}};
+            seen.coolDraws = {{"Yes", -0.5, 0.0 - number}, {""}};
             seen.signals = {0.25, 1.0 / (number + 3), std::nullopt, true, "Too long."};
             trial.seen = std::make_shared<const Observation>(seen);
         }
@@ -226,8 +226,8 @@ private Q_SLOTS:
         const test::Scratch scratch;
         RunFile(scratch / "run").create(madeUp(1));
         const std::string bytes = readFile(scratch / "run", anySize);
-        test::writeFile(scratch / "newer", std::string(bytes).replace(63, 1, "\x02"));
-        VERIFY_CONTAINS(test::errorOf([&] { readRun(scratch / "newer"); }), "newer has format 2");
+        test::writeFile(scratch / "newer", std::string(bytes).replace(63, 1, "\x03"));
+        VERIFY_CONTAINS(test::errorOf([&] { readRun(scratch / "newer"); }), "newer has format 3");
         test::writeFile(scratch / "cut", bytes.substr(0, bytes.size() / 2));
         VERIFY_CONTAINS(test::errorOf([&] { readRun(scratch / "cut"); }), "cut is damaged");
     }
