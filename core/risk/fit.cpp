@@ -68,6 +68,11 @@ Names scoresOf(const Run& run, const Registry& registry) {
                std::ranges::count(registry.learntDetectors, name,
                                   [](const auto& learnt) { return learnt->info().name; }) > 0;
     });
+    // Nobody gave this one, so it is no fault if every answer is one word.
+    if (const Scores lengths = storedScores(run, "length");
+        std::ranges::count(lengths, lengths.front()) == std::ssize(lengths)) {
+        std::erase(names, "length");
+    }
     if (names.empty()) {
         throw Error("There is no score to learn from.", "Give a run, or a table with scores.");
     }

@@ -85,7 +85,7 @@ Run madeUpInFull(unsigned seed) {
             Observation seen = *trial.seen;
             seen.evidence.states = std::make_shared<const States>(
                 std::vector{3, 5}, 2, std::vector<std::uint16_t>(22, number));
-            seen.coolDraws = {{"Yes", -0.5, 0.0 - number}, {""}};
+            seen.coolDraws = {{"Yes", -0.5, static_cast<double>(-number)}, {""}};
             seen.signals = {0.25, 1.0 / (number + 3), std::nullopt, true, "Too long."};
             trial.seen = std::make_shared<const Observation>(seen);
         }
