@@ -41,6 +41,22 @@ std::vector<Draw>& drawsOf(Observation& seen, Stage stage) {
     return stage == Stage::PerturbedDraws ? seen.perturbedDraws : seen.draws;
 }
 
+/// With only some of its draws, a case would be scored on other terms than the rest.
+void keepDraws(Trial& trial, Stage stage, std::span<const Result<Draw>> draws) {
+    if (!std::ranges::all_of(draws, &Result<Draw>::ok)) {
+        return;
+    }
+    Observation& seen = changeable(trial);
+    std::vector<Draw>& kept = drawsOf(seen, stage);
+    kept.clear();
+    for (const Result<Draw>& drawn : draws) {
+        kept.push_back(drawn.value());
+    }
+    if (stage != Stage::CoolDraws) {
+        seen.clusters.clear();
+    }
+}
+
 /// The trials that show a model the same, by a name for that.
 using ByImage = std::map<std::string, std::vector<Trial*>>;
 
@@ -204,20 +220,8 @@ void Station::drawOn(std::span<const std::vector<Trial*>> groups, Stage stage, M
 
     std::span<const Result<Draw>> rest = draws;
     for (Trial* trial : groups | std::views::join) {
-        const auto own = rest.first(count);
+        keepDraws(*trial, stage, rest.first(count));
         rest = rest.subspan(count);
-        // With only some of its draws, a case would be scored on other terms than the rest.
-        if (std::ranges::all_of(own, &Result<Draw>::ok)) {
-            Observation& seen = changeable(*trial);
-            std::vector<Draw>& kept = drawsOf(seen, stage);
-            kept.clear();
-            for (const Result<Draw>& drawn : own) {
-                kept.push_back(drawn.value());
-            }
-            if (!cool) {
-                seen.clusters.clear();
-            }
-        }
     }
 }
 
