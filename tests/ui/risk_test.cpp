@@ -101,7 +101,8 @@ private Q_SLOTS:
         bench.click("Use this threshold");
         QCOMPARE_LT(pageOf(bench).assessment()->model->threshold, frozen);
         bench.click("Save as…");
-        QVERIFY(!bench.savedAs("mine.cebag-risk").isEmpty());
+        bench.chooseFile(bench.path("mine.cebag-risk"));
+        QTRY_COMPARE_WITH_TIMEOUT(bench.text("Status"), "Saved mine.cebag-risk", patience);
         QCOMPARE(readRiskModel(bench.path("mine.cebag-risk").toStdString()).threshold,
                  pageOf(bench).assessment()->model->threshold);
 
