@@ -1,5 +1,6 @@
 #include "app/outside_plugins.h"
 #include "core/domain/bytes.h"
+#include "core/extension/plugin.h"
 #include "core/runs/run_file.h"
 #include "tests/app/program.h"
 #include "tests/ui/workbench.h"
@@ -74,7 +75,7 @@ private Q_SLOTS:
         const test::Scratch scratch;
         const std::string good =
             readFile(folder_.toStdString() + "/libworst_shift.so", 100'000'000);
-        const std::string_view version = "PluginFactory/1";
+        const std::string_view version = CEBAG_PLUGIN_IID;
         std::string newer = good;
         for (std::size_t at = 0; (at = newer.find(version, at)) != std::string::npos;) {
             newer[at + version.size() - 1] = '9';
