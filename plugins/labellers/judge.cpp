@@ -104,10 +104,12 @@ Chat chatOnEvidence(const Answered& given) {
 }
 
 /// The first group of `words` is a right answer, and any second one a half right one.
-Label labelOf(const QString& words, const std::string& reply) {
-    const QRegularExpression verdict(
-        uR"(\A[\s*]*(?:verdict[\s*]*:[\s*]*)?(?:%1)[\s*.]*\z)"_s.arg(words),
-        QRegularExpression::CaseInsensitiveOption);
+QRegularExpression verdictAmong(const QString& words) {
+    return QRegularExpression(uR"(\A[\s*]*(?:verdict[\s*]*:[\s*]*)?(?:%1)[\s*.]*\z)"_s.arg(words),
+                              QRegularExpression::CaseInsensitiveOption);
+}
+
+Label labelOf(const QRegularExpression& verdict, const std::string& reply) {
     const QRegularExpressionMatch match = verdict.match(QString::fromStdString(reply));
     if (!match.hasMatch()) {
         return Label::none("The judge gave no verdict. It wrote: " + reply);
@@ -125,13 +127,14 @@ bool restsOnEvidence(const Answered& given) {
 std::vector<Label> grade(std::span<const Answered> answers, Services& services,
                          const std::stop_token& stop) {
     std::vector<Label> labels = againstEachReference(askingJudge(
-        chatOf, std::bind_front(labelOf, u"(same)|(vaguer)|different"_s)))(answers, services, stop);
+        chatOf, std::bind_front(labelOf, verdictAmong(u"(same)|(vaguer)|different"_s))))(
+        answers, services, stop);
     std::vector<Answered> others;
     std::ranges::copy_if(answers, std::back_inserter(others), restsOnEvidence);
     if (!others.empty()) {
-        const std::vector<Label> verdicts =
-            askingJudge(chatOnEvidence, std::bind_front(labelOf, u"(supported)|unsupported"_s))(
-                others, services, stop);
+        const std::vector<Label> verdicts = askingJudge(
+            chatOnEvidence, std::bind_front(labelOf, verdictAmong(u"(supported)|unsupported"_s)))(
+            others, services, stop);
         auto verdict = verdicts.begin();
         for (std::size_t i = 0; i < answers.size(); ++i) {
             labels[i] = restsOnEvidence(answers[i]) ? *verdict++ : labels[i];
