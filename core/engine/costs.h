@@ -12,7 +12,7 @@ inline constexpr std::size_t viewBudget = 64'000'000;
 inline constexpr std::size_t prefixBudget = 192'000'000;
 /// Of each. A block's images fit, and a small model does not hoard those of past blocks.
 inline constexpr std::size_t mostKept = 32;
-/// Encoded are large, so those of a long answer are made and reduced this many rows at a time.
+/// Logits are large, so those of a long answer are made and reduced this many rows at a time.
 inline constexpr std::int64_t logitRows = 64;
 /// The rows after which a step takes in no further prompt.
 inline constexpr std::size_t stepRows = 256;
