@@ -25,18 +25,9 @@ Bert::Bert(const EncoderSpec& spec, const LayerReader& model)
       words_(model.tensor("embeddings.word_embeddings.weight", {spec.vocabulary, spec.width})),
       positions_(readPositions(spec, model.under("embeddings."))),
       embeddingNorm_(model.layerNorm("embeddings.LayerNorm", spec.width, spec.normEpsilon)) {
-    const std::int64_t width = spec.width;
     for (int index = 0; index < spec.layers; ++index) {
         const LayerReader layer = model.under(std::format("encoder.layer.{}.", index));
-        blocks_.push_back(
-            {layer.under("attention.self.")
-                 .linear({{"query", width}, {"key", width}, {"value", width}}, width, true),
-             layer.linear({{"attention.output.dense", width}}, width, true),
-             layer.layerNorm("attention.output.LayerNorm", width, spec.normEpsilon),
-             layer.linear({{"intermediate.dense", spec.feedForward}}, width, true,
-                          Activation::Gelu),
-             layer.linear({{"output.dense", width}}, spec.feedForward, true),
-             layer.layerNorm("output.LayerNorm", width, spec.normEpsilon)});
+        blocks_.push_back(EncoderBlock::read(spec, layer, {"query", "key", "value"}));
     }
 }
 
@@ -51,7 +42,7 @@ at::Tensor Bert::outputs(std::span<const Ids> batch, const std::stop_token& stop
                 .add(words_.index_select(0, at::tensor(at::ArrayRef(ids)).to(placement_.device))));
     }
     at::Tensor rows = kernels.normalise(at::cat(parts), embeddingNorm_, at::kFloat);
-    for (const Block& block : blocks_) {
+    for (const EncoderBlock& block : blocks_) {
         throwIfStopped(stop);
         parts = block.queryKeyValue(rows, placement_.type)
                     .view({rows.size(0), 3, spec_.heads, -1})

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/domain/encoding.h"
-#include "core/engine/layers.h"
+#include "core/engine/encoder_block.h"
 
 namespace cebag::engine {
 
@@ -17,21 +16,12 @@ public:
     at::Tensor outputs(std::span<const Ids> batch, const std::stop_token& stop) const;
 
 private:
-    struct Block {
-        Linear queryKeyValue;
-        Linear attentionOut;
-        Norm attentionNorm;
-        Linear up;
-        Linear down;
-        Norm feedForwardNorm;
-    };
-
     EncoderSpec spec_;
     Placement placement_;
     at::Tensor words_;
     at::Tensor positions_; ///< With the first token type added.
     Norm embeddingNorm_;
-    std::vector<Block> blocks_;
+    std::vector<EncoderBlock> blocks_;
 };
 
 } // namespace cebag::engine

@@ -81,16 +81,7 @@ Deberta::Deberta(const EncoderSpec& spec, const LayerReader& model)
 }
 
 Deberta::Block Deberta::readBlock(const LayerReader& layer, const at::Tensor& distances) const {
-    const std::int64_t width = spec_.width;
-    Block block{
-        layer.under("attention.self.")
-            .linear({{"query_proj", width}, {"key_proj", width}, {"value_proj", width}}, width,
-                    true),
-        layer.linear({{"attention.output.dense", width}}, width, true),
-        layer.layerNorm("attention.output.LayerNorm", width, spec_.normEpsilon),
-        layer.linear({{"intermediate.dense", spec_.feedForward}}, width, true, Activation::Gelu),
-        layer.linear({{"output.dense", width}}, spec_.feedForward, true),
-        layer.layerNorm("output.LayerNorm", width, spec_.normEpsilon)};
+    Block block{EncoderBlock::read(spec_, layer, {"query_proj", "key_proj", "value_proj"})};
     const at::Tensor projected = block.queryKeyValue(distances, placement_.type)
                                      .view({distances.size(0), 3, spec_.heads, -1})
                                      .permute({1, 2, 0, 3});

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/domain/encoding.h"
-#include "core/engine/layers.h"
+#include "core/engine/encoder_block.h"
 
 #include <optional>
 
@@ -19,13 +18,7 @@ public:
     at::Tensor outputs(std::span<const Ids> batch, const std::stop_token& stop) const;
 
 private:
-    struct Block {
-        Linear queryKeyValue;
-        Linear attentionOut;
-        Norm attentionNorm;
-        Linear up;
-        Linear down;
-        Norm feedForwardNorm;
+    struct Block : EncoderBlock {
         /// What the layer makes of each distance, whatever the text: [heads, buckets, head size].
         at::Tensor distanceQueries;
         at::Tensor distanceKeys;
