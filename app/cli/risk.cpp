@@ -155,12 +155,14 @@ Command riskFitCommand() {
         std::string out;
         std::string basis;
         std::string signals;
-        std::string coverage = "0.8";
+        std::string coverage;
     };
     const auto arguments = std::make_shared<Arguments>();
     const auto fit = [arguments](const Registry& registry) {
-        const FitOptions options{arguments->basis, commaSeparated(arguments->signals),
-                                 shareOf(arguments->coverage, "--coverage")};
+        FitOptions options{arguments->basis, commaSeparated(arguments->signals)};
+        if (!arguments->coverage.empty()) {
+            options.coverage = shareOf(arguments->coverage, "--coverage");
+        }
         if (!options.basis.empty() && !options.signals.empty()) {
             throw UsageError("--basis and --signals each say what to learn from.",
                              "Give only one.");
@@ -183,7 +185,7 @@ Command riskFitCommand() {
                       {basis::fused, basis::fourSignal}},
                      {"--signals", "A,B", "A regression on these detectors or columns",
                       &arguments->signals},
-                     {"--coverage", "SHARE", "The least share to answer; default 0.8",
+                     {"--coverage", "SHARE", "The least share to answer, at whatever risk",
                       &arguments->coverage}}}),
             fit, true};
 }

@@ -119,8 +119,8 @@ std::vector<SignalFigures> signalFiguresOf(const Assessment& assessment) {
     for (std::size_t i = 0; i < stack.signals.size(); ++i) {
         const std::vector<Forecast> values =
             assessment.forecasts([&](const AssessedCase& each) { return each.reading.signals[i]; });
-        all.push_back({stack.signals[i], stack.regression.weights[i], metricsOf(values, 0).auroc,
-                       gapOf(values)});
+        all.push_back(
+            {stack.signals[i], stack.regression.weights[i], aurocOf(values), gapOf(values)});
     }
     return all;
 }
@@ -179,7 +179,7 @@ TextTable transferTable(const Assessment& assessment) {
     const Origin& origin = assessment.model->origin;
     TextTable table{"Each signal's mean in hallucinated answers, less that in correct ones. One "
                     "that changes its sign misleads the model.",
-                    {"Signal", "Where fitted", "Here", "Sign"}};
+                    {"Signal", "Fitted", "Here", "Sign"}};
     if (assessment.fitted) {
         return table;
     }

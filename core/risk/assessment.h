@@ -61,7 +61,9 @@ struct FitOptions {
     /// regression on every score that it has.
     std::string basis;
     std::vector<std::string> signals; ///< If there are any, a regression on these scores.
-    double coverage = 0.8;            ///< The least share of answers that the threshold keeps.
+    /// The least share of answers that the threshold keeps. By default 0.8, but never so many that
+    /// it keeps one that is more likely wrong than right.
+    std::optional<double> coverage;
     FoldOptions folds;
 };
 

@@ -204,11 +204,8 @@ std::optional<double> controlOf(const Assessment& assessment, const Registry& re
     for (const auto& learnt : registry.learntDetectors) {
         if (learnt->info().name == basis::control) {
             const Scores scores = outOfFold(*assessment.run, *learnt, options);
-            return metricsOf(assessment.forecasts([&](const AssessedCase& each) {
-                       return scores[each.trial].value_or(0);
-                   }),
-                             0)
-                .auroc;
+            return aurocOf(assessment.forecasts(
+                [&](const AssessedCase& each) { return scores[each.trial].value_or(0); }));
         }
     }
     return std::nullopt;
@@ -227,6 +224,19 @@ learn::Fitted fitOnSplit(Assessment& assessment, std::span<const Specimen> speci
                          [&](const Specimen& each) { return tested.contains(each.example.group); });
     assessment.cases = assess(fitted, held);
     return fitted;
+}
+
+double thresholdOf(Forecasts risks, std::optional<double> coverage, Names& notes) {
+    constexpr double usualCoverage = 0.8;
+    constexpr double evenOdds = 0.5;
+    const double threshold = abstentionThreshold(risks, coverage.value_or(usualCoverage));
+    if (coverage || threshold <= evenOdds) {
+        return threshold;
+    }
+    notes.push_back(std::format("To answer {:.0f}% of the cases it would have to accept a risk of "
+                                "{:.2f}, so it abstains above {} instead.",
+                                100 * usualCoverage, threshold, evenOdds));
+    return evenOdds;
 }
 
 } // namespace
@@ -278,7 +288,8 @@ Assessment fitRisk(const std::shared_ptr<const Run>& run, const FitOptions& opti
     model->familiarity = learn::familiarityOf(examples);
     model->calibrator = bestCalibrator(validation);
     model->band = bandOf(validation);
-    model->threshold = abstentionThreshold(model->calibrator.risks(validation), options.coverage);
+    model->threshold =
+        thresholdOf(model->calibrator.risks(validation), options.coverage, assessment.notes);
     model->flagAt = f1Threshold(Calibrator().risks(validation));
     std::ranges::transform(Calibrator::kinds, assessment.validationBriers.begin(),
                            [&](auto kind) { return crossValidatedBrier(kind, validation); });

@@ -131,7 +131,7 @@ std::optional<double> crossValidatedBrier(Kind kind, Forecasts logits) {
         }
         std::ranges::copy(fitted.value().risks(held), std::back_inserter(risks));
     }
-    return metricsOf(risks, 0).brier;
+    return brierOf(risks);
 }
 
 Calibrator bestCalibrator(Forecasts logits) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace cebag {
 
@@ -93,6 +94,21 @@ double f1Threshold(Forecasts risks) {
         ->threshold;
 }
 
+std::optional<double> aurocOf(Forecasts values) {
+    return rankingOf(values).measure(Metric::Auc);
+}
+
+double brierOf(Forecasts risks) {
+    std::vector<double> squares;
+    squares.reserve(risks.size());
+    for (const Forecast& risk : risks) {
+        squares.push_back(std::pow(risk.value - (risk.wrong ? 1 : 0), 2));
+    }
+    // In order, so that the cases' own order changes no bit.
+    std::ranges::sort(squares);
+    return std::accumulate(squares.begin(), squares.end(), 0.0) / static_cast<double>(risks.size());
+}
+
 std::optional<double> gapOf(Forecasts values) {
     const auto wrong = static_cast<double>(wrongIn(values));
     const double right = static_cast<double>(values.size()) - wrong;
@@ -127,12 +143,8 @@ RiskMetrics metricsOf(Forecasts risks, double threshold) {
         for (const ReliabilityBin& bin : reliabilityOf(risks)) {
             gaps += static_cast<double>(bin.cases) * std::abs(bin.meanRisk - bin.shareWrong());
         }
-        double squares = 0;
-        for (const RankedCase& each : ranking.cases()) {
-            squares += std::pow(each.score - (each.hallucinated ? 1 : 0), 2);
-        }
         metrics.ece = gaps / static_cast<double>(count);
-        metrics.brier = squares / static_cast<double>(count);
+        metrics.brier = brierOf(risks);
     }
     return metrics;
 }

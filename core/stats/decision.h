@@ -52,6 +52,12 @@ double abstentionThreshold(Forecasts risks, double leastCoverage);
 /// only for a strict gain.
 double f1Threshold(Forecasts risks);
 
+/// Empty unless there are both kinds.
+std::optional<double> aurocOf(Forecasts values);
+
+/// The mean squared error. There must be a case.
+double brierOf(Forecasts risks);
+
 /// The mean value of the wrong ones, less that of the others. Empty unless there are both.
 std::optional<double> gapOf(Forecasts values);
 
