@@ -34,10 +34,6 @@ void score(Trial& trial, const Detector& detector, const std::string& name, bool
 
 } // namespace
 
-bool isAlwaysShown(const std::string& detector) {
-    return lists({"length", "question_only", "probe", "fused"}, detector);
-}
-
 Needs needsOf(const std::vector<std::string>& detectors, const Registry& registry) {
     Needs all;
     for (const DetectorInfo& info : registry.detectorInfos()) {
@@ -65,7 +61,7 @@ std::vector<std::string> joinedDetectors(const std::vector<std::string>& first,
     std::vector<std::string> joined;
     for (const DetectorInfo& info : registry.detectorInfos()) {
         if (lists(first, info.name) || lists(second, info.name) || lists(inputs, info.name) ||
-            isAlwaysShown(info.name)) {
+            info.alwaysShown) {
             joined.push_back(info.name);
         }
     }

@@ -5,10 +5,6 @@
 
 namespace cebag {
 
-/// Whether every run has it: the baselines that others must beat, and the learnt ones that cost no
-/// pass.
-bool isAlwaysShown(const std::string& detector);
-
 /// What the named detectors need between them. Outside columns need nothing.
 Needs needsOf(const std::vector<std::string>& detectors, const Registry& registry);
 

@@ -23,6 +23,9 @@ struct DetectorInfo {
     std::string title;   ///< As in figures: "σ only".
     std::string summary; ///< One sentence.
     Needs needs;
+    /// Every run has it: a baseline that others must beat, or a learnt one that costs no pass.
+    bool alwaysShown = false;
+    std::string method; ///< What a paper's methods should say of it once it is fitted, if anything.
 };
 
 /// Gives an answer a number that is higher the more suspect it is.

@@ -125,19 +125,8 @@ void describeDetectors(Sentences& text, const Report& report) {
         }
         text.push_back(std::format("{} was scored out of fold, in {} folds by {}.", detector.title,
                                    foldCount, unitOf(report.run->header.groupedBy)));
-        if (detector.name == "fused") {
-            text.emplace_back(
-                "It is ours: a logistic regression on the cheap scores and on kernel "
-                "models of the hidden states, the wording and the image, whose layers, "
-                "pooling and strength were chosen inside the training folds.");
-        }
-        if (detector.name == "four_signal") {
-            text.emplace_back("It follows Singh, Arvind, Sidibomma and Chhy, \"Risk-Adjusted "
-                              "Hallucination Detection for LLMs\".");
-        }
-        if (detector.name == "cebag_tuned") {
-            text.emplace_back("Its formula, σ × (1 + λE) with λ from −5 to 5 by 0.25, is ours, and "
-                              "the optimum on the reported cases is given only as an oracle.");
+        if (!detector.method.empty()) {
+            text.push_back(detector.method);
         }
     }
 }

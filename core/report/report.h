@@ -18,6 +18,7 @@ struct DetectorReport {
     std::string name;
     std::string title;
     std::string summary;
+    std::string method; ///< As in DetectorInfo.
     /// For each of the run's trials. A learnt detector's are out of fold.
     std::vector<std::optional<double>> scores;
     std::string missing; ///< Why it has no figures, and what would give it some; else empty.

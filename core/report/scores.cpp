@@ -50,6 +50,7 @@ DetectorReport scoredBy(const std::string& detector, const Report& report, const
     if (const std::optional<DetectorInfo> info = registry.findDetector(detector)) {
         scored.title = info->title;
         scored.summary = info->summary;
+        scored.method = info->method;
         scored.needs = info->needs;
         scored.secondsPerCase = secondsPerCase(run, info->needs);
     }

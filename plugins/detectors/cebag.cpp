@@ -27,10 +27,12 @@ double sigmaOf(const Observation& seen) {
 class Tuned : public LearntDetector {
 public:
     DetectorInfo info() const override {
-        return {"cebag_tuned",
-                "CEBaG, tuned",
-                "σ × (1 + λE), with λ chosen on the other folds.",
-                {.textPass = true}};
+        return {.name = "cebag_tuned",
+                .title = "CEBaG, tuned",
+                .summary = "σ × (1 + λE), with λ chosen on the other folds.",
+                .needs = {.textPass = true},
+                .method = "Its formula, σ × (1 + λE) with λ from −5 to 5 by 0.25, is ours, and the "
+                          "optimum on the reported cases is given only as an oracle."};
     }
 
     std::vector<std::string> inputs() const override { return {"sigma_only", "e_only"}; }

@@ -46,26 +46,41 @@ learn::Fitted onOwnSplit(learn::Examples examples, const std::vector<std::string
 } // namespace
 
 LearntDetectors stacked() {
+    constexpr bool alwaysShown = true;
     const auto make = [](DetectorInfo info, std::vector<std::string> inputs, Fit fit) {
         return std::make_shared<const Stacked>(std::move(info), std::move(inputs), std::move(fit));
     };
-    return {make({basis::control, "Question only",
+    return {make({basis::control,
+                  "Question only",
                   "Learnt from the wording of question and answer alone. A detector that does not "
-                  "beat it has learnt only which questions are hard."},
+                  "beat it has learnt only which questions are hard.",
+                  {},
+                  alwaysShown},
                  {"length"}, onSources(learn::Sources::Text)),
-            make({"probe", "Probe", "Learnt from the model's hidden states.", {.textPass = true}},
+            make({"probe",
+                  "Probe",
+                  "Learnt from the model's hidden states.",
+                  {.textPass = true},
+                  alwaysShown},
                  {}, onSources(learn::Sources::States)),
             make({basis::fused,
                   "Fused",
                   "Learnt from the hidden states, the wording, the image and the cheap scores "
                   "together.",
-                  {.textPass = true}},
+                  {.textPass = true},
+                  alwaysShown,
+                  "It is ours: a logistic regression on the cheap scores and on kernel models of "
+                  "the hidden states, the wording and the image, whose layers, pooling and "
+                  "strength were chosen inside the training folds."},
                  basis::cheapScores(), onSources(learn::Sources::Both)),
             make({basis::fourSignal,
                   "Four signals",
                   "A regression on token uncertainty, disagreement, cluster entropy and "
                   "groundedness.",
-                  {.textPass = true, .signals = true}},
+                  {.textPass = true, .signals = true},
+                  !alwaysShown,
+                  "It follows Singh, Arvind, Sidibomma and Chhy, \"Risk-Adjusted Hallucination "
+                  "Detection for LLMs\"."},
                  basis::fourSignals(), onOwnSplit)};
 }
 

@@ -27,26 +27,30 @@ double lengthOf(const Observation& seen) {
 } // namespace
 
 Detectors tokenBaselines() {
-    return {formula({"avg_prob", "AvgProb", "The mean of the tokens' negative log-probabilities."},
-                    [](const Observation& seen) {
-                        return -meanOf(scored(seen.evidence, &AnswerToken::logp));
-                    }),
-            formula({"max_prob", "MaxProb", "The least likely token's negative log-probability."},
-                    [](const Observation& seen) {
-                        return -std::ranges::min(scored(seen.evidence, &AnswerToken::logp));
-                    }),
-            formula({"avg_ent", "AvgEnt", "The mean entropy of the model's choices."},
-                    [](const Observation& seen) {
-                        return meanOf(scored(seen.evidence, &AnswerToken::entropy));
-                    }),
-            formula({"max_ent", "MaxEnt", "The highest entropy among the model's choices."},
-                    [](const Observation& seen) {
-                        return std::ranges::max(scored(seen.evidence, &AnswerToken::entropy));
-                    }),
-            formula({"length", "Length",
+    return {
+        formula({"avg_prob", "AvgProb", "The mean of the tokens' negative log-probabilities."},
+                [](const Observation& seen) {
+                    return -meanOf(scored(seen.evidence, &AnswerToken::logp));
+                }),
+        formula({"max_prob", "MaxProb", "The least likely token's negative log-probability."},
+                [](const Observation& seen) {
+                    return -std::ranges::min(scored(seen.evidence, &AnswerToken::logp));
+                }),
+        formula({"avg_ent", "AvgEnt", "The mean entropy of the model's choices."},
+                [](const Observation& seen) {
+                    return meanOf(scored(seen.evidence, &AnswerToken::entropy));
+                }),
+        formula({"max_ent", "MaxEnt", "The highest entropy among the model's choices."},
+                [](const Observation& seen) {
+                    return std::ranges::max(scored(seen.evidence, &AnswerToken::entropy));
+                }),
+        formula({.name = "length",
+                 .title = "Length",
+                 .summary =
                      "The number of tokens, or of words where only the text is known. A detector "
-                     "that does not beat it has learnt only length."},
-                    lengthOf)};
+                     "that does not beat it has learnt only length.",
+                 .alwaysShown = true},
+                lengthOf)};
 }
 
 } // namespace cebag::detectors

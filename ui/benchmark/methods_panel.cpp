@@ -50,10 +50,9 @@ QWidget* MethodsPanel::makeDetectors(const Run* earlier) {
         const int place = static_cast<int>(choices_.size());
         const Choice& choice = choices_.emplace_back(
             info, new QCheckBox(qString(info.title).replace('&', "&&")), new QLabel);
-        choice.box->setChecked(std::ranges::count(usual, info.name) > 0 ||
-                               isAlwaysShown(info.name));
+        choice.box->setChecked(std::ranges::count(usual, info.name) > 0 || info.alwaysShown);
         // A run never loses a detector.
-        choice.box->setEnabled(!isAlwaysShown(info.name) &&
+        choice.box->setEnabled(!info.alwaysShown &&
                                (earlier == nullptr || !choice.box->isChecked()));
         choice.box->setToolTip(literally(qString(info.summary)));
         choice.time->setForegroundRole(QPalette::PlaceholderText);
