@@ -19,7 +19,7 @@ namespace cebag::cli {
 
 namespace {
 
-struct Arguments {
+struct AskCommand {
     ModelOptions model;
     ImageOptions image;
     std::vector<std::string> images;
@@ -49,7 +49,7 @@ struct Outcome {
 };
 
 /// Everything that can be refused without a model is refused before one is loaded.
-Request requestOf(const Arguments& arguments) {
+Request requestOf(const AskCommand& arguments) {
     const bool hasSubject = !arguments.images.empty() || !trimmed(arguments.evidence).empty();
     if (arguments.sample ? !arguments.images.empty() : !hasSubject || !arguments.question) {
         throw UsageError("ask needs an image and a question.",
@@ -117,9 +117,9 @@ Json outcomeJson(const Outcome& outcome) {
     return json;
 }
 
-void printTokens(const Evidence& evidence) {
-    std::cout << std::format("\n{:<22}{:>11}{:>15}{:>13}\n", "Token", "With image", "Without image",
-                             "Gain, nats");
+void printTokens(const Evidence& evidence, const std::string& grounds) {
+    std::cout << std::format("\n{:<22}{:>11}{:>15}{:>13}\n", "Token", "With " + grounds,
+                             "Without " + grounds, "Gain, nats");
     for (const AnswerToken& token : evidence.tokens) {
         if (token.isThought()) {
             continue;
@@ -137,8 +137,9 @@ void print(const Outcome& outcome) {
     printField("Model",
                std::format("{}, {}", outcome.model.label, nameOf(outcome.model.options.precision)));
     const std::size_t seen = outcome.request.query.images.size();
+    const std::string grounds = seen == 0 ? "text" : "image";
     if (seen == 0) {
-        printField("Saw", "the evidence, which stands for the image below");
+        printField("Saw", "the text of evidence, and no image");
     } else {
         printField("Saw", seen < outcome.request.available
                               ? std::format("{} of the {} images given; --frame chooses", seen,
@@ -156,9 +157,9 @@ void print(const Outcome& outcome) {
         printField("", "(cut short because the model's context is full)");
     }
     if (outcome.answerWithoutImage) {
-        printField("With no image", *outcome.answerWithoutImage);
+        printField("With no " + grounds, *outcome.answerWithoutImage);
     }
-    printTokens(evidence);
+    printTokens(evidence, grounds);
 
     if (outcome.risk) {
         printField("Risk", describe(outcome.advice));
@@ -179,13 +180,13 @@ void print(const Outcome& outcome) {
                                     terms.score, terms.sigma, terms.evidence));
     printField("sigma",
                std::format("{:.2f}, how much confidence varies between tokens", terms.sigma));
-    printField(
-        "E", std::format("{:.2f}, how far the image moved the answer: |G| / L with G {:+.2f}, L {}",
-                         terms.evidence, terms.gain, terms.length));
+    printField("E",
+               std::format("{:.2f}, how far the {} moved the answer: |G| / L with G {:+.2f}, L {}",
+                           terms.evidence, grounds, terms.gain, terms.length));
     std::cout << "\nA low score does not show that the answer is right. For research use only.\n";
 }
 
-void ask(const Arguments& arguments, const Registry& registry) {
+void ask(const AskCommand& arguments, const Registry& registry) {
     const Request request = requestOf(arguments);
     const Query& query = request.query;
     const Protocol protocol = arguments.model.protocol();
@@ -235,7 +236,7 @@ void ask(const Arguments& arguments, const Registry& registry) {
 } // namespace
 
 Command askCommand() {
-    const auto arguments = std::make_shared<Arguments>();
+    const auto arguments = std::make_shared<AskCommand>();
     std::vector<Option> options{
         {"--image", "FILE",
          "DICOM, PNG, JPEG or TIFF, or a series' folder or zip; several are shown together",

@@ -7,7 +7,8 @@ namespace cebag {
 
 DatasetOptions readerOptionsOf(const DatasetChoice& choice, const ImageIndex& index,
                                const std::stop_token& stop) {
-    return {choice.columns, choice.images, index.finder(choice.images, stop), stop, choice.sheet};
+    return {choice.columns, choice.images, index.finder(choice.images, stop),
+            stop,           choice.sheet,  std::bind_front(&ImageIndex::passage, index)};
 }
 
 Dataset casesOf(Dataset whole, const DatasetChoice& choice) {

@@ -27,6 +27,8 @@ struct DatasetOptions {
     std::stop_token stop;
     /// Of a workbook with questions in several. Empty for the only one that has them.
     std::string sheet;
+    /// The evidence that a saved question names by its id. Empty if it is unknown.
+    std::function<std::string(const std::string&)> passageById;
 };
 
 /// A table whose headers do not settle which column is which. DatasetOptions::columns does.

@@ -31,6 +31,11 @@ bool isImageId(const std::string& text) {
     return text.starts_with("img-") && QString::fromStdString(text).contains(form);
 }
 
+bool isPassageId(const std::string& text) {
+    static const QRegularExpression form(R"(\Atext-[0-9a-f]{24}\z)");
+    return text.starts_with("text-") && QString::fromStdString(text).contains(form);
+}
+
 bool isCaseId(const std::string& text) {
     static const QRegularExpression form(R"(\Acase-[0-9a-f]{16}\z)");
     return text.starts_with("case-") && QString::fromStdString(text).contains(form);

@@ -17,6 +17,8 @@ bool isImageId(const std::string& text);
 /// "text-" and 24 hex digits of its hash; empty for no text.
 std::string passageId(const std::string& text);
 
+bool isPassageId(const std::string& text);
+
 /// The SHA-256, in hex, of all the parts.
 std::string digestOf(std::span<const std::string> parts);
 

@@ -187,16 +187,17 @@ std::vector<UsableModel> usableCachedModels(const Registry& registry,
     for (const std::string& id : hub::cachedModels(settings)) {
         const auto family =
             attempt([&] { return &registry.familyOf(locateModel(id, settings).folder); });
-        if (family.ok() && family.value()->sees()) {
+        if (family.ok()) {
             usable.push_back({id, family.value()});
         }
     }
+    std::ranges::stable_partition(usable, &ModelFamily::sees, &UsableModel::family);
     return usable;
 }
 
 std::string labelOf(const std::string& name, const ModelFamily& family) {
     if (family.caveat().empty()) {
-        return name;
+        return family.sees() ? name : name + " (text only)";
     }
     return name.find(family.name()) == std::string::npos
                ? std::format("{} (based on {}, {})", name, family.name(), family.caveat())

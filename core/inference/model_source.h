@@ -60,7 +60,8 @@ struct UsableModel {
     const ModelFamily* family = nullptr;
 };
 
-/// The cached models that can answer about an image. The cache may hold others too.
+/// The cached models that can answer, with those that read only text last. The cache may hold
+/// others too.
 std::vector<UsableModel> usableCachedModels(const Registry& registry,
                                             const hub::Settings& settings);
 

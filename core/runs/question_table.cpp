@@ -51,6 +51,9 @@ public:
         Cells& row = added ? rows_.emplace_back() : rows_[place->second];
         for (const auto& [header, cell] : cells) {
             row[header] = cell;
+            if (std::ranges::count(headers_, header) == 0) {
+                headers_.push_back(header);
+            }
         }
     }
 
@@ -135,11 +138,16 @@ Cells cellsOf(const AskedQuestion& asked, ImageIds& ids) {
     const std::string images = joinedItems(each);
     const std::string windows = windowsOf(sources);
     const bool allKnown = std::ranges::count(each, "") == 0;
+    const std::string passage = passageId(asked.source.passage);
     // With only some of its images, it would open again as another case.
-    Cells cells{{"id", caseId(std::array{images, windows, asked.source.question})},
+    Cells cells{{"id", caseId(std::array{images, windows + passage, asked.source.question})},
                 {"image", allKnown ? images : ""},
                 {"window", windows},
                 {"question", asked.source.question}};
+    // Without its image, the evidence would stand in for it.
+    if (!passage.empty() && allKnown) {
+        cells["evidence"] = passage;
+    }
     if (asked.source.reference) {
         cells["reference"] = *asked.source.reference;
     }
@@ -162,6 +170,9 @@ std::string questionTable(std::span<const AskedQuestion> questions, const ImageI
     Sheet sheet(earlier);
     ImageIds ids(index);
     for (const AskedQuestion& asked : questions) {
+        if (const std::string& text = asked.source.passage; !text.empty()) {
+            index.rememberPassages({{passageId(text), text}});
+        }
         sheet.put(cellsOf(asked, ids));
     }
     return sheet.bytes();

@@ -25,9 +25,9 @@ struct AskedQuestion {
     std::optional<Answer> answer;
 };
 
-/// A CSV that opens again as a dataset. It names images by id, and adds them to the index. If
-/// `earlier` is such a table, all its rows and columns are kept, with the new answers in place.
-/// Throws if it looks like one but cannot be read.
+/// A CSV that opens again as a dataset. It names images and evidence by id, and adds them to the
+/// index. If `earlier` is such a table, all its rows and columns are kept, with the new answers in
+/// place. Throws if it looks like one but cannot be read.
 std::string questionTable(std::span<const AskedQuestion> questions, const ImageIndex& index,
                           const std::filesystem::path& earlier);
 

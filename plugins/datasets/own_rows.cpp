@@ -1,5 +1,6 @@
 #include "plugins/datasets/own_rows.h"
 
+#include "core/identity/ids.h"
 #include "core/tables/cells.h"
 #include "core/text/unicode.h"
 #include "plugins/datasets/columns.h"
@@ -75,6 +76,18 @@ void distribute(Draft& draft, std::string_view cell, std::optional<Value> ImageC
     }
 }
 
+void takeEvidence(Draft& draft, const std::string& cell, const DatasetOptions& options) {
+    if (!isPassageId(cell)) {
+        draft.item.passage = cell;
+        return;
+    }
+    draft.item.passage = options.passageById ? options.passageById(cell) : "";
+    if (draft.item.passage.empty() && draft.fault.empty()) {
+        draft.fault = "Its evidence is named by an id that this machine does not know. Put the "
+                      "text in its place.";
+    }
+}
+
 } // namespace
 
 std::vector<Draft> readOwnRows(const Entry& file, const DatasetOptions& options) {
@@ -93,7 +106,7 @@ std::vector<Draft> readOwnRows(const Entry& file, const DatasetOptions& options)
         draft.item.split = splitNamed(trimmed(row[columns["split"]]));
         draft.item.patient = keyIn(row[columns["patient"]]);
         draft.item.type = trimmed(row[columns["type"]]);
-        draft.item.passage = trimmed(row[columns["evidence"]]);
+        takeEvidence(draft, trimmed(row[columns["evidence"]]), options);
         if (columns.has("answer")) {
             draft.item.answer = trimmed(row[columns["answer"]]);
         }

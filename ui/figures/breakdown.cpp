@@ -52,7 +52,8 @@ QString row(const QString& symbol, const QString& value, const QString& sentence
 
 } // namespace
 
-QString breakdownOf(const Evidence& evidence, const Standing& standing, const QPalette& palette) {
+QString breakdownOf(const Evidence& evidence, Grounds grounds, const Standing& standing,
+                    const QPalette& palette) {
     const Result<Cebag> result = cebagOf(evidence);
     if (!result.ok()) {
         return QString("<span style='font-size: x-large'><b>%1</b></span><br>%2")
@@ -77,10 +78,15 @@ QString breakdownOf(const Evidence& evidence, const Standing& standing, const QP
            "<table cellspacing='0' style='margin-top: 6px'>" +
            row("σ", sigma, sigmaSentence(evidence)) +
            row("E", shift,
-               Breakdown::tr(
-                   "How far the image moved each token on average, for or against: |G| / L.")) +
+               grounds.say(
+                   Breakdown::tr(
+                       "How far the image moved each token on average, for or against: |G| / L."),
+                   Breakdown::tr("How far the evidence moved each token on average, for or "
+                                 "against: |G| / L."))) +
            row("G", formatNumber(terms.gain, 2, true),
-               Breakdown::tr("What the image contributed: with it, this answer is %1.")
+               grounds
+                   .say(Breakdown::tr("What the image contributed: with it, this answer is %1."),
+                        Breakdown::tr("What the evidence contributed: with it, this answer is %1."))
                    .arg(timesAsLikely(terms.gain))) +
            row("L", QString::number(terms.length), lengthSentence(evidence)) + "</table>";
 }

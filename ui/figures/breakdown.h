@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/domain/evidence.h"
+#include "ui/figures/grounds.h"
 
 #include <QPalette>
 #include <QString>
@@ -14,6 +15,7 @@ struct Standing {
 };
 
 /// CEBaG taken apart, with a sentence for each term, as rich text; or why there is no score.
-QString breakdownOf(const Evidence& evidence, const Standing& standing, const QPalette& palette);
+QString breakdownOf(const Evidence& evidence, Grounds grounds, const Standing& standing,
+                    const QPalette& palette);
 
 } // namespace cebag::ui

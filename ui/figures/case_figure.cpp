@@ -26,7 +26,7 @@ struct CaseFigure {
     Q_DECLARE_TR_FUNCTIONS(CaseFigure)
 };
 
-constexpr double margin = 24;
+constexpr double sheetMargin = 24;
 constexpr double spacing = 12;
 constexpr double imageWidth = 420;
 constexpr double analysisWidth = 680;
@@ -83,7 +83,7 @@ private:
     double width_;
     QFont font_;
     QPalette palette_;
-    double bottom_ = margin;
+    double bottom_ = sheetMargin;
     std::vector<std::pair<QPointF, Paint>> parts_;
 };
 
@@ -117,7 +117,7 @@ QString wordsOf(const CaseSheet& sheet) {
     row(sheet.evidence.stop == StopReason::Given ? CaseFigure::tr("Edited answer")
                                                  : CaseFigure::tr("Model's answer"),
         qString(sheet.evidence.answer));
-    row(CaseFigure::tr("With no image"), sheet.answerWithoutImage);
+    row(sheet.grounds.withNone(), sheet.answerWithoutImage);
     row(CaseFigure::tr("Reference"), sheet.reference);
     row(CaseFigure::tr("Risk"), sheet.risk);
     return html + "</table>";
@@ -131,8 +131,9 @@ Figure caseFigure(const CaseSheet& sheet) {
     font.setPixelSize(13);
     font.setHintingPreference(QFont::PreferNoHinting);
 
-    const TokenHeatmap heatmap(cellsOf(sheet.evidence.tokens, true), font, analysisWidth);
-    Column left(margin, imageWidth, font, palette);
+    const TokenHeatmap heatmap(cellsOf(sheet.evidence.tokens, true), sheet.grounds, font,
+                               analysisWidth);
+    Column left(sheetMargin, imageWidth, font, palette);
     if (!sheet.image.isNull()) {
         addImage(left, sheet.image);
     }
@@ -144,22 +145,23 @@ Figure caseFigure(const CaseSheet& sheet) {
                      .join('\n')
                      .trimmed());
 
-    Column right(2 * margin + imageWidth, analysisWidth, font, palette);
+    Column right(2 * sheetMargin + imageWidth, analysisWidth, font, palette);
     right.addText(wordsOf(sheet));
     right.add(heatmap.height() - spacing / 2,
               [=](QPainter& painter) { heatmap.paint(painter, palette); });
     const QRectF scales(heatmap.indent(), 0, analysisWidth - heatmap.indent(),
                         scalesHeight(heatmap.smallFont()));
-    right.add(scales.height(), [=](QPainter& painter) {
+    right.add(scales.height(), [=, grounds = sheet.grounds](QPainter& painter) {
         painter.setFont(heatmap.smallFont());
-        paintScales(painter, scales, palette);
+        paintScales(painter, scales, grounds, palette);
     });
-    addChart(right, tokenChart(sheet.evidence, palette, heatmap.smallFont(), analysisWidth),
+    addChart(right,
+             tokenChart(sheet.evidence, sheet.grounds, palette, heatmap.smallFont(), analysisWidth),
              analysisWidth);
-    right.addText(breakdownOf(sheet.evidence, {}, palette));
+    right.addText(breakdownOf(sheet.evidence, sheet.grounds, {}, palette));
 
-    const QSizeF size(3 * margin + imageWidth + analysisWidth,
-                      std::max(left.bottom(), right.bottom()) - spacing + margin);
+    const QSizeF size(3 * sheetMargin + imageWidth + analysisWidth,
+                      std::max(left.bottom(), right.bottom()) - spacing + sheetMargin);
     return {CaseFigure::tr("CEBaG breakdown"), size.toSize(), [left, right](QPainter& painter) {
                 left.paint(painter);
                 right.paint(painter);

@@ -2,6 +2,7 @@
 
 #include "core/domain/evidence.h"
 #include "ui/figures/figure.h"
+#include "ui/figures/grounds.h"
 #include "ui/figures/profile_chart.h"
 
 #include <QImage>
@@ -18,6 +19,7 @@ struct CaseSheet {
     QString model;              ///< With its caveat.
     QString settings;
     Evidence evidence;
+    Grounds grounds;
     QString risk;    ///< Empty without a risk model.
     Profile profile; ///< Empty unless the case is one of a sweep along a series.
 };

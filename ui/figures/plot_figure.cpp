@@ -20,8 +20,8 @@ namespace {
 
 // A figure is laid out in these units, and then scaled to its size.
 constexpr int fontSize = 12;
-constexpr double margin = 5;
-constexpr double gap = 8;
+constexpr double plotMargin = 5;
+constexpr double panelGap = 8;
 constexpr double keyWidth = 24;
 constexpr double longestTitle = 230;
 constexpr int wrapped = Qt::AlignTop | Qt::TextWordWrap;
@@ -63,7 +63,7 @@ public:
                                                      Qt::ElideMiddle, longestTitle);
             if (!title.isEmpty()) {
                 entries_.append({title, series.kind, styles[i]});
-                column_ = std::max(column_, keyWidth + metrics.horizontalAdvance(title) + gap);
+                column_ = std::max(column_, keyWidth + metrics.horizontalAdvance(title) + panelGap);
             }
         }
         row_ = metrics.height() + 2;
@@ -112,30 +112,31 @@ private:
 
     /// A short legend goes below the chart, and a long one wherever leaves it the larger square.
     Layout layoutAt(const QSizeF& size, double scale) const {
-        QRectF page = QRectF({}, size / scale).adjusted(margin, margin, -margin, -margin);
+        QRectF page =
+            QRectF({}, size / scale).adjusted(plotMargin, plotMargin, -plotMargin, -plotMargin);
         const QRectF text = QFontMetricsF(small_).boundingRect(page, wrapped, caption_);
         if (text.width() > page.width()) {
             return {scale};
         }
         const QRectF caption(page.left(), page.bottom() - text.height(), page.width(),
                              text.height());
-        page.setBottom(caption.top() - gap / 2);
+        page.setBottom(caption.top() - panelGap / 2);
         if (entries_.isEmpty()) {
             return {scale, page, {}, 1, caption};
         }
         const auto count = static_cast<double>(entries_.size());
         const double columns = std::ceil(count / std::max(1.0, std::floor(page.height() / row_)));
         Layout beside{scale,
-                      page.adjusted(0, 0, gap / 2 - columns * column_, 0),
+                      page.adjusted(0, 0, panelGap / 2 - columns * column_, 0),
                       {},
                       qRound(std::ceil(count / columns)),
                       caption};
-        beside.legend = beside.chart.topRight() + QPointF(gap / 2, 0);
+        beside.legend = beside.chart.topRight() + QPointF(panelGap / 2, 0);
 
-        const double across = std::max(1.0, std::floor((page.width() + gap) / column_));
+        const double across = std::max(1.0, std::floor((page.width() + panelGap) / column_));
         const double rows = std::ceil(count / across);
         Layout below{scale, page.adjusted(0, 0, 0, -rows * row_), {}, qRound(rows), caption};
-        below.legend = {page.center().x() - (std::ceil(count / rows) * column_ - gap) / 2,
+        below.legend = {page.center().x() - (std::ceil(count / rows) * column_ - panelGap) / 2,
                         below.chart.bottom()};
         const auto square = [](const Layout& layout) {
             return std::min(layout.chart.width(), layout.chart.height());

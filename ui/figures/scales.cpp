@@ -66,8 +66,8 @@ ColourScale probabilityScale() {
         {{0, "100%"}, {std::log(0.1), "10%"}, {std::log(0.01), "1%"}, {std::log(0.001), "≤0.1%"}}};
 }
 
-ColourScale gainScale() {
-    return {Scales::tr("Image gain (nats)"),
+ColourScale gainScale(Grounds grounds) {
+    return {Scales::tr("%1 (nats)").arg(grounds.gain()),
             -4,
             4,
             {0x8a1257, 0xe08fbb, 0xf7f7f7, 0x7db8dc, 0x124e8f},
@@ -82,12 +82,12 @@ double scalesHeight(const QFont& font) {
     return 2 * QFontMetricsF(font).height() + barHeight + 3;
 }
 
-void paintScales(QPainter& painter, const QRectF& area, const QPalette& palette) {
+void paintScales(QPainter& painter, const QRectF& area, Grounds grounds, const QPalette& palette) {
     constexpr double gap = 24;
     const QRectF half(area.topLeft(), QSizeF((area.width() - gap) / 2, area.height()));
     painter.setPen(palette.color(QPalette::PlaceholderText));
     paintScale(painter, half, probabilityScale());
-    paintScale(painter, half.translated(half.width() + gap, 0), gainScale());
+    paintScale(painter, half.translated(half.width() + gap, 0), gainScale(grounds));
 }
 
 } // namespace cebag::ui

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "ui/figures/grounds.h"
+
 #include <QColor>
 #include <QList>
 #include <QString>
@@ -31,13 +33,13 @@ struct ColourScale {
 /// For log-probabilities: the less likely, the stronger the colour.
 ColourScale probabilityScale();
 /// For the image's gain, in nats.
-ColourScale gainScale();
+ColourScale gainScale(Grounds grounds);
 
 /// Black or white, whichever reads better.
 QColor textColourOn(const QColor& background);
 
 /// Both scales side by side, in the painter's font.
-void paintScales(QPainter& painter, const QRectF& area, const QPalette& palette);
+void paintScales(QPainter& painter, const QRectF& area, Grounds grounds, const QPalette& palette);
 double scalesHeight(const QFont& font);
 
 } // namespace cebag::ui

@@ -66,7 +66,7 @@ QString timesAsLikely(double gain) {
         .arg(number);
 }
 
-QString describe(const TokenCell& cell) {
+QString describe(const TokenCell& cell, Grounds grounds) {
     const auto row = [](const QString& name, const QString& value, double nats) {
         return QString("<tr><td>%1&nbsp;&nbsp;</td><td align='right'>%2&nbsp;&nbsp;</td><td "
                        "align='right'>%3</td></tr>")
@@ -77,12 +77,12 @@ QString describe(const TokenCell& cell) {
         (cell.stop ? TokenCells::tr("The model ends its answer here")
                    : literally(u'“' + qString(printable(cell.text.toStdString())) + u'”')) +
         "</b><table style='white-space: pre'>" +
-        row(TokenCells::tr("With the image"), formatProbability(cell.logp), cell.logp);
+        row(grounds.with(), formatProbability(cell.logp), cell.logp);
     if (cell.logpText) {
         const double gain = cell.logp - *cell.logpText;
         html +=
             row(TokenCells::tr("Without it"), formatProbability(*cell.logpText), *cell.logpText) +
-            row(TokenCells::tr("Image gain"), timesAsLikely(gain), gain);
+            row(grounds.gain(), timesAsLikely(gain), gain);
     }
     html += row(TokenCells::tr("Entropy"), {}, cell.entropy) + "</table>";
     if (cell.tokens > 1) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/domain/evidence.h"
+#include "ui/figures/grounds.h"
 
 #include <QList>
 #include <QString>
@@ -27,7 +28,7 @@ struct TokenCell {
 QList<TokenCell> cellsOf(std::span<const AnswerToken> tokens, bool bothPasses);
 
 /// The cell's numbers, as rich text for a tooltip.
-QString describe(const TokenCell& cell);
+QString describe(const TokenCell& cell, Grounds grounds);
 
 /// A gain in nats, in words: "18 times more likely".
 QString timesAsLikely(double gain);

@@ -93,7 +93,7 @@ QLineSeries* passOf(const Evidence& evidence, float AnswerToken::* logp, const Q
 
 } // namespace
 
-std::unique_ptr<QChart> tokenChart(const Evidence& whole, const QPalette& palette,
+std::unique_ptr<QChart> tokenChart(const Evidence& whole, Grounds grounds, const QPalette& palette,
                                    const QFont& font, double width) {
     Evidence evidence = whole;
     std::erase_if(evidence.tokens, std::mem_fn(&AnswerToken::isThought));
@@ -135,9 +135,9 @@ std::unique_ptr<QChart> tokenChart(const Evidence& whole, const QPalette& palett
     for (const AnswerToken& token : evidence.tokens) {
         lowest = std::min<double>({lowest, token.logp, token.logpText});
     }
-    add(passOf(evidence, &AnswerToken::logpText, TokenChart::tr("Without image")),
+    add(passOf(evidence, &AnswerToken::logpText, grounds.without()),
         QPen(palette.color(QPalette::PlaceholderText), 1.5, Qt::DashLine));
-    add(passOf(evidence, &AnswerToken::logp, TokenChart::tr("With image")), QPen(accent, 2));
+    add(passOf(evidence, &AnswerToken::logp, grounds.with()), QPen(accent, 2));
 
     chart->legend()->setReverseMarkers();
 

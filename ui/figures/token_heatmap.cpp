@@ -14,22 +14,22 @@ namespace cebag::ui {
 namespace {
 
 constexpr int rows = 3;
-constexpr double gap = 2;
+constexpr double cellGap = 2;
 constexpr double lineGap = 10;
 constexpr double padding = 5;
 
 } // namespace
 
-QStringList TokenHeatmap::rowNames() {
-    return {tr("With image"), tr("Without image"), tr("Image gain")};
+QStringList TokenHeatmap::rowNames() const {
+    return {grounds_.with(), grounds_.without(), grounds_.gain()};
 }
 
-TokenHeatmap::TokenHeatmap(QList<TokenCell> cells, const QFont& font, double width)
-    : cells_(std::move(cells)), font_(font), smallFont_(font) {
+TokenHeatmap::TokenHeatmap(QList<TokenCell> cells, Grounds grounds, const QFont& font, double width)
+    : cells_(std::move(cells)), grounds_(grounds), font_(font), smallFont_(font) {
     smallFont_.setPixelSize(std::max(10, QFontInfo(font).pixelSize() - 2));
     const QFontMetricsF metrics(font_);
     const QFontMetricsF small(smallFont_);
-    rowHeight_ = std::ceil(metrics.height() + small.height()) + gap + 1;
+    rowHeight_ = std::ceil(metrics.height() + small.height()) + cellGap + 1;
     for (const QString& name : rowNames()) {
         indent_ = std::max(indent_, std::ceil(metrics.horizontalAdvance(name)) + 2 * padding);
     }
@@ -43,8 +43,8 @@ TokenHeatmap::TokenHeatmap(QList<TokenCell> cells, const QFont& font, double wid
         if (corner.x() + cellWidth > width && corner.x() > indent_) {
             corner = {indent_, corner.y() + rows * rowHeight_ + lineGap};
         }
-        columns_.append({corner, QSizeF(cellWidth, rows * rowHeight_ - gap)});
-        corner.rx() += cellWidth + gap;
+        columns_.append({corner, QSizeF(cellWidth, rows * rowHeight_ - cellGap)});
+        corner.rx() += cellWidth + cellGap;
     }
     height_ = corner.y() + rows * rowHeight_;
 }
@@ -58,7 +58,7 @@ qsizetype TokenHeatmap::cellAt(const QPointF& point) const {
 void TokenHeatmap::paintRowNames(QPainter& painter, double top) const {
     painter.setFont(font_);
     for (const QString& name : rowNames()) {
-        painter.drawText(QRectF(0, top, indent_, rowHeight_ - gap), Qt::AlignVCenter, name);
+        painter.drawText(QRectF(0, top, indent_, rowHeight_ - cellGap), Qt::AlignVCenter, name);
         top += rowHeight_;
     }
 }
@@ -80,14 +80,15 @@ void TokenHeatmap::paintBox(QPainter& painter, const QRectF& box, const TokenCel
 
 void TokenHeatmap::paint(QPainter& painter, const QPalette& palette) const {
     const ColourScale probability = probabilityScale();
-    const ColourScale gain = gainScale();
+    const ColourScale gain = gainScale(grounds_);
     painter.save();
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(palette.color(QPalette::WindowText));
     paintRowNames(painter, 0);
     for (qsizetype i = 0; i < cells_.size(); ++i) {
         const TokenCell& cell = cells_[i];
-        const QRectF first(columns_[i].topLeft(), QSizeF(columns_[i].width(), rowHeight_ - gap));
+        const QRectF first(columns_[i].topLeft(),
+                           QSizeF(columns_[i].width(), rowHeight_ - cellGap));
         const QRectF second = first.translated(0, rowHeight_);
         const QRectF third = second.translated(0, rowHeight_);
         if (i > 0 && first.top() != columns_[i - 1].top()) {

@@ -17,7 +17,7 @@ class TokenHeatmap {
     Q_DECLARE_TR_FUNCTIONS(TokenHeatmap)
 
 public:
-    TokenHeatmap(QList<TokenCell> cells, const QFont& font, double width);
+    TokenHeatmap(QList<TokenCell> cells, Grounds grounds, const QFont& font, double width);
 
     double height() const { return height_; }
     /// Where the tokens start, after the names of the rows.
@@ -34,12 +34,13 @@ public:
     void paint(QPainter& painter, const QPalette& palette) const;
 
 private:
-    static QStringList rowNames();
+    QStringList rowNames() const;
     void paintRowNames(QPainter& painter, double top) const;
     void paintBox(QPainter& painter, const QRectF& box, const TokenCell& cell, const QColor& fill,
                   const QString& value) const;
 
     QList<TokenCell> cells_;
+    Grounds grounds_;
     QFont font_;
     QFont smallFont_;
     double rowHeight_ = 0;

@@ -76,7 +76,7 @@ AnswerPanel::AnswerPanel()
     question_->setAcceptDrops(false);
     answer_->setAcceptDrops(false);
     askWithoutImage_->setToolTip(
-        tr("If the model answers the same with no image, it may not be using it"));
+        tr("If the model answers the same without it, it may not be using it"));
     reference_->setAccessibleName(tr("Reference answer"));
     withoutImage_->setAccessibleName(tr("Answer with no image"));
     thought_->setAccessibleName(tr("Thinking"));
@@ -159,20 +159,22 @@ void AnswerPanel::showCase(const CaseEntry& entry, const Standing& standing) {
     evidence_ = shown && isMeasured(*shown) ? std::optional(*shown) : std::nullopt;
     ofRun_ = shown && entry.inRun;
     standing_ = standing;
+    grounds_ = Grounds(entry.source);
+    askWithoutImage_->setText(grounds_.say(tr("Ask with no image"), tr("Ask with no evidence")));
     streamed_.clear();
     reference_->setText(entry.source.reference
                             ? tr("Reference: %1").arg(qString(*entry.source.reference))
                             : QString());
     showWithoutImage(entry.findings.withoutImage);
     error_->hide();
-    heatmap_->setCells(evidence_ ? cellsOf(evidence_->tokens, true) : QList<TokenCell>());
+    heatmap_->setCells(evidence_ ? cellsOf(evidence_->tokens, true) : QList<TokenCell>(), grounds_);
     drawScore();
     showAnswer(shown ? qString(shown->answer) : QString());
 }
 
 void AnswerPanel::showWithoutImage(const std::optional<std::string>& answer) {
     const QString text = answer && !answer->empty() ? qString(*answer) : tr("(nothing)");
-    withoutImage_->setText(answer ? tr("With no image: %1").arg(text) : QString());
+    withoutImage_->setText(answer ? tr("%1: %2").arg(grounds_.withNone(), text) : QString());
     updateControls();
 }
 
@@ -187,14 +189,14 @@ void AnswerPanel::startAnswer() {
     evidence_.reset();
     streamed_.clear();
     error_->hide();
-    heatmap_->setCells({});
+    heatmap_->setCells({}, grounds_);
     drawScore();
     showAnswer({});
 }
 
 void AnswerPanel::addToken(const AnswerToken& token) {
     streamed_.push_back(token);
-    heatmap_->setCells(cellsOf(streamed_, false));
+    heatmap_->setCells(cellsOf(streamed_, false), grounds_);
     showAnswer(token.stop || token.isThought()
                    ? shownAnswer_
                    : (shownAnswer_ + qString(token.text)).remove(QRegularExpression("^\\s+")));
@@ -225,14 +227,15 @@ void AnswerPanel::setActivity(Activity activity) {
 }
 
 void AnswerPanel::drawScore() {
-    breakdown_->setText(evidence_ ? breakdownOf(*evidence_, standing_, palette()) : QString());
+    breakdown_->setText(evidence_ ? breakdownOf(*evidence_, grounds_, standing_, palette())
+                                  : QString());
     drawChart();
 }
 
 void AnswerPanel::drawChart() {
     if (evidence_) {
-        chart_->replaceChart(
-            tokenChart(*evidence_, palette(), heatmap_->heatmap().smallFont(), chart_->width()));
+        chart_->replaceChart(tokenChart(*evidence_, grounds_, palette(),
+                                        heatmap_->heatmap().smallFont(), chart_->width()));
     }
     chart_->chart()->setVisible(evidence_.has_value());
 }
@@ -256,7 +259,8 @@ QString AnswerPanel::hint() const {
     case Activity::LoadingModel:
         return tr("The model is being made ready. Its progress is in the bar below.");
     case Activity::Busy:
-        return tr("The model is looking at the image…");
+        return grounds_.say(tr("The model is looking at the image…"),
+                            tr("The model is reading the evidence…"));
     case Activity::Idle:
         break;
     }

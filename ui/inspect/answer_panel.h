@@ -98,6 +98,7 @@ private:
     Activity activity_ = Activity::NoModel;
     QString caseQuestion_;
     std::optional<Evidence> evidence_;
+    Grounds grounds_;
     bool ofRun_ = false;
     Standing standing_;
     std::vector<AnswerToken> streamed_;

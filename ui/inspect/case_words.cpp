@@ -34,8 +34,7 @@ std::optional<Studies::Place> placeOf(const Case& source, const Studies& studies
 QString scopeOf(const Case& source, const Studies& studies,
                 const std::optional<WindowSetting>& onShow) {
     if (source.images.empty()) {
-        return CaseWords::tr(
-            "The model read the evidence on the left, which stands for the image below.");
+        return CaseWords::tr("The model read the evidence on the left, and saw no image.");
     }
     QStringList sentences;
     if (source.id.empty()) {
@@ -74,7 +73,7 @@ std::vector<AskedQuestion> ownQuestionsIn(const std::vector<EntryPointer>& entri
     std::vector<AskedQuestion> questions;
     for (const EntryPointer& entry : entries) {
         const Case& source = entry->source;
-        if (source.question.empty() || source.images.empty() ||
+        if (source.question.empty() || (source.images.empty() && source.passage.empty()) ||
             !(isTyped(source) || isCaseId(source.ownId))) {
             continue;
         }

@@ -507,6 +507,7 @@ std::optional<InspectPage::Sheet> InspectPage::sheet() const {
                   .model = qString(findings.model),
                   .settings = qString(findings.settings),
                   .evidence = *findings.shown(),
+                  .grounds = Grounds(entry.source),
                   .risk = risk_->sentence(),
                   .profile = swept ? sweep_.profile() : Profile()},
                  std::move(draw)};

@@ -121,6 +121,7 @@ void Opener::readDataset(const fs::path& path, const DatasetOptions& options) {
     const auto read = [=, this](const std::stop_token& stop) -> Outcome {
         DatasetOptions all = options;
         all.findById = index_.finder(options.images, stop);
+        all.passageById = std::bind_front(&ImageIndex::passage, index_);
         all.stop = stop;
         try {
             return std::make_shared<const Dataset>(registry_.readDataset(path, all));

@@ -22,7 +22,7 @@ bool stepsAlong(const QKeyEvent& key) {
 
 } // namespace
 
-HeatmapView::HeatmapView() : heatmap_({}, font(), 0) {
+HeatmapView::HeatmapView() : heatmap_({}, {}, font(), 0) {
     setAccessibleName(tr("Token heatmaps"));
     setFrameShape(QFrame::NoFrame);
     setFocusPolicy(Qt::TabFocus);
@@ -32,17 +32,18 @@ HeatmapView::HeatmapView() : heatmap_({}, font(), 0) {
     verticalScrollBar()->setSingleStep(20);
 }
 
-void HeatmapView::setCells(QList<TokenCell> cells) {
+void HeatmapView::setCells(QList<TokenCell> cells, Grounds grounds) {
     const bool streaming = !cells.isEmpty() && !cells.back().logpText;
     focused_ = -1;
+    grounds_ = grounds;
     layOut(std::move(cells));
     verticalScrollBar()->setValue(streaming ? verticalScrollBar()->maximum() : 0);
 }
 
 void HeatmapView::layOut(QList<TokenCell> cells) {
     // Room for the scroll bar is always left, so that its coming does not rewrap the tokens.
-    heatmap_ =
-        TokenHeatmap(std::move(cells), font(), width() - verticalScrollBar()->sizeHint().width());
+    heatmap_ = TokenHeatmap(std::move(cells), grounds_, font(),
+                            width() - verticalScrollBar()->sizeHint().width());
     const int visible = viewport()->height() - scalesBand();
     verticalScrollBar()->setPageStep(visible);
     verticalScrollBar()->setRange(0, std::max(0, qCeil(heatmap_.height()) - visible));
@@ -59,7 +60,7 @@ QSize HeatmapView::sizeHint() const {
 }
 
 QSize HeatmapView::minimumSizeHint() const {
-    return {400, qCeil(TokenHeatmap({}, font(), 0).height()) + scalesBand()};
+    return {400, qCeil(TokenHeatmap({}, {}, font(), 0).height()) + scalesBand()};
 }
 
 QRect HeatmapView::onScreen(qsizetype cell) const {
@@ -68,7 +69,7 @@ QRect HeatmapView::onScreen(qsizetype cell) const {
 
 void HeatmapView::explain(qsizetype cell) {
     QToolTip::showText(viewport()->mapToGlobal(onScreen(cell).bottomLeft()),
-                       describe(heatmap_.cells()[cell]), viewport(), onScreen(cell));
+                       describe(heatmap_.cells()[cell], grounds_), viewport(), onScreen(cell));
 }
 
 bool HeatmapView::event(QEvent* event) {
@@ -117,7 +118,7 @@ void HeatmapView::paintEvent(QPaintEvent* /*event*/) {
     paintScales(painter,
                 QRectF(heatmap_.indent(), visible + scalesGap,
                        viewport()->width() - heatmap_.indent() - 1, scalesBand() - scalesGap),
-                palette());
+                grounds_, palette());
 
     painter.setClipRect(0, 0, viewport()->width(), visible);
     painter.translate(0, -verticalScrollBar()->value());

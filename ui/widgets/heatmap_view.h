@@ -14,7 +14,7 @@ class HeatmapView : public QAbstractScrollArea {
 public:
     HeatmapView();
 
-    void setCells(QList<TokenCell> cells);
+    void setCells(QList<TokenCell> cells, Grounds grounds);
     const TokenHeatmap& heatmap() const { return heatmap_; }
 
     QSize sizeHint() const override;
@@ -33,6 +33,7 @@ private:
     QRect onScreen(qsizetype cell) const;
     void explain(qsizetype cell);
 
+    Grounds grounds_;
     TokenHeatmap heatmap_;
     qsizetype focused_ = -1;
 };
