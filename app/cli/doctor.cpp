@@ -104,7 +104,8 @@ Json jsonOf(const Checkup& checkup, const ModelSource& source) {
               {"answer", checkup.evidence.answer},
               {"prompt_ids", checkup.evidence.promptIds},
               {"tokens", cli::jsonOf(checkup.evidence.tokens)},
-              {"pairs", Json::array()}};
+              {"pairs", Json::array()},
+              {"sentences", Json::array()}};
     for (const auto& [part, detail] : checkup.passed) {
         json["checks"].push_back({{"part", part}, {"detail", detail}});
     }
@@ -114,6 +115,9 @@ Json jsonOf(const Checkup& checkup, const ModelSource& source) {
                                  {"entailment", found.entailment},
                                  {"neutral", found.neutral},
                                  {"contradiction", found.contradiction}});
+    }
+    for (const auto& [text, embedding] : checkup.sentences) {
+        json["sentences"].push_back({{"text", text}, {"embedding", embedding}});
     }
     return json;
 }

@@ -2,6 +2,7 @@
 
 #include "core/inference/chat_model.h"
 #include "core/inference/demands.h"
+#include "core/inference/embedder.h"
 #include "core/inference/nli.h"
 #include "core/stats/cebag.h"
 #include "core/text/tokenizer_files.h"
@@ -10,6 +11,7 @@
 
 #include <algorithm>
 #include <format>
+#include <numeric>
 
 namespace cebag {
 
@@ -28,8 +30,13 @@ public:
 
     Checkup run(const Query& sample, const Protocol& protocol) {
         try {
-            hasNliArchitecture(source_->folder) ? checkClassifier()
-                                                : checkDecoder(sample, protocol);
+            if (hasNliArchitecture(source_->folder)) {
+                checkClassifier();
+            } else if (hasEmbedderArchitecture(source_->folder)) {
+                checkEmbedder();
+            } else {
+                checkDecoder(sample, protocol);
+            }
         } catch (const Error& error) {
             result_.failure = error;
         }
@@ -196,6 +203,27 @@ private:
             pass("Hypothesis",
                  std::format("{} Entailed {:.0f}%, contradicted {:.0f}%", (pair++)->hypothesis,
                              100 * found.entailment, 100 * found.contradiction));
+        }
+    }
+
+    void checkEmbedder() {
+        result_.role = "embedder";
+        const EncoderSpec network = describeEmbedder(source_->folder);
+        pass("Family", std::format("BERT for sentences, with {} layers of width {}", network.layers,
+                                   network.width));
+        checkMemory();
+        Embedder model(*source_, options_, {});
+        passTensors();
+        const std::vector<std::string> texts{"There is fluid around the left lung.",
+                                             "There is a left pleural effusion.",
+                                             "The train leaves at noon."};
+        auto text = texts.begin();
+        for (const Result<Embedding>& result : model.embed(texts, {})) {
+            const Embedding& found = result_.sentences.emplace_back(*text, result.value()).second;
+            const Embedding& first = result_.sentences.front().second;
+            pass("Sentence",
+                 std::format("{} Cosine with the first {:.2f}", *text++,
+                             std::inner_product(first.begin(), first.end(), found.begin(), 0.0)));
         }
     }
 

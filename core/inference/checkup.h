@@ -12,7 +12,7 @@ struct Checkup {
         std::string detail;
     };
 
-    std::string role;             ///< "answers", "judge" or "nli".
+    std::string role;             ///< "answers", "judge", "nli" or "embedder".
     std::vector<Finding> passed;  ///< In order.
     std::optional<Error> failure; ///< Of the part after those; nothing further is tried.
     std::uintmax_t memory = 0;    ///< The estimate, in bytes.
@@ -22,6 +22,7 @@ struct Checkup {
     std::string question;
     Evidence evidence;
     std::vector<std::pair<TextPair, Entailment>> pairs;
+    std::vector<std::pair<std::string, Embedding>> sentences;
 };
 
 /// Checks a model of any role: its configuration, tokenizer, turn format, memory and tensors, and

@@ -220,6 +220,15 @@ class Comparison:
                 f"pair {number}", torch.tensor([pair[name] for name in names]), theirs
             )
 
+    @torch.inference_mode()
+    def embedder(self) -> None:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(self.folder)
+        model = loaded(transformers.AutoModel, self.folder, dtype=self.dtype)
+        for number, sentence in enumerate(self.checkup["sentences"], 1):
+            states = model(**tokenizer(sentence["text"], return_tensors="pt")).last_hidden_state
+            theirs = torch.nn.functional.normalize(states[0].float().mean(0), dim=0)
+            self.require_close(f"sentence {number}", torch.tensor(sentence["embedding"]), theirs)
+
 
 def main() -> int:
     parser = argparse.ArgumentParser("./run compare", description=__doc__.splitlines()[0])
