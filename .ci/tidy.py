@@ -1,7 +1,8 @@
 """Runs clang-tidy on the built sources, or on those named, and remembers what passed.
 
-A source is checked again when it, a project header that it includes, its compiler flags, the
-checks or an environment changes. Run it after a build: ./run oracle python .ci/tidy.py [FILE...]
+It takes the compiler's units, most of which are a folder's sources together. One is checked again
+when a project file in it, its compiler flags, the checks or an environment changes. Run it after a
+build: ./run oracle python .ci/tidy.py [FILE...]
 """
 
 import hashlib
@@ -59,17 +60,21 @@ def main(names: list[str]) -> int:
     entries = json.loads((BUILD / "compile_commands.json").read_bytes())
     environment = Path(entries[0]["command"].split()[0]).parents[1]
     names = names or subprocess.check_output(["git", "ls-files", "*.cpp"], text=True).splitlines()
-    by_source = {Path(entry["file"]): entry for entry in entries}
+    sources = {Path(name).resolve() for name in names}
     read = project_files_by_object(environment)
+    units = [(entry, read[BUILD / entry["output"]]) for entry in entries]
+    units = [(entry, files) for entry, files in units if sources.intersection(files)]
+    if unbuilt := sources.difference(*(files for _, files in units)):
+        sys.exit(f"These are in no unit: {', '.join(map(str, unbuilt))}")
 
     PASSED.mkdir(exist_ok=True)
     stamps = {}
-    for name in names:
-        entry = by_source[Path(name).resolve()]
-        stamp = PASSED / fingerprint(entry["command"], read[BUILD / entry["output"]])
+    # The largest go first, so that the workers end together.
+    for entry, files in sorted(units, key=lambda unit: -len(unit[1])):
+        stamp = PASSED / fingerprint(entry["command"], files)
         if not stamp.exists():
-            stamps[Path(name)] = stamp
-    print(f"Checking {len(stamps)} of {len(names)} sources", flush=True)
+            stamps[Path(entry["file"])] = stamp
+    print(f"Checking {len(stamps)} of {len(units)} units", flush=True)
     with ThreadPoolExecutor(os.process_cpu_count()) as pool:
         passed = list(pool.map(lambda item: check(item[0], item[1], environment), stamps.items()))
     return 0 if all(passed) else 1

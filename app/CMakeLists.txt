@@ -1,7 +1,6 @@
 cebag_library(app SOURCES outside_plugins.cpp startup.cpp
   PUBLIC cebag_extension PRIVATE cebag_models cebag_datasets cebag_detectors cebag_labellers cebag_exchange Qt6::Core)
-set_source_files_properties(startup.cpp PROPERTIES
-  COMPILE_DEFINITIONS CEBAG_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(cebag_app PRIVATE CEBAG_VERSION="${PROJECT_VERSION}")
 
 find_package(CLI11 2.4 REQUIRED)
 set(commands
@@ -10,7 +9,8 @@ set(commands
   model_options.cpp pull.cpp regions.cpp render.cpp report.cpp reproduce.cpp results.cpp risk.cpp
   study.cpp submit.cpp terminal.cpp)
 list(TRANSFORM commands PREPEND cli/)
-add_executable(cebag ${commands})
+add_executable(cebag)
+cebag_sources(cebag ${commands})
 target_link_libraries(cebag PRIVATE cebag_app cebag_experiment cebag_figures cebag_resources
   cebag_files cebag_tables CLI11::CLI11 nlohmann_json::nlohmann_json Qt6::Widgets)
 

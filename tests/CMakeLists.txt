@@ -23,8 +23,14 @@ function(cebag_on_avx2 name)
     ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 LABELS long)
 endfunction()
 
+# The quick tests run side by side, with a thread each. These get their threads back.
+function(cebag_threaded)
+  set_tests_properties(${ARGN} PROPERTIES
+    PROCESSORS 2 ENVIRONMENT_MODIFICATION OMP_NUM_THREADS=unset:)
+endfunction()
+
 add_test(NAME fetch_model COMMAND cebag pull ${small_model})
-set_tests_properties(fetch_model PROPERTIES FIXTURES_SETUP model)
+set_tests_properties(fetch_model PROPERTIES FIXTURES_SETUP download)
 
 # cebag_references(name [fixtures]) makes the fixture <name>_references, in which
 # oracle/<name>_references.py fills references/<name> with what the outside libraries give.
@@ -35,6 +41,9 @@ function(cebag_references name)
   set_tests_properties(${name}_references PROPERTIES
     FIXTURES_SETUP ${name}_references FIXTURES_REQUIRED "${ARGN}" SKIP_RETURN_CODE 77)
 endfunction()
+
+cebag_references(coarse download)
+set_tests_properties(coarse_references PROPERTIES FIXTURES_SETUP model)
 
 # A test that drives the program itself, and reads what it wrote with Python's own libraries.
 function(cebag_command_test name script fixtures)

@@ -8,7 +8,7 @@ namespace cebag::cli {
 
 namespace {
 
-struct Arguments {
+struct EvaluateCommand {
     ExperimentOptions experiment;
     std::string shard;
     std::string grid;
@@ -31,7 +31,7 @@ Shard shardOf(const std::string& text) {
     return {*index, *count};
 }
 
-void evaluate(const Arguments& arguments, const Registry& registry) {
+void evaluate(const EvaluateCommand& arguments, const Registry& registry) {
     Experiment common = arguments.experiment.experiment(registry);
     common.shard = shardOf(arguments.shard);
     const bool grid = !arguments.grid.empty();
@@ -48,7 +48,7 @@ void evaluate(const Arguments& arguments, const Registry& registry) {
 } // namespace
 
 Command evaluateCommand() {
-    const auto arguments = std::make_shared<Arguments>();
+    const auto arguments = std::make_shared<EvaluateCommand>();
     std::vector<Option> options = arguments->experiment.options();
     for (Option& option : options) {
         option.required = false; // A grid gives the model and the dataset.

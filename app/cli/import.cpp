@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-struct Arguments {
+struct ImportCommand {
     std::vector<std::string> files;
     std::string out;
     ImportArguments import;
@@ -22,7 +22,7 @@ struct Arguments {
     bool json = false;
 };
 
-std::vector<fs::path> makeRuns(const Arguments& arguments, const Registry& registry) {
+std::vector<fs::path> makeRuns(const ImportCommand& arguments, const Registry& registry) {
     const Methods methods = arguments.methods.methods(registry);
     const Workshop workshop = workshopOf(registry, arguments.models);
     std::vector<ImportedRun> runs =
@@ -52,7 +52,7 @@ std::vector<fs::path> makeRuns(const Arguments& arguments, const Registry& regis
     return paths;
 }
 
-void import(const Arguments& arguments, const Registry& registry) {
+void import(const ImportCommand& arguments, const Registry& registry) {
     std::vector<fs::path> paths{arguments.out};
     if (isRunFile(arguments.out) &&
         arguments.import.holdOnlyScores({arguments.files.begin(), arguments.files.end()})) {
@@ -77,7 +77,7 @@ void import(const Arguments& arguments, const Registry& registry) {
 } // namespace
 
 Command importCommand() {
-    const auto arguments = std::make_shared<Arguments>();
+    const auto arguments = std::make_shared<ImportCommand>();
     std::vector<Option> labelOptions = arguments->methods.labelOptions();
     labelOptions.front().help = "Label the answers too: auto, match, nli, judge, green or import";
     return {"import", "Make a run of answers and scores from elsewhere, or add scores to a run",

@@ -14,7 +14,7 @@ namespace cebag::cli {
 
 namespace {
 
-struct Arguments {
+struct LabelCommand {
     std::string path;
     std::string columns;
     MethodOptions methods;
@@ -62,7 +62,7 @@ void print(const Run& run, const OwnIds& ownIds, bool json) {
                           counts[true], counts[std::nullopt]));
 }
 
-void label(const Arguments& arguments, const Registry& registry) {
+void label(const LabelCommand& arguments, const Registry& registry) {
     Methods methods = arguments.methods.methods(registry, isRunFile(arguments.path));
     const Workshop workshop = workshopOf(registry, arguments.models);
     std::shared_ptr<RunFile> file;
@@ -96,7 +96,7 @@ void label(const Arguments& arguments, const Registry& registry) {
 } // namespace
 
 Command labelCommand() {
-    const auto arguments = std::make_shared<Arguments>();
+    const auto arguments = std::make_shared<LabelCommand>();
     return {"label", "Label the answers of a run, or of a table, against their references",
             joined({{{"PATH", "RUN|TABLE", "A table has question, reference and answer",
                       &arguments->path, true},

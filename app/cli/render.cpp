@@ -15,7 +15,7 @@ namespace {
 /// A small compressed file may claim frames without end.
 constexpr std::uintmax_t storedLimit = 4'000'000'000;
 
-struct Arguments {
+struct RenderCommand {
     std::string file;
     ImageOptions image;
     std::string out;
@@ -33,7 +33,7 @@ bool holdsInput(const fs::path& output, const fs::path& input) {
     return false;
 }
 
-void checkOutputs(const Arguments& arguments) {
+void checkOutputs(const RenderCommand& arguments) {
     const auto& [file, image, out, stored] = arguments;
     if (out.empty() && stored.empty()) {
         throw UsageError("render has nothing to write.", "Give --out, --stored or both.");
@@ -56,7 +56,7 @@ std::string storedValuesOf(const ImageSource& source) {
     return values;
 }
 
-void run(const Arguments& arguments) {
+void run(const RenderCommand& arguments) {
     checkOutputs(arguments);
     const Source source = arguments.image.choose(arguments.file).image;
     if (holdsInput(arguments.out, source->name) || holdsInput(arguments.stored, source->name)) {
@@ -80,7 +80,7 @@ void run(const Arguments& arguments) {
 } // namespace
 
 Command renderCommand() {
-    const auto arguments = std::make_shared<Arguments>();
+    const auto arguments = std::make_shared<RenderCommand>();
     std::vector<Option> options{
         {"FILE", "", "DICOM, PNG, JPEG or TIFF, or a series' folder or zip", &arguments->file,
          true},

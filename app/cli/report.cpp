@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-struct Arguments {
+struct ReportCommand {
     std::vector<std::string> inputs;
     std::string out;
     std::string detectors;
@@ -27,7 +27,7 @@ struct Arguments {
     bool json = false;
 };
 
-ui::ExportOptions exportOptionsOf(const Arguments& arguments) {
+ui::ExportOptions exportOptionsOf(const ReportCommand& arguments) {
     ui::ExportOptions options;
     if (!arguments.size.empty()) {
         const std::size_t cross = std::min(arguments.size.find('x'), arguments.size.size() - 1);
@@ -43,7 +43,7 @@ ui::ExportOptions exportOptionsOf(const Arguments& arguments) {
     return options;
 }
 
-std::vector<ImportedRun> runsOf(const Arguments& arguments, const Registry& registry) {
+std::vector<ImportedRun> runsOf(const ReportCommand& arguments, const Registry& registry) {
     const ImageIndex index = ImageIndex::standard();
     std::vector<ImportedRun> runs;
     std::vector<fs::path> others;
@@ -81,7 +81,7 @@ std::set<std::string> leftOutOf(const RunHeader& header, const std::string& chos
     return chosen.empty() ? std::set<std::string>() : others;
 }
 
-void report(const Arguments& arguments, const Registry& registry) {
+void report(const ReportCommand& arguments, const Registry& registry) {
     ui::ExportOptions options = exportOptionsOf(arguments);
     std::vector<std::shared_ptr<const Report>> reports;
     for (auto& [run, ownIds, passages] : runsOf(arguments, registry)) {
@@ -110,7 +110,7 @@ void report(const Arguments& arguments, const Registry& registry) {
 } // namespace
 
 Command reportCommand() {
-    const auto arguments = std::make_shared<Arguments>();
+    const auto arguments = std::make_shared<ReportCommand>();
     return {
         "report", "Give the figures of runs, and export their tables and plots",
         joined(

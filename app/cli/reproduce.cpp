@@ -14,7 +14,7 @@ namespace cebag::cli {
 
 namespace {
 
-struct Arguments {
+struct ReproduceCommand {
     ModelOptions models;
     std::string prompt;
     std::string without;
@@ -23,7 +23,7 @@ struct Arguments {
     bool json = false;
 };
 
-Reproduction choiceOf(const Arguments& arguments, const hub::Settings& hub) {
+Reproduction choiceOf(const ReproduceCommand& arguments, const hub::Settings& hub) {
     Reproduction choice{
         {}, arguments.limit, arguments.prompt, engine::resolve(arguments.models.engine())};
     const std::vector<Requirement> all = requirementsOf(choice, hub);
@@ -71,7 +71,7 @@ Json jsonOf(std::span<const Requirement> requirements, std::span<const Error> ob
     return plan;
 }
 
-void reproduce(const Arguments& arguments, const Registry& registry) {
+void reproduce(const ReproduceCommand& arguments, const Registry& registry) {
     const hub::Settings hub = hub::Settings::fromEnvironment();
     const Reproduction choice = choiceOf(arguments, hub);
     const bool runs = !arguments.out.empty();
@@ -120,7 +120,7 @@ void reproduce(const Arguments& arguments, const Registry& registry) {
 } // namespace
 
 Command reproduceCommand() {
-    const auto arguments = std::make_shared<Arguments>();
+    const auto arguments = std::make_shared<ReproduceCommand>();
     return {"reproduce", "Run the paper's models on its datasets, and compare with its results",
             joined({{{"--out", "DIR", "The folder for the runs; without it, only the plan is shown",
                       &arguments->out},

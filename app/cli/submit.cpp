@@ -17,7 +17,7 @@ namespace {
 
 constexpr int mostUsualThreads = 4;
 
-struct Arguments {
+struct SubmitCommand {
     ExperimentOptions experiment;
     Option::Count shards;
     std::string out;
@@ -90,7 +90,7 @@ std::string sbatch(const std::vector<std::string>& options, const std::string& s
 }
 
 /// Meets here, in seconds, the errors that would otherwise wait in the queue.
-void check(const Experiment& experiment, const Arguments& arguments, const Registry& registry) {
+void check(const Experiment& experiment, const SubmitCommand& arguments, const Registry& registry) {
     const Workshop workshop = workshopOf(registry, arguments.experiment.models(), false);
     const Dataset cases =
         loadCases(experiment.dataset, registry, arguments.experiment.models().download());
@@ -99,7 +99,7 @@ void check(const Experiment& experiment, const Arguments& arguments, const Regis
                workshop);
 }
 
-void submit(Arguments& arguments, const Registry& registry) {
+void submit(SubmitCommand& arguments, const Registry& registry) {
     Experiment experiment = arguments.experiment.experiment(registry);
     const engine::Options options = experiment.options = pinned(experiment.options);
     check(experiment, arguments, registry);
@@ -163,7 +163,7 @@ void submit(Arguments& arguments, const Registry& registry) {
 } // namespace
 
 Command submitCommand() {
-    const auto arguments = std::make_shared<Arguments>();
+    const auto arguments = std::make_shared<SubmitCommand>();
     return {
         "submit", "Run a benchmark as a Slurm job array, and merge it",
         joined({arguments->experiment.options(),

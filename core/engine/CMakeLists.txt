@@ -27,7 +27,7 @@ if(NOT dnnl_FOUND)
   return()
 endif()
 find_package(OpenMP REQUIRED)
-target_sources(cebag_engine PRIVATE cpu/causal_attention.cpp cpu/full_attention.cpp cpu/kernels.cpp
+cebag_sources(cebag_engine cpu/causal_attention.cpp cpu/full_attention.cpp cpu/kernels.cpp
   cpu/onednn.cpp cpu/products.cpp)
 target_compile_definitions(cebag_engine PRIVATE CEBAG_ONEDNN)
 target_link_libraries(cebag_engine PRIVATE DNNL::dnnl OpenMP::OpenMP_CXX)

@@ -54,7 +54,7 @@ enum Code {
     Frame = 0x95,
 };
 
-void require(bool holds) {
+void requireSound(bool holds) {
     if (!holds) {
         throw Pickle::Malformed("has a damaged list of tensors");
     }
@@ -77,7 +77,7 @@ Pickle::Pickle(std::istream& stream) : stream_(&stream) {
             throw Malformed(std::format("holds more than data, or is damaged (code {})", code));
         }
     }
-    require(stack_.size() == 1);
+    requireSound(stack_.size() == 1);
 }
 
 std::string Pickle::bytes(std::uint64_t count) {
@@ -117,12 +117,12 @@ Pickle::Value& Pickle::push(Value value) {
 }
 
 Pickle::Value& Pickle::top() {
-    require(!stack_.empty());
+    requireSound(!stack_.empty());
     return *stack_.back();
 }
 
 std::vector<const Pickle::Value*> Pickle::popFrom(std::size_t first) {
-    require(first <= stack_.size());
+    requireSound(first <= stack_.size());
     const std::vector<const Value*> popped(stack_.begin() + static_cast<std::ptrdiff_t>(first),
                                            stack_.end());
     stack_.resize(first);
@@ -130,12 +130,12 @@ std::vector<const Pickle::Value*> Pickle::popFrom(std::size_t first) {
 }
 
 std::vector<const Pickle::Value*> Pickle::pop(std::size_t count) {
-    require(count <= stack_.size());
+    requireSound(count <= stack_.size());
     return popFrom(stack_.size() - count);
 }
 
 std::vector<const Pickle::Value*> Pickle::popToMark() {
-    require(!marks_.empty());
+    requireSound(!marks_.empty());
     const std::size_t first = marks_.back();
     marks_.pop_back();
     return popFrom(first);
@@ -184,7 +184,7 @@ bool Pickle::readValue(int code) {
     case BinGet:
     case LongBinGet: {
         const std::uint64_t index = number(code == BinGet ? 1 : 4);
-        require(index < memo_.size() && memo_[index] != nullptr);
+        requireSound(index < memo_.size() && memo_[index] != nullptr);
         stack_.push_back(memo_[index]);
         return true;
     }
@@ -205,7 +205,7 @@ bool Pickle::readStructure(int code) {
     case LongBinPut:
     case Memoize: {
         const std::uint64_t index = code == Memoize ? memo_.size() : number(code == BinPut ? 1 : 4);
-        require(index <= memo_.size() + 1); // Python 2 counts from 1.
+        requireSound(index <= memo_.size() + 1); // Python 2 counts from 1.
         memo_.resize(std::max<std::size_t>(memo_.size(), index + 1));
         memo_[index] = &top();
         return true;
@@ -227,7 +227,7 @@ bool Pickle::readStructure(int code) {
     case SetItem:
     case SetItems: {
         const auto entries = code == SetItem ? pop(2) : popToMark();
-        require(entries.size() % 2 == 0);
+        requireSound(entries.size() % 2 == 0);
         append(top().entries, entries);
         return true;
     }
@@ -239,7 +239,7 @@ bool Pickle::readStructure(int code) {
     case Reduce:
     case NewObj: {
         const auto parts = pop(2);
-        require(parts[0]->kind == Kind::Name);
+        requireSound(parts[0]->kind == Kind::Name);
         push({.kind = Kind::Call, .text = parts[0]->text, .items = parts[1]->items});
         return true;
     }

@@ -35,7 +35,7 @@ std::string textOf(const json& value) {
     return value.is_null() || value.is_structured() ? "" : value.dump();
 }
 
-bool has(const Table& table, std::string_view header) {
+bool hasExactly(const Table& table, std::string_view header) {
     return std::ranges::count(table.headers, header) > 0;
 }
 
@@ -183,7 +183,7 @@ void readError(const json& record, Cells& cells) {
 void addColumns(const json& metadata, Table& table, Row& row) {
     constexpr std::size_t mostColumns = 256;
     for (const auto& [key, value] : metadata.items()) {
-        if (!has(table, key) && table.headers.size() < mostColumns) {
+        if (!hasExactly(table, key) && table.headers.size() < mostColumns) {
             table.headers.push_back(key);
         }
         const auto column =
@@ -219,15 +219,15 @@ bool holdsCompletions(const Table& table) {
     return std::ranges::any_of(table.rows, [&](const Row& row) {
         const json record = recordOf(table, row);
         return completionIn(record) != nullptr ||
-               (has(table, "custom_id") &&
+               (hasExactly(table, "custom_id") &&
                 (record.contains("body") || at(record, "error").is_object() ||
                  at(record, "response").contains("status_code")));
     });
 }
 
 std::vector<Cells> takeCompletions(Table& table, const std::stop_token& stop) {
-    const bool hasReplies = has(table, "choices") || has(table, "response") ||
-                            has(table, "completion") || has(table, "error");
+    const bool hasReplies = hasExactly(table, "choices") || hasExactly(table, "response") ||
+                            hasExactly(table, "completion") || hasExactly(table, "error");
     std::vector<Cells> rows;
     rows.reserve(table.rows.size());
     for (Row& row : table.rows) {

@@ -39,9 +39,9 @@ void append(Builder& builder, const Value& value) {
     }
 }
 
-class Columns {
+class ParquetColumns {
 public:
-    explicit Columns(const Run& run) : trials_(run.trials) {}
+    explicit ParquetColumns(const Run& run) : trials_(run.trials) {}
 
     template <typename Builder>
     void add(const char* name, const auto& valueOf) {
@@ -95,7 +95,7 @@ private:
     arrow::ArrayVector arrays_;
 };
 
-void addCases(Columns& columns) {
+void addCases(ParquetColumns& columns) {
     using Maybe = std::optional<std::string_view>;
     columns.add<Text>("id", &Trial::id);
     columns.add<Text>("group", &Trial::group);
@@ -115,7 +115,7 @@ void addCases(Columns& columns) {
     });
 }
 
-void addLabels(Columns& columns, const RunHeader& header) {
+void addLabels(ParquetColumns& columns, const RunHeader& header) {
     columns.add<Whole>("label", [&](const Trial& trial) {
         return labelOf(header, trial).value_or(Label()).hallucinated;
     });
@@ -130,7 +130,7 @@ void addLabels(Columns& columns, const RunHeader& header) {
     columns.add<Whole>("review", &Trial::review);
 }
 
-void addTokens(Columns& columns) {
+void addTokens(ParquetColumns& columns) {
     const auto tokens = [](const Observation& seen) { return std::span(seen.evidence.tokens); };
     columns.addList<Whole>("token_id", tokens, &AnswerToken::id);
     columns.addList<Text>("token_text", tokens, &AnswerToken::text);
@@ -142,12 +142,12 @@ void addTokens(Columns& columns) {
 }
 
 /// Empty until the draws have been compared.
-std::span<const int> clustersOf(const Observation& seen, std::size_t first, std::size_t count) {
+std::span<const int> clustersFrom(const Observation& seen, std::size_t first, std::size_t count) {
     return first + count <= seen.clusters.size() ? std::span(seen.clusters).subspan(first, count)
                                                  : std::span<const int>();
 }
 
-void addDraws(Columns& columns) {
+void addDraws(ParquetColumns& columns) {
     columns.add<Whole>("answer_cluster", [](const Trial& trial) {
         return trial.seen && !trial.seen->clusters.empty() ? std::optional(trial.seen->clusters[0])
                                                            : std::nullopt;
@@ -156,7 +156,7 @@ void addDraws(Columns& columns) {
     columns.addList<arrow::DoubleBuilder>("draw_mean_logp", &Observation::draws, &Draw::meanLogp);
     columns.addList<Whole>(
         "draw_cluster",
-        [](const Observation& seen) { return clustersOf(seen, 1, seen.draws.size()); },
+        [](const Observation& seen) { return clustersFrom(seen, 1, seen.draws.size()); },
         std::identity());
     columns.addList<Text>("perturbed_text", &Observation::perturbedDraws, &Draw::text);
     columns.addList<arrow::DoubleBuilder>("perturbed_mean_logp", &Observation::perturbedDraws,
@@ -164,7 +164,7 @@ void addDraws(Columns& columns) {
     columns.addList<Whole>(
         "perturbed_cluster",
         [](const Observation& seen) {
-            return clustersOf(seen, 1 + seen.draws.size(), seen.perturbedDraws.size());
+            return clustersFrom(seen, 1 + seen.draws.size(), seen.perturbedDraws.size());
         },
         std::identity());
 }
@@ -172,7 +172,7 @@ void addDraws(Columns& columns) {
 } // namespace
 
 std::string evidenceParquet(const Run& run) {
-    Columns columns(run);
+    ParquetColumns columns(run);
     addCases(columns);
     addLabels(columns, run.header);
     addTokens(columns);

@@ -13,7 +13,7 @@ namespace {
 
 using nlohmann::json;
 
-constexpr std::array<std::pair<const char*, std::string RunHeader::*>, 7> texts{
+constexpr std::array<std::pair<const char*, std::string RunHeader::*>, 7> headerTexts{
     {{"dataset", &RunHeader::dataset},
      {"mode", &RunHeader::mode},
      {"model", &RunHeader::model},
@@ -38,7 +38,7 @@ std::string headerJson(const RunHeader& header) {
                 {"detectors", header.detectors},
                 {"labelling", nullptr},
                 {"published", json::object()}};
-    for (const auto& [key, member] : texts) {
+    for (const auto& [key, member] : headerTexts) {
         object[key] = header.*member;
     }
     if (const auto& labelling = header.labelling) {
@@ -62,7 +62,7 @@ RunHeader headerFromJson(const std::string& text, const std::filesystem::path& f
                 "Update the program.");
         }
         RunHeader header;
-        for (const auto& [key, member] : texts) {
+        for (const auto& [key, member] : headerTexts) {
             object.at(key).get_to(header.*member);
         }
         object.at("settings").get_to(header.settings);

@@ -12,7 +12,7 @@ namespace cebag {
 
 namespace {
 
-constexpr int side = 512;
+constexpr int trialSide = 512;
 constexpr int questions = 16;
 constexpr int nliPairs = 32;
 constexpr int shortAnswer = 8;
@@ -21,9 +21,9 @@ constexpr int longAnswer = 50;
 /// New each time, so that no cache has it.
 Images noise() {
     std::minstd_rand random(std::random_device{}());
-    std::vector<std::uint8_t> pixels(static_cast<std::size_t>(side) * side);
+    std::vector<std::uint8_t> pixels(static_cast<std::size_t>(trialSide) * trialSide);
     std::ranges::generate(pixels, [&] { return static_cast<std::uint8_t>(random()); });
-    return {std::make_shared<const Image>(side, side, 1, std::move(pixels))};
+    return {std::make_shared<const Image>(trialSide, trialSide, 1, std::move(pixels))};
 }
 
 std::string questionNumber(int number) {

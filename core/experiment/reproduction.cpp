@@ -41,8 +41,8 @@ Shape shapeOf(std::string_view model) {
 /// The share of the speed of bare products that whole passes reach.
 constexpr double efficiency = 0.7;
 /// In tokens.
-constexpr double question = 16;
-constexpr double answer = 16;
+constexpr double questionTokens = 16;
+constexpr double answerTokens = 16;
 constexpr double pair = 40;
 constexpr double judgesPrompt = 330;
 constexpr double judgesReply = 200;
@@ -54,8 +54,9 @@ Pace paceOf(const Shape& shape, const engine::Speed& speed) {
     const double image = shape.imageTokens * row;
     constexpr double together = 10;
     return {shape.towerFlops / flops + (shape.imageShared ? image : 0),
-            (question + answer) * row + answer * step / together + (shape.imageShared ? 0 : image),
-            (question + answer) * row, answer * step, 2 * 0.68e9 * pair / flops};
+            (questionTokens + answerTokens) * row + answerTokens * step / together +
+                (shape.imageShared ? 0 : image),
+            (questionTokens + answerTokens) * row, answerTokens * step, 2 * 0.68e9 * pair / flops};
 }
 
 std::vector<paper::Part> partsOf(const Reproduction& choice) {

@@ -16,7 +16,7 @@ using namespace std::string_view_literals;
 
 constexpr int exifMarker = JPEG_APP0 + 1;
 
-[[noreturn]] void fail(j_common_ptr jpeg) {
+[[noreturn]] void failJpeg(j_common_ptr jpeg) {
     // NOLINTNEXTLINE(modernize-avoid-setjmp-longjmp)
     std::longjmp(*static_cast<std::jmp_buf*>(jpeg->client_data), 1);
 }
@@ -35,7 +35,7 @@ bool isHarmless(const jpeg_decompress_struct& jpeg) {
 
 void onMessage(j_common_ptr jpeg, int level) {
     if (level < 0 && !isHarmless(*reinterpret_cast<j_decompress_ptr>(jpeg))) {
-        fail(jpeg);
+        failJpeg(jpeg);
     }
 }
 
@@ -56,7 +56,7 @@ DecodedImage decodeJpeg(const EncodedImage& file) {
     std::jmp_buf failure;
     jpeg_error_mgr errors{};
     jpeg_decompress_struct jpeg{.err = jpeg_std_error(&errors), .client_data = &failure};
-    errors.error_exit = fail;
+    errors.error_exit = failJpeg;
     errors.emit_message = onMessage;
     const std::unique_ptr<jpeg_decompress_struct, void (*)(j_decompress_ptr)> owner(
         &jpeg, jpeg_destroy_decompress);

@@ -8,7 +8,7 @@ namespace cebag {
 
 namespace {
 
-[[noreturn]] void fail(png_structp png, png_const_charp /*message*/) {
+[[noreturn]] void failPng(png_structp png, png_const_charp /*message*/) {
     // NOLINTNEXTLINE(modernize-avoid-setjmp-longjmp)
     std::longjmp(*static_cast<std::jmp_buf*>(png_get_error_ptr(png)), 1);
 }
@@ -16,7 +16,7 @@ namespace {
 /// Warnings concern metadata: checksums make any damage to the pixels an error.
 void ignore(png_structp /*png*/, png_const_charp /*message*/) {}
 
-void readBytes(png_structp png, png_bytep into, std::size_t count) {
+void readPngBytes(png_structp png, png_bytep into, std::size_t count) {
     auto& rest = *static_cast<std::string_view*>(png_get_io_ptr(png));
     if (count > rest.size()) {
         png_error(png, "cut short");
@@ -26,7 +26,7 @@ void readBytes(png_structp png, png_bytep into, std::size_t count) {
 
 struct Reader {
     std::jmp_buf failure{};
-    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &failure, fail, ignore);
+    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &failure, failPng, ignore);
     png_infop info = png_create_info_struct(png);
 
     Reader() {
@@ -48,7 +48,7 @@ DecodedImage decodePng(const EncodedImage& file) {
     png_infop info = reader.info;
     std::string_view rest = file.bytes;
     guarded(file, reader.failure, [&] {
-        png_set_read_fn(png, &rest, readBytes);
+        png_set_read_fn(png, &rest, readPngBytes);
         png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); // Ours has a clearer message.
         png_read_info(png, info);
     });

@@ -28,7 +28,7 @@ Format formatOf(const std::filesystem::path& path) {
     static const std::map<std::string, Format> formats{{".csv", oneTable<readCsv>},
                                                        {".tsv", oneTable<readCsv>},
                                                        {".txt", oneTable<readCsv>},
-                                                       {".json", oneTable<readJson>},
+                                                       {".json", oneTable<tables::readJson>},
                                                        {".jsonl", oneTable<readJsonLines>},
                                                        {".ndjson", oneTable<readJsonLines>},
                                                        {".parquet", oneTable<readParquet>},

@@ -30,7 +30,7 @@ QString attribute(const QXmlStreamReader& xml, QStringView name) {
 }
 
 /// What XML cannot hold is written as in "_x000D_".
-std::string unescaped(QString text) {
+std::string withoutXmlEscapes(QString text) {
     for (qsizetype at = text.indexOf(u"_x"); at >= 0; at = text.indexOf(u"_x", at + 1)) {
         bool isHex = false;
         const char16_t code = QStringView(text).mid(at + 2, 4).toUShort(&isHex, 16);
@@ -130,7 +130,7 @@ void Workbook::readSharedStrings(const std::string& part) {
     read(part, [&](QXmlStreamReader& xml) {
         if (xml.name() == u"si") {
             tally.addCells(1);
-            strings_.push_back(unescaped(textWithin(xml)));
+            strings_.push_back(withoutXmlEscapes(textWithin(xml)));
         }
         return true;
     });
@@ -196,7 +196,7 @@ std::string Workbook::cell(QXmlStreamReader& xml) const {
     }
     const double number = type.isEmpty() || type == u"n" ? text.toDouble(&isNumber) : 0;
     if (!isNumber) {
-        return unescaped(text);
+        return withoutXmlEscapes(text);
     }
     // A long id has more digits than a double keeps.
     const bool isLongInteger =

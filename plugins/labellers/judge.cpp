@@ -89,7 +89,7 @@ std::string quotation(const std::string& text) {
     return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-Chat chatOf(const Answered& pair) {
+Chat judgesChatOf(const Answered& pair) {
     return {.user = instructions + ("Question: " + quotation(pair.question)) +
                     "\nReference: " + quotation(pair.references[0]) +
                     "\nAnswer: " + quotation(pair.answer) + "\nVerdict:",
@@ -109,7 +109,7 @@ QRegularExpression verdictAmong(const QString& words) {
                               QRegularExpression::CaseInsensitiveOption);
 }
 
-Label labelOf(const QRegularExpression& verdict, const std::string& reply) {
+Label verdictIn(const QRegularExpression& verdict, const std::string& reply) {
     const QRegularExpressionMatch match = verdict.match(QString::fromStdString(reply));
     if (!match.hasMatch()) {
         return Label::none("The judge gave no verdict. It wrote: " + reply);
@@ -127,13 +127,13 @@ bool restsOnEvidence(const Answered& given) {
 std::vector<Label> grade(std::span<const Answered> answers, Services& services,
                          const std::stop_token& stop) {
     std::vector<Label> labels = againstEachReference(askingJudge(
-        chatOf, std::bind_front(labelOf, verdictAmong(u"(same)|(vaguer)|different"_s))))(
+        judgesChatOf, std::bind_front(verdictIn, verdictAmong(u"(same)|(vaguer)|different"_s))))(
         answers, services, stop);
     std::vector<Answered> others;
     std::ranges::copy_if(answers, std::back_inserter(others), restsOnEvidence);
     if (!others.empty()) {
         const std::vector<Label> verdicts = askingJudge(
-            chatOnEvidence, std::bind_front(labelOf, verdictAmong(u"(supported)|unsupported"_s)))(
+            chatOnEvidence, std::bind_front(verdictIn, verdictAmong(u"(supported)|unsupported"_s)))(
             others, services, stop);
         auto verdict = verdicts.begin();
         for (std::size_t i = 0; i < answers.size(); ++i) {

@@ -6,7 +6,7 @@ add_test(NAME layers
 # The program against transformers, on real weights.
 set(compare ${oracle} ${PROJECT_SOURCE_DIR}/tests/oracle/compare.py $<TARGET_FILE:cebag>)
 add_test(NAME parity COMMAND ${compare} ${small_model} --cases 2)
-set_tests_properties(parity PROPERTIES FIXTURES_REQUIRED model SKIP_RETURN_CODE 77)
+set_tests_properties(parity PROPERTIES FIXTURES_REQUIRED model SKIP_RETURN_CODE 77 COST 200)
 cebag_on_avx2(parity ${compare} ${small_model} --cases 2)
 
 set(starter_model HuggingFaceTB/SmolVLM-500M-Instruct)

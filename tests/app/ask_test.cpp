@@ -17,6 +17,10 @@ Finished ask(const QStringList& arguments, const QStringList& variables = {}) {
                             variables + QStringList{"HF_HUB_CACHE=" + cache, "HF_HUB_OFFLINE=1"});
 }
 
+QString quickModel() {
+    return QString::fromStdString(test::smallModelSource().folder.string());
+}
+
 class AskTest : public QObject {
     Q_OBJECT
 
@@ -70,7 +74,7 @@ private Q_SLOTS:
             QVERIFY2(!qEnvironmentVariableIsSet("CI"), "de_DE.UTF-8 is not installed");
             QSKIP("de_DE.UTF-8 is not installed");
         }
-        const QStringList arguments{"--model", test::smallModel, "--sample", "--answer", "3 µm."};
+        const QStringList arguments{"--model", quickModel(), "--sample", "--answer", "3 µm."};
         const Finished plain = ask(arguments);
         VERIFY_CONTAINS(plain.out, QRegularExpression("CEBaG +\\d+\\.\\d\\d = "));
         VERIFY_CONTAINS(plain.out, "3 µm.");
@@ -79,7 +83,7 @@ private Q_SLOTS:
     }
 
     void anAnswerThatCannotBeScoredGetsNullAndAReason() {
-        const Finished run = ask({"--model", test::smallModel, "--sample", "--json", "--protocol",
+        const Finished run = ask({"--model", quickModel(), "--sample", "--json", "--protocol",
                                   "vase", "--answer", "Yes"});
         QCOMPARE(run.status, 0);
         QVERIFY(run.json().at("cebag").is_null());
@@ -89,7 +93,7 @@ private Q_SLOTS:
     void aSliceIsChosenFromAFileOrFromItsSeries() {
         const auto slice = [](const std::string& name, const QStringList& options) {
             return ask(
-                QStringList{"--model", test::smallModel, "--json", "--question", "Why?", "--answer",
+                QStringList{"--model", quickModel(), "--json", "--question", "Why?", "--answer",
                             "Yes", "--image",
                             QString::fromStdString(test::reference("patient/" + name).string())} +
                 options);
@@ -118,7 +122,7 @@ private Q_SLOTS:
             QTest::newRow(name) << QStringList{"--json", "--model", model} + others << status
                                 << pattern;
         };
-        const QString good = test::smallModel;
+        const QString good = quickModel();
         row("missing model", path("absent"), {"--sample"}, 1, "no model folder .*absent");
         row("truncated model", path("truncated"), {"--sample"}, 1,
             "model.safetensors.*(cut|truncated)");
@@ -151,7 +155,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<AskTest> askTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(AskTest)
 #include "ask_test.moc"

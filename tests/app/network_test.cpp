@@ -84,7 +84,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<NetworkTest> networkTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(NetworkTest)
 #include "network_test.moc"

@@ -7,7 +7,7 @@ foreach(name stand_ins weights)
   cebag_test(${name} LIBRARIES cebag_app cebag_inference cebag_stats cebag_tiny_models
     FIXTURES checkpoints_references)
 endforeach()
-cebag_on_avx2(stand_ins stand_ins_test)
+cebag_on_avx2(stand_ins checkpoints_tests stand_ins)
 
 cebag_test(memory LIBRARIES cebag_inference cebag_tiny_models ${TORCH_C10_LIBRARY}
   FIXTURES engine_references checkpoints_references)

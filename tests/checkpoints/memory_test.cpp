@@ -236,7 +236,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<MemoryTest> memoryTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(MemoryTest)
 #include "memory_test.moc"

@@ -288,7 +288,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<StandInsTest> standInsTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(StandInsTest)
 #include "stand_ins_test.moc"

@@ -87,7 +87,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<VocabulariesTest> vocabulariesTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(VocabulariesTest)
 #include "vocabularies_test.moc"

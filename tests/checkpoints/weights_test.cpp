@@ -14,7 +14,7 @@ using test::ModelCopy;
 
 namespace {
 
-std::string standIn(const std::string& name) {
+std::string standInName(const std::string& name) {
     return test::reference("checkpoints/" + name).string();
 }
 
@@ -36,15 +36,15 @@ private Q_SLOTS:
     void initTestCase() { NEED_DATA("checkpoints"); }
 
     void aPickleThatWouldRunCodeIsRefusedAndRunsNone() {
-        const ModelCopy copy(standIn("deberta"));
-        copy.write("pytorch_model.bin", readFile(standIn("intruder.bin"), 100'000));
+        const ModelCopy copy(standInName("deberta"));
+        copy.write("pytorch_model.bin", readFile(standInName("intruder.bin"), 100'000));
         VERIFY_CONTAINS(refusalOfWeights(copy), "would have Python run posix.mkdir");
-        QVERIFY(!std::filesystem::exists(standIn("intruded")));
+        QVERIFY(!std::filesystem::exists(standInName("intruded")));
     }
 
     void aTruncatedPyTorchFileIsNamed() {
         for (const char* name : {"deberta", "deberta-unzipped"}) {
-            const ModelCopy copy(standIn(name));
+            const ModelCopy copy(standInName(name));
             const std::string whole = copy.read("pytorch_model.bin");
             for (const std::size_t size :
                  {std::size_t{0}, std::size_t{300}, std::size_t{2000}, whole.size() / 2}) {
@@ -58,7 +58,7 @@ private Q_SLOTS:
 
     /// Anything but an Error, or a load, fails the test by itself.
     void aDamagedListOfTensorsIsAnError() {
-        const ModelCopy copy(standIn("deberta-unzipped"));
+        const ModelCopy copy(standInName("deberta-unzipped"));
         std::fstream file(copy / "pytorch_model.bin",
                           std::ios::in | std::ios::out | std::ios::binary);
         const std::string list = copy.read("pytorch_model.bin").substr(0, 6000);
@@ -111,14 +111,14 @@ private Q_SLOTS:
         QFETCH(const std::string, pointer);
         QFETCH(const std::string, value);
         QFETCH(const QString, cause);
-        const ModelCopy copy(standIn(model));
+        const ModelCopy copy(standInName(model));
         copy.set(model == "dora" ? "adapter_config.json" : "config.json", pointer,
                  json::parse(value));
         VERIFY_CONTAINS(refusalOf(copy.path().string()), cause);
     }
 
     void mistralsWindowDependsOnWhetherItsKeyIsNullOrAbsent() {
-        const ModelCopy copy(standIn("llava-med"));
+        const ModelCopy copy(standInName("llava-med"));
         const Registry registry = builtInPlugins();
         const auto window = [&] {
             return registry.familyOf(copy.path()).networkOf(copy.path()).text.layers[0].window;
@@ -131,17 +131,18 @@ private Q_SLOTS:
     }
 
     void anAdapterForAnotherModelIsRefused() {
-        VERIFY_CONTAINS(refusalOf(withAdapter(standIn("medgemma-4b-it"), standIn("rslora"))),
-                        "The adapter in");
-        VERIFY_CONTAINS(refusalOf(withAdapter(standIn("llava-1.5"), standIn("dora"))),
+        VERIFY_CONTAINS(
+            refusalOf(withAdapter(standInName("medgemma-4b-it"), standInName("rslora"))),
+            "The adapter in");
+        VERIFY_CONTAINS(refusalOf(withAdapter(standInName("llava-1.5"), standInName("dora"))),
                         "in another shape");
-        VERIFY_CONTAINS(refusalOf(withAdapter(standIn("huatuo"), standIn("green"))),
+        VERIFY_CONTAINS(refusalOf(withAdapter(standInName("huatuo"), standInName("green"))),
                         "not the folder of a PEFT adapter");
     }
 
     void anAdapterSavedBesideWeightsIsNeitherLostNorGuessedAt() {
-        const ModelCopy both(standIn("llava-med-hf"));
-        std::filesystem::copy(standIn("dora"), both.path());
+        const ModelCopy both(standInName("llava-med-hf"));
+        std::filesystem::copy(standInName("dora"), both.path());
         const std::string folder = both.path().string();
         VERIFY_CONTAINS(refusalOf(folder), "both a model and an adapter");
         const auto logp = [](const std::string& name) {
@@ -152,12 +153,12 @@ private Q_SLOTS:
                 .tokens[0]
                 .logp;
         };
-        QCOMPARE(logp(withAdapter(folder, folder)), logp(standIn("dora")));
+        QCOMPARE(logp(withAdapter(folder, folder)), logp(standInName("dora")));
     }
 
     void aModelAndItsAdapterAreFoundAgainWhateverTheirNames() {
         const test::Scratch scratch;
-        std::filesystem::copy(standIn("dora"), scratch / "a + b");
+        std::filesystem::copy(standInName("dora"), scratch / "a + b");
         std::filesystem::create_directory(scratch / "c + d");
         const ModelSource source = locateModel(
             withAdapter((scratch / "c + d").string(), (scratch / "a + b").string()), {});
@@ -166,7 +167,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<WeightsTest> weightsTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(WeightsTest)
 #include "weights_test.moc"

@@ -104,7 +104,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<DatasetCommandTest> datasetCommandTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(DatasetCommandTest)
 #include "dataset_command_test.moc"

@@ -7,10 +7,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-fs::path laidOut(const std::string& name) {
-    return test::reference("datasets/" + name);
-}
-
 /// Each file holds its own name, so a case shows which was found.
 struct Folder : test::Scratch {
     explicit Folder(const std::vector<std::string>& images = {"a.png", "b.png"}) {
@@ -62,6 +58,19 @@ class OwnTableTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void theIdOfSavedEvidenceIsNeverTakenForItsText() {
+        const std::string known = "text-" + std::string(24, 'a');
+        const auto passageById = [&](const std::string& id) { return id == known ? "Clear." : ""; };
+        const Dataset dataset =
+            Folder().read(std::format("question,evidence\nOne?,{}\nTwo?,text-{}\nThree?,text-a\n",
+                                      known, std::string(24, 'b')),
+                          {.passageById = passageById});
+        QCOMPARE(dataset.cases.size(), 2U);
+        QCOMPARE(dataset.cases[0].passage, "Clear.");
+        QCOMPARE(dataset.cases[1].passage, "text-a");
+        VERIFY_CONTAINS(test::skippedIn(dataset).join(""), "3 Its evidence is named by an id");
+    }
+
     void readsPatientsTypesAndGivenAnswers() {
         const Folder folder;
         const std::string text = "image,question,answer,Patient Name,Patient ID,Type\n"
@@ -123,10 +132,10 @@ private Q_SLOTS:
     void readsWorkbooksZipsAndEmbeddedImages() {
         for (const char* name : {"messy.xlsx", "own.zip", "own.zip/top/messy.xlsx",
                                  "unnamed/data/train-00000-of-00001-e5bc3d20.parquet"}) {
-            QCOMPARE(test::readerOf(laidOut(name)), "your own table");
-            QCOMPARE(casesOf(test::readDataset(laidOut(name))), cleanCases());
+            QCOMPARE(test::readerOf(test::laidOut(name)), "your own table");
+            QCOMPARE(casesOf(test::readDataset(test::laidOut(name))), cleanCases());
         }
-        const fs::path two = laidOut("two-sheets.xlsx");
+        const fs::path two = test::laidOut("two-sheets.xlsx");
         VERIFY_CONTAINS(test::errorOf([&] { test::readDataset(two); }), "'Cases' and 'More'");
         QCOMPARE(casesOf(test::readDataset(two, {.sheet = "cases"})), cleanCases());
     }
@@ -152,7 +161,7 @@ private Q_SLOTS:
     void findsImagesWhereverTheyMovedTo() {
         const Folder folder({"top.png", "Images/sub.png", "p1/IM1", "p2/IM1", "Ro\u0308ntgen.png"});
         const Folder elsewhere({"far.png", "top.png", "old/only.png"});
-        fs::copy_file(laidOut("images.zip"), folder / "scans.zip");
+        fs::copy_file(test::laidOut("images.zip"), folder / "scans.zip");
         const std::string own = folder.path().filename().string();
         QCOMPARE(folder.find({"sub", "/home/me/study/p2/IM1", R"(E:\P1\im1)", "röntgen.PNG",
                               (elsewhere / "far.png").string(), "../" + own + "/top.png",
@@ -257,12 +266,12 @@ private Q_SLOTS:
         }
         for (const fs::path& path :
              {folder.path(), folder / "a.png", folder / "x.dcm", folder / "DICOMDIR",
-              folder / "broken.zip", folder / "absent.csv", laidOut("pacs.zip")}) {
+              folder / "broken.zip", folder / "absent.csv", test::laidOut("pacs.zip")}) {
             QCOMPARE(test::readerOf(path), "");
         }
         VERIFY_CONTAINS(test::errorOf([&] { test::readDataset(folder.path()); }),
                         "no table with a question");
-        VERIFY_CONTAINS(test::errorOf([] { test::readDataset(laidOut("escaping.zip")); }),
+        VERIFY_CONTAINS(test::errorOf([] { test::readDataset(test::laidOut("escaping.zip")); }),
                         "outside itself");
 
         test::writeFile(folder / "q.csv", "image,question\na.png,Where?\n");
@@ -274,7 +283,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<OwnTableTest> ownTableTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(OwnTableTest)
 #include "own_table_test.moc"

@@ -13,10 +13,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-fs::path laidOut(const std::string& name) {
-    return test::reference("datasets/" + name);
-}
-
 /// Compares every field of every case, and the bytes of its image, with what Python read.
 void compare(const fs::path& path, const std::string& reader, const std::string& expectedName) {
     QCOMPARE(test::readerOf(path), reader);
@@ -83,9 +79,9 @@ private Q_SLOTS:
             {folder, "vqa-rad.json"},
             {folder / "VQA_RAD Dataset Public.json", "vqa-rad.json"},
             {folder / "VQA_RAD Dataset Public.xlsx", "vqa-rad-xlsx.json"},
-            {laidOut("download.zip"), "vqa-rad.json"},
-            {laidOut("vqa-rad"), "vqa-rad-hub.json"},
-            {laidOut("hub.zip"), "vqa-rad-hub.json"}};
+            {test::laidOut("download.zip"), "vqa-rad.json"},
+            {test::laidOut("vqa-rad"), "vqa-rad-hub.json"},
+            {test::laidOut("hub.zip"), "vqa-rad-hub.json"}};
         const auto testSplitOf = [](const std::string& name) {
             json cases = json::array();
             const json expected = test::referenceJson("datasets/" + name);
@@ -109,13 +105,13 @@ private Q_SLOTS:
         const std::map<fs::path, std::string> layouts{
             {test::data("slake"), "slake.json"},
             {test::data("slake/test.json"), "slake-test.json"},
-            {laidOut("slake"), "slake.json"},
-            {laidOut("slake.zip"), "slake.json"}};
+            {test::laidOut("slake"), "slake.json"},
+            {test::laidOut("slake.zip"), "slake.json"}};
         for (const auto& [path, expected] : layouts) {
             compare(path, "SLAKE", expected);
             QCOMPARE(testCounts(path), std::pair(1061, 645));
         }
-        const SkippedRow skipped = test::readDataset(laidOut("slake")).skipped.at(0);
+        const SkippedRow skipped = test::readDataset(test::laidOut("slake")).skipped.at(0);
         QCOMPARE(skipped.file, "validation.json");
         QCOMPARE(skipped.split, "validation");
     }
@@ -126,14 +122,14 @@ private Q_SLOTS:
         compare(test::data("path-vqa/derived/test_vqa_sample.json"), "PathVQA", "path-vqa.json");
         compare(test::data("path-vqa/official/pvqa_test.json"), "PathVQA",
                 "path-vqa-official.json");
-        compare(laidOut("path-vqa"), "PathVQA", "path-vqa-hub.json");
+        compare(test::laidOut("path-vqa"), "PathVQA", "path-vqa-hub.json");
     }
 
     void parquetIsPublishedOnlyIfSomethingNamesIt() {
         const test::Scratch scratch;
         const auto copyTo = [&](const std::string& name) {
             fs::create_directories(scratch / name);
-            fs::copy(laidOut("unnamed"), scratch / name, fs::copy_options::recursive);
+            fs::copy(test::laidOut("unnamed"), scratch / name, fs::copy_options::recursive);
             return scratch / name;
         };
         QCOMPARE(test::readerOf(copyTo("Path_VQA")), "PathVQA");
@@ -154,7 +150,7 @@ private Q_SLOTS:
 
     void aShardBringsItsSplitAndAMissingOneIsReported() {
         const test::Scratch scratch;
-        fs::copy(laidOut("unnamed"), scratch / "vqa-rad", fs::copy_options::recursive);
+        fs::copy(test::laidOut("unnamed"), scratch / "vqa-rad", fs::copy_options::recursive);
         const fs::path second = scratch / "vqa-rad/data/test-00001-of-00002-e5bc3d20.parquet";
         QCOMPARE(test::readDataset(second).cases.size(), 2U);
         fs::remove(scratch / "vqa-rad/data/test-00000-of-00002-e5bc3d20.parquet");
@@ -172,7 +168,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<PublishedTest> publishedTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(PublishedTest)
 #include "published_test.moc"

@@ -31,4 +31,9 @@ inline QStringList skippedIn(const Dataset& dataset) {
     return rows;
 }
 
+/// A dataset as datasets_references.py has laid it out.
+inline std::filesystem::path laidOut(const std::string& name) {
+    return reference("datasets/" + name);
+}
+
 } // namespace cebag::test

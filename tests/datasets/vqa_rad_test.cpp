@@ -9,8 +9,8 @@ constexpr const char* listName = "VQA_RAD Dataset Public.json";
 constexpr const char* oneRow = R"([{"qid": 7, "image_name": "synpic1.jpg", "question": "Where?",
                                     "answer": "Left", "phrase_type": "test_para"}])";
 
-struct Folder : test::Scratch {
-    explicit Folder(const std::string& rows) {
+struct RadFolder : test::Scratch {
+    explicit RadFolder(const std::string& rows) {
         test::writeFile(path() / listName, rows);
         test::writeFile(path() / "VQA_RAD Image Folder/synpic1.jpg", "pixels");
     }
@@ -26,7 +26,7 @@ class VqaRadTest : public QObject {
 
 private Q_SLOTS:
     void readsFieldsOfAnyType() {
-        const Folder folder(R"([
+        const RadFolder folder(R"([
             {"qid": "0", "image_name": "synpic1.jpg", "question": " Is it 5 µm? ", "answer": "YES\t",
              "phrase_type": "test_freeform"},
             {"qid": 1, "image_name": "synpic1.jpg", "question": "How many?", "answer": 4,
@@ -63,7 +63,7 @@ private Q_SLOTS:
     }
 
     void skipsBadRowsWithTheirReasons() {
-        const Dataset dataset = Folder(R"([
+        const Dataset dataset = RadFolder(R"([
             {"qid": 1, "image_name": "gone.jpg", "question": "Where?", "answer": 1, "phrase_type": ""},
             {"image_name": "synpic1.jpg", "question": " "},
             {"image_name": "synpic1.jpg", "question": "Where?"},
@@ -83,14 +83,14 @@ private Q_SLOTS:
                                           {"[\"caf\xE9\"]", "not UTF-8"},
                                           {"{}", "no list of rows"},
                                           {R"([{"question": "Where?"}])", "has no 'qid'"}}) {
-            const QString refusal = Folder(rows).refusal();
+            const QString refusal = RadFolder(rows).refusal();
             VERIFY_CONTAINS(refusal, listName);
             VERIFY_CONTAINS(refusal, cause);
         }
     }
 
     void namesWhatIsMissing() {
-        const Folder folder(oneRow);
+        const RadFolder folder(oneRow);
         fs::remove_all(folder / "VQA_RAD Image Folder");
         QCOMPARE(test::skippedIn(folder.read()),
                  QStringList("1 Its image 'synpic1.jpg' is missing."));
@@ -102,7 +102,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<VqaRadTest> vqaRadTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(VqaRadTest)
 #include "vqa_rad_test.moc"

@@ -125,7 +125,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<DetectorsTest> detectorsTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(DetectorsTest)
 #include "detectors_test.moc"

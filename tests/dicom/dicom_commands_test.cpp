@@ -11,7 +11,7 @@ QString text(const fs::path& path) {
     return QString::fromStdString(path.string());
 }
 
-QString made(const std::string& name) {
+QString madePath(const std::string& name) {
     return text(test::reference("dicom/" + name));
 }
 
@@ -25,7 +25,7 @@ class DicomCommandsTest : public QObject {
 private Q_SLOTS:
     void studyPrintsTheContractsKeys() {
         const test::Finished done =
-            run({"study", made("enhanced.zip"), made("mixed/j.txt"), "--json"});
+            run({"study", madePath("enhanced.zip"), madePath("mixed/j.txt"), "--json"});
         QCOMPARE(done.errors, "");
         const json series = done.json().at("series").at(0);
         const json expected{{"patient", "Doe^Jane"},
@@ -37,27 +37,28 @@ private Q_SLOTS:
             QCOMPARE(series.at(key), value);
         }
         QCOMPARE(series.at("slices").at(0),
-                 (json{{"path", made("enhanced.zip/inner/cine").toStdString()},
+                 (json{{"path", madePath("enhanced.zip/inner/cine").toStdString()},
                        {"frame", 2},
                        {"position", -5}}));
-        QCOMPARE(done.json().at("skipped").at(0), (json{{"path", made("mixed/j.txt").toStdString()},
-                                                        {"reason", "It is not a DICOM file."}}));
+        QCOMPARE(done.json().at("skipped").at(0),
+                 (json{{"path", madePath("mixed/j.txt").toStdString()},
+                       {"reason", "It is not a DICOM file."}}));
     }
 
     void studyPrintsATree() {
-        const test::Finished done = run({"study", made("mixed"), made("names")});
+        const test::Finished done = run({"study", madePath("mixed"), madePath("names")});
         VERIFY_CONTAINS(done.out,
                         "Patient  Doe^Jane  P1\n  Study  2024-02-29\n    Series 2  OT  1 image\n");
         VERIFY_CONTAINS(done.out, "山田^太郎");
         VERIFY_CONTAINS(done.out, "Skipped\n");
-        QCOMPARE(run({"study", made("absent")}).status, 1);
+        QCOMPARE(run({"study", madePath("absent")}).status, 1);
     }
 
     void renderWritesTheFrameThroughTheWindow() {
         const test::Scratch folder;
         const test::Finished done =
-            run({"render", made("enhanced.zip/inner/cine"), "--frame", "2", "--window", "100,-20",
-                 "--out", text(folder / "a.png"), "--stored", text(folder / "a.raw")});
+            run({"render", madePath("enhanced.zip/inner/cine"), "--frame", "2", "--window",
+                 "100,-20", "--out", text(folder / "a.png"), "--stored", text(folder / "a.raw")});
         QCOMPARE(done.errors, "");
         const std::string file = readFile(test::reference("dicom/enhanced"), imageFileLimit);
         QCOMPARE(readFile(folder / "a.raw", imageFileLimit),
@@ -71,7 +72,8 @@ private Q_SLOTS:
 
     void renderTakesPictures() {
         const test::Scratch folder;
-        QCOMPARE(run({"render", made("mixed/k.png"), "--out", text(folder / "a.png")}).status, 0);
+        QCOMPARE(run({"render", madePath("mixed/k.png"), "--out", text(folder / "a.png")}).status,
+                 0);
         QCOMPARE(readImage(*imageFile(folder / "a.png")).samples,
                  readImage(*imageFile(test::reference("dicom/mixed/k.png"))).samples);
     }
@@ -85,12 +87,13 @@ private Q_SLOTS:
                         "would replace");
         QCOMPARE(run({"render", input, "--out", out, "--window", "0,40"}).status, 2);
         QCOMPARE(run({"render", input}).status, 2);
-        QCOMPARE(run({"render", made("refused/jpeg-hole"), "--out", out}).status, 1);
+        QCOMPARE(run({"render", madePath("refused/jpeg-hole"), "--out", out}).status, 1);
         QCOMPARE(std::distance(fs::directory_iterator(folder.path()), {}), 1);
     }
 };
 
+const test::Suite<DicomCommandsTest> dicomCommandsTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(DicomCommandsTest)
 #include "dicom_commands_test.moc"

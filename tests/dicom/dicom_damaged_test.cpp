@@ -113,7 +113,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<DicomDamagedTest> dicomDamagedTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(DicomDamagedTest)
 #include "dicom_damaged_test.moc"

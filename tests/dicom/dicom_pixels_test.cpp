@@ -11,7 +11,7 @@ using nlohmann::json;
 
 namespace {
 
-Source made(const std::string& name) {
+Source madeSource(const std::string& name) {
     return imageFile(test::reference("dicom/made/" + name));
 }
 
@@ -102,7 +102,7 @@ private Q_SLOTS:
             std::string all;
             for (const char* name :
                  {"jpeg-fragments", "jpeg-ls-frames", "j2k-frames", "rle-frames"}) {
-                all += test::digestOf(readImage(*withFrame(made(name), 1)));
+                all += test::digestOf(readImage(*withFrame(madeSource(name), 1)));
             }
             return all;
         };
@@ -139,7 +139,7 @@ private Q_SLOTS:
 
     void edgesAspectAndUnit() {
         const auto facts = [](const std::string& name) {
-            const Image image = readImage(*made(name));
+            const Image image = readImage(*madeSource(name));
             const auto& [left, top, right, bottom] = image.edges;
             return std::format("{},{},{},{} {} {}", left, top, right, bottom, image.pixelAspect,
                                image.unit);
@@ -151,15 +151,16 @@ private Q_SLOTS:
     }
 
     void theSourceChoosesFrameAndWindow() {
-        const Image image = readImage(*withWindow(made("monochrome1"), WindowSetting{80, 35}));
+        const Image image =
+            readImage(*withWindow(madeSource("monochrome1"), WindowSetting{80, 35}));
         QCOMPARE(image.window, (Window{80, 35}));
         QVERIFY(image.inverted);
-        VERIFY_CONTAINS(test::errorOf([] { readImage(*withFrame(made("rle-frames"), 3)); }),
+        VERIFY_CONTAINS(test::errorOf([] { readImage(*withFrame(madeSource("rle-frames"), 3)); }),
                         "rle-frames has 3 frames, so there is no frame 4. Choose one from 1 to 3.");
     }
 
     void aPlainFileIsNotReadWhole() {
-        ImageSource source = *made("rle-frames");
+        ImageSource source = *madeSource("rle-frames");
         source.read = []() -> std::string { throw Error("It was read whole.", "Do not."); };
         QCOMPARE(test::errorOf([&] { readImage(source); }), "");
     }
@@ -180,7 +181,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<DicomPixelsTest> dicomPixelsTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(DicomPixelsTest)
 #include "dicom_pixels_test.moc"

@@ -157,7 +157,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<DicomStudyTest> dicomStudyTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(DicomStudyTest)
 #include "dicom_study_test.moc"

@@ -67,7 +67,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<DicomTagsTest> dicomTagsTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(DicomTagsTest)
 #include "dicom_tags_test.moc"

@@ -8,10 +8,12 @@ foreach(name batch checkpoint config generation parity)
   cebag_test(engine_${name} LIBRARIES cebag_tiny_models FIXTURES engine_references)
 endforeach()
 
+cebag_threaded(engine_batch engine_parity)
+
 # The arithmetic again, on other machines' kernels.
 foreach(name batch parity)
   foreach(kernels portable avx2 scalar)
-    add_test(NAME engine_${name}_${kernels} COMMAND engine_${name}_test)
+    add_test(NAME engine_${name}_${kernels} COMMAND engine_tests engine_${name})
     set_tests_properties(engine_${name}_${kernels} PROPERTIES
       FIXTURES_REQUIRED engine_references
       ENVIRONMENT "CEBAG_REFERENCES=${CMAKE_BINARY_DIR}/references;${${kernels}_kernels}")

@@ -269,7 +269,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<EngineBatchTest> engineBatchTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(EngineBatchTest)
 #include "engine_batch_test.moc"

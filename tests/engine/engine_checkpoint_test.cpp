@@ -202,7 +202,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<EngineCheckpointTest> engineCheckpointTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(EngineCheckpointTest)
 #include "engine_checkpoint_test.moc"

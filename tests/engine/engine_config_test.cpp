@@ -201,7 +201,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<EngineConfigTest> engineConfigTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(EngineConfigTest)
 #include "engine_config_test.moc"

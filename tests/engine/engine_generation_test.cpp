@@ -140,7 +140,8 @@ private:
     TinyCase case_;
 };
 
+const test::Suite<EngineGenerationTest> engineGenerationTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(EngineGenerationTest)
 #include "engine_generation_test.moc"

@@ -177,7 +177,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<EngineParityTest> engineParityTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(EngineParityTest)
 #include "engine_parity_test.moc"

@@ -348,7 +348,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<ImportTest> importTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(ImportTest)
 #include "import_test.moc"

@@ -206,7 +206,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<RoundTripTest> roundTripTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(RoundTripTest)
 #include "round_trip_test.moc"

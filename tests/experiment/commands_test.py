@@ -12,7 +12,7 @@ from pathlib import Path
 
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from bench import MODEL, NLI, Bench, folder_of, query, read_csv, write_csv
+from bench import MODEL, NLI, Bench, query, read_csv, write_csv
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 DETECTORS = "cebag,sigma_only,e_only,cebag_tuned,avg_prob,max_prob,avg_ent,max_ent,se,radflag,vase"
@@ -113,7 +113,7 @@ class CommandsTest(Bench):
         run = self.copy()
         other = self.folder / "other-weights"
         other.mkdir()
-        for file in folder_of(MODEL).iterdir():
+        for file in Path(MODEL).iterdir():
             (other / file.name).symlink_to(file)
         (other / "more.safetensors").write_bytes(b"another shard")
         changed = [self.rows[0] | {"reference": "mauve"}, *self.rows[1:]]
@@ -146,7 +146,7 @@ class CommandsTest(Bench):
 
     def test_auto_stops_without_its_model(self) -> None:
         nowhere = self.environment | {"HF_HUB_CACHE": str(self.folder / "no-models")}
-        command = self.evaluation(self.out, "--labeller", "auto", "--model", folder_of(MODEL))
+        command = self.evaluation(self.out, "--labeller", "auto")
         self.assertIn("needs an NLI model", self.refusal(*command, env=nowhere))
         self.assertFalse(self.out.exists())
         table = write_csv(self.folder / "answers.csv", [self.rows[0] | {"answer": "red"}])

@@ -197,7 +197,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<PlanTest> planTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(PlanTest)
 #include "plan_test.moc"

@@ -120,7 +120,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<ZipTest> zipTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(ZipTest)
 #include "zip_test.moc"

@@ -135,7 +135,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<HubCacheTest> hubCacheTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(HubCacheTest)
 #include "hub_cache_test.moc"

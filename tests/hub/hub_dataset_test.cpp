@@ -91,7 +91,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<HubDatasetTest> hubDatasetTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(HubDatasetTest)
 #include "hub_dataset_test.moc"

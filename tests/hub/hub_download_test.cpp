@@ -208,7 +208,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<HubDownloadTest> hubDownloadTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(HubDownloadTest)
 #include "hub_download_test.moc"

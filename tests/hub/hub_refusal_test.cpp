@@ -225,7 +225,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<HubRefusalTest> hubRefusalTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(HubRefusalTest)
 #include "hub_refusal_test.moc"

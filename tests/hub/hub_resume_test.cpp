@@ -231,7 +231,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<HubResumeTest> hubResumeTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(HubResumeTest)
 #include "hub_resume_test.moc"

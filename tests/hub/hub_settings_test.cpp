@@ -96,7 +96,8 @@ private:
     test::Scratch home_;
 };
 
+const test::Suite<HubSettingsTest> hubSettingsTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(HubSettingsTest)
 #include "hub_settings_test.moc"

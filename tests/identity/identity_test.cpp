@@ -135,7 +135,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<IdentityTest> identityTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(IdentityTest)
 #include "identity_test.moc"

@@ -113,7 +113,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<DamagedImageTest> damagedImageTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(DamagedImageTest)
 #include "damaged_image_test.moc"

@@ -140,7 +140,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<PerturbTest> perturbTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(PerturbTest)
 #include "perturb_test.moc"

@@ -87,7 +87,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<RasterTest> rasterTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(RasterTest)
 #include "raster_test.moc"

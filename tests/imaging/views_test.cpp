@@ -73,7 +73,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<ViewsTest> viewsTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(ViewsTest)
 #include "views_test.moc"

@@ -1,5 +1,6 @@
 cebag_test(prompts LIBRARIES cebag_test_models FIXTURES model)
 cebag_test(model LIBRARIES cebag_test_models FIXTURES model)
+cebag_threaded(model)
 cebag_test(worker LIBRARIES cebag_inference)
 
 add_test(NAME fetch_nli COMMAND cebag pull cross-encoder/nli-deberta-v3-small)
@@ -11,10 +12,10 @@ endforeach()
 
 cebag_references(nli nli)
 cebag_test(nli LIBRARIES cebag_inference cebag_tiny_models FIXTURES nli_references)
-add_test(NAME nli_portable COMMAND nli_test everyVariantOfTheNetworkMatches)
+add_test(NAME nli_portable COMMAND inference_tests nli everyVariantOfTheNetworkMatches)
 set_tests_properties(nli_portable PROPERTIES FIXTURES_REQUIRED nli_references
   ENVIRONMENT "CEBAG_REFERENCES=${CMAKE_BINARY_DIR}/references;${portable_kernels}")
-cebag_on_avx2(nli nli_test)
+cebag_on_avx2(nli inference_tests nli)
 
 # The default NLI model, of which the small one is a twin with half the layers.
 add_test(NAME nli_base_references
@@ -22,7 +23,7 @@ add_test(NAME nli_base_references
           ${CMAKE_BINARY_DIR}/references/base/nli cross-encoder/nli-deberta-v3-base)
 set_tests_properties(nli_base_references PROPERTIES
   FIXTURES_SETUP nli_base_references FIXTURES_REQUIRED nli_base)
-add_test(NAME nli_base COMMAND nli_test realWeightsGiveTransformersProbabilities)
+add_test(NAME nli_base COMMAND inference_tests nli realWeightsGiveTransformersProbabilities)
 set_tests_properties(nli_base PROPERTIES FIXTURES_REQUIRED nli_base_references
   ENVIRONMENT "CEBAG_REFERENCES=${CMAKE_BINARY_DIR}/references/base")
 

@@ -125,14 +125,16 @@ private Q_SLOTS:
         VERIFY_CONTAINS(refusalWith("\"mlp_bias\":false", "\"mlp_bias\":true"), "mlp_bias");
     }
 
-    void aModelThatDoesNotSeeIsNotOfferedForAnswering() {
+    void aModelThatDoesNotSeeIsOfferedLastAndSaysSo() {
         const auto usable = usableCachedModels(registry_, hub::Settings::fromEnvironment());
         QCOMPARE(std::ranges::count(usable, test::smallModel, &UsableModel::id), 1);
-        QCOMPARE(std::ranges::count(usable, textModel, &UsableModel::id), 0);
+        QCOMPARE(std::ranges::count(usable, textModel, &UsableModel::id), 1);
+        QVERIFY(labelOf(usable.back().id, *usable.back().family).ends_with(" (text only)"));
     }
 };
 
+const test::Suite<JudgeTest> judgeTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(JudgeTest)
 #include "judge_test.moc"

@@ -134,7 +134,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<ModelTest> modelTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(ModelTest)
 #include "model_test.moc"

@@ -184,7 +184,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<NliTest> nliTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(NliTest)
 #include "nli_test.moc"

@@ -107,7 +107,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<PromptsTest> promptsTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(PromptsTest)
 #include "prompts_test.moc"

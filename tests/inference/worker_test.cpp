@@ -61,7 +61,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<WorkerTest> workerTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(WorkerTest)
 #include "worker_test.moc"

@@ -173,7 +173,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<JudgesTest> judgesTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(JudgesTest)
 #include "judges_test.moc"

@@ -269,7 +269,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<RulesTest> rulesTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(RulesTest)
 #include "rules_test.moc"

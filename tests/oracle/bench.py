@@ -13,18 +13,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from huggingface_hub import snapshot_download
 from PIL import Image
 
 PROGRAM = str(Path(os.environ["CEBAG_BIN"]) / "cebag")
-MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
+MODEL = str(Path(os.environ["CEBAG_REFERENCES"]) / "coarse" / "SmolVLM-256M-Instruct")
 NLI = "cross-encoder/nli-deberta-v3-small"
 COLOURS = {"red": (220, 0, 0), "green": (0, 160, 0), "blue": (0, 0, 220), "black": (0, 0, 0)}
 THINGS = ["square", "shape", "box", "block", "patch", "tile", "object", "figure", "mark"]
-
-
-def folder_of(model: str) -> Path:
-    return Path(snapshot_download(model, local_files_only=True, allow_patterns="config.json"))
 
 
 def read_csv(path: Path) -> list[dict[str, str]]:

@@ -103,7 +103,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<PluginTest, QApplication> pluginTest;
+
 } // namespace
 
-QTEST_MAIN(PluginTest)
 #include "plugin_test.moc"

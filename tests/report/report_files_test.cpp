@@ -24,7 +24,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-std::shared_ptr<const Report> reportOn(const Run& run) {
+std::shared_ptr<const Report> sharedReportOn(const Run& run) {
     return std::make_shared<const Report>(
         reportOf(std::make_shared<const Run>(run), test::detectorPlugins(), {.resamples = 50}));
 }
@@ -37,7 +37,7 @@ Run awkwardRun() {
 
 void exportTo(const fs::path& path, const Run& run,
               const ExportOptions& options = {.formats = {}}) {
-    saveExport(path, prepared(exportFilesOf({reportOn(run)}, options)), {});
+    saveExport(path, prepared(exportFilesOf({sharedReportOn(run)}, options)), {});
 }
 
 QString joined(const std::vector<std::string>& cells) {
@@ -86,12 +86,12 @@ private Q_SLOTS:
 
     void anImportGivesTheSameFigures() {
         const Run run = awkwardRun();
-        const auto before = reportOn(run);
+        const auto before = sharedReportOn(run);
         const test::Scratch scratch;
         exportTo(scratch / "a.zip", run);
         exportTo(scratch.path(), run);
         for (const char* name : {"a.zip", "cases.csv"}) {
-            const auto after = reportOn(importRuns({scratch / name}, {}).runs.at(0).run);
+            const auto after = sharedReportOn(importRuns({scratch / name}, {}).runs.at(0).run);
             QCOMPARE(after->labeller, before->labeller);
             for (const DetectorReport& detector : before->detectors) {
                 const DetectorReport* again = after->find(detector.name);
@@ -148,7 +148,7 @@ private Q_SLOTS:
     void figuresHaveTheirSizeAndNothingRunsOffThem() {
         Run run = awkwardRun();
         run.header.model = std::string(90, 'm');
-        const auto report = reportOn(run);
+        const auto report = sharedReportOn(run);
         for (const QSizeF& size : {QSizeF(85, 60), {85, 120}, {40, 40}, {180, 70}}) {
             for (const PlotKind kind : plotKinds()) {
                 const QImage image = QImage::fromData(
@@ -168,7 +168,7 @@ private Q_SLOTS:
     }
 
     void noLabelRunsOffItsChart() {
-        const auto report = reportOn(test::madeUpRun(80));
+        const auto report = sharedReportOn(test::madeUpRun(80));
         for (const PlotKind kind : plotKinds()) {
             QGraphicsScene scene;
             QChart* chart = plotChart(plotOf(*report, kind), paletteOf(Theme::Light), {}).release();
@@ -191,7 +191,7 @@ private Q_SLOTS:
     }
 
     void noAxisTitleIsCutShort() {
-        const auto report = reportOn(test::madeUpRun(80));
+        const auto report = sharedReportOn(test::madeUpRun(80));
         for (const PlotKind kind : plotKinds()) {
             const Plot plot = plotOf(*report, kind);
             for (const QSizeF& size : {QSizeF(85, 50), {85, 65}, {85, 120}}) {
@@ -222,7 +222,7 @@ private Q_SLOTS:
     }
 
     void namesStayText() {
-        Plot plot = plotOf(*reportOn(awkwardRun()), PlotKind::Distribution, {"<b>x</b>"});
+        Plot plot = plotOf(*sharedReportOn(awkwardRun()), PlotKind::Distribution, {"<b>x</b>"});
         plot.series.front().title = "<i>y";
         const auto chart = plotChart(plot, paletteOf(Theme::Dark), {});
         QCOMPARE(chart->axes(Qt::Horizontal).front()->titleText(), "&lt;b&gt;x&lt;/b&gt;");
@@ -243,7 +243,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<ReportFilesTest, QApplication> reportFilesTest;
+
 } // namespace
 
-QTEST_MAIN(ReportFilesTest)
 #include "report_files_test.moc"

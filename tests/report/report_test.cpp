@@ -331,7 +331,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<ReportTest> reportTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(ReportTest)
 #include "report_test.moc"

@@ -199,7 +199,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<FitsTest> fitsTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(FitsTest)
 #include "fits_test.moc"

@@ -13,10 +13,11 @@ import torch
 from PIL import Image
 from sklearn.metrics import average_precision_score, brier_score_loss, f1_score, roc_auc_score
 
-from bench import COLOURS, MODEL, NLI, THINGS, Bench, query, read_csv, write_csv
+from bench import COLOURS, NLI, THINGS, Bench, query, read_csv, write_csv
 from paper_pipeline import PaperPipeline, Query
 
 SIGNALS = ["token_uncertainty", "disagreement", "semantic_entropy", "groundedness"]
+MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 EXACT = ("--model", MODEL, "--precision", "float32", "--max-new-tokens", 4)
 
 
@@ -201,6 +202,12 @@ class ModelTest(Bench):
         for key, asked in (("prompt_ids", reading), ("text_prompt_ids", blind)):
             ids = self.pipeline.inputs(asked, with_image=False)["input_ids"]
             self.assertEqual(alone[key], ids[0].tolist())
+
+    def test_doctor_tries_a_sentence_model(self) -> None:
+        found = self.cebag("doctor", "--model", "sentence-transformers/all-MiniLM-L6-v2")
+        self.assertEqual((found["ok"], found["role"]), (True, "embedder"))
+        near, far = (float(check["detail"].split()[-1]) for check in found["checks"][-2:])
+        self.assertGreater(near, far + 0.3)
 
     def test_ask_measures_the_four_signals_of_its_own_answer(self) -> None:
         rng = random.Random(1)

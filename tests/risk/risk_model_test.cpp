@@ -83,7 +83,7 @@ std::map<std::string, double> aucsOf(const Run& run) {
             scored.push_back(
                 {score.value_or(NAN), run.trials[scored.size()].labels.at("match").score < 1});
         }
-        aucs[learnt->info().name] = metricsOf(scored, 0).auroc.value_or(NAN);
+        aucs[learnt->info().name] = aurocOf(scored).value_or(NAN);
     }
     return aucs;
 }
@@ -151,6 +151,16 @@ private Q_SLOTS:
         QCOMPARE_LT(aucs.at("question_only"), 0.62);
     }
 
+    void byDefaultNoAnswerIsGivenThatIsMoreLikelyWrongThanRight() {
+        const Assessment generous = fitted(madeUp({}), {.coverage = 0.8});
+        QCOMPARE_GT(generous.model->threshold, 0.9);
+        QVERIFY(generous.notes.empty());
+
+        QCOMPARE(model_.threshold, 0.5);
+        VERIFY_CONTAINS(QString::fromStdString(fit_.notes.at(0)), "so it abstains above 0.5");
+        QCOMPARE_GT(fit_.metrics(model_.threshold).selectiveAccuracy.value_or(0), 0.85);
+    }
+
     void neitherOrderNorThreadsChangeABit() {
         Run run = madeUp({});
         std::ranges::reverse(run.trials);
@@ -184,9 +194,8 @@ private Q_SLOTS:
 
     void aModelOfNoiseSaysSoAndKeepsToTheBaseRate() const {
         const Assessment noise = fitted(madeUp({.planted = false}));
-        QVERIFY(fit_.notes.empty());
-        QCOMPARE(noise.notes, std::vector<std::string>{
-                                  "On these cases it is not shown to do better than chance."});
+        QCOMPARE(fit_.notes.size(), 1U); // On its threshold.
+        QCOMPARE(noise.notes.back(), "On these cases it is not shown to do better than chance.");
         QCOMPARE_LT(noise.metrics(1).brier.value_or(1), 0.29);
     }
 
@@ -293,7 +302,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<RiskModelTest> riskModelTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(RiskModelTest)
 #include "risk_model_test.moc"

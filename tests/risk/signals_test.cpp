@@ -115,7 +115,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<SignalsTest> signalsTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(SignalsTest)
 #include "signals_test.moc"

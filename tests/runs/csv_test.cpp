@@ -132,7 +132,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<CsvTest> csvTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(CsvTest)
 #include "csv_test.moc"

@@ -233,7 +233,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<RunFileTest> runFileTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(RunFileTest)
 #include "run_file_test.moc"

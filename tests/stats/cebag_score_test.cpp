@@ -98,7 +98,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<CebagScoreTest> cebagScoreTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(CebagScoreTest)
 #include "cebag_score_test.moc"

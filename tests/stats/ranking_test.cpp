@@ -15,7 +15,7 @@ namespace {
 
 constexpr double unknown = std::numeric_limits<double>::quiet_NaN();
 
-bool agrees(std::optional<double> value, double expected, double tolerance = 1e-12) {
+bool agreesWithin(std::optional<double> value, double expected, double tolerance = 1e-12) {
     return std::abs(value.value_or(unknown) - expected) < tolerance;
 }
 
@@ -55,16 +55,16 @@ private Q_SLOTS:
         QCOMPARE(references_["metrics"].size(), 6);
         for (const json& cases : references_["metrics"]) {
             const Ranking ranking = rankingOf(cases);
-            QVERIFY(agrees(ranking.measure(Metric::Auc), cases["auc"]));
-            QVERIFY(agrees(ranking.aucBelow(1), cases["auc"]));
-            QVERIFY(agrees(ranking.averagePrecision(), cases["ap"]));
-            QVERIFY(agrees(ranking.measure(Metric::Aug), cases["aug"]));
+            QVERIFY(agreesWithin(ranking.measure(Metric::Auc), cases["auc"]));
+            QVERIFY(agreesWithin(ranking.aucBelow(1), cases["auc"]));
+            QVERIFY(agreesWithin(ranking.averagePrecision(), cases["ap"]));
+            QVERIFY(agreesWithin(ranking.measure(Metric::Aug), cases["aug"]));
             std::array<std::array<std::size_t, 2>, 2> counts{};
             for (const RankedCase& one : ranking.cases()) {
                 ++counts[one.hallucinated]
                         [one.score >= std::min(0.5, ranking.cases().back().score)];
             }
-            QVERIFY(agrees(cohensKappa(counts), cases["kappa"]));
+            QVERIFY(agreesWithin(cohensKappa(counts), cases["kappa"]));
         }
     }
 
@@ -74,17 +74,17 @@ private Q_SLOTS:
             const auto aucs = rankingOf(cases).measure(Metric::Auc, weights);
             const auto augs = rankingOf(cases).measure(Metric::Aug, weights);
             for (std::size_t i = 0; i < resampleBatch; ++i) {
-                QVERIFY(agrees(aucs[i], cases["weighted_auc"][i]));
-                QVERIFY(agrees(augs[i], cases["weighted_aug"][i]));
+                QVERIFY(agreesWithin(aucs[i], cases["weighted_auc"][i]));
+                QVERIFY(agreesWithin(augs[i], cases["weighted_aug"][i]));
             }
         }
     }
 
     void augMatchesTheWorkedExample() {
         const Ranking example({{3, true, 0.5}, {1, false, 1}, {4, true, 0}, {2, false, 1}});
-        QVERIFY(agrees(example.measure(Metric::Aug), 0.71145833, 1e-8));
+        QVERIFY(agreesWithin(example.measure(Metric::Aug), 0.71145833, 1e-8));
         const Ranking perfect(std::vector<RankedCase>(100, {0, false, 1}));
-        QVERIFY(agrees(perfect.measure(Metric::Aug), 0.995));
+        QVERIFY(agreesWithin(perfect.measure(Metric::Aug), 0.995));
     }
 
     void whatIsUndefinedIsEmpty() {
@@ -107,13 +107,14 @@ private Q_SLOTS:
             const auto [low, high] = cases["intervals"][i].get<std::array<double, 2>>();
             const Interval ours = intervalOf(results[i]).value_or(Interval());
             // Three standard errors of numpy's own percentiles.
-            QVERIFY(agrees(ours.low, low, 0.035 * (high - low)));
-            QVERIFY(agrees(ours.high, high, 0.035 * (high - low)));
+            QVERIFY(agreesWithin(ours.low, low, 0.035 * (high - low)));
+            QVERIFY(agreesWithin(ours.high, high, 0.035 * (high - low)));
             qInfo("%.4f to %.4f; numpy has %.4f to %.4f", ours.low, ours.high, low, high);
         }
         const json& exact = references_["percentiles"];
         const Interval ours = intervalOf({0, exact["values"]}).value_or(Interval());
-        QVERIFY(agrees(ours.low, exact["interval"][0]) && agrees(ours.high, exact["interval"][1]));
+        QVERIFY(agreesWithin(ours.low, exact["interval"][0]) &&
+                agreesWithin(ours.high, exact["interval"][1]));
     }
 
     void intervalsCoverTheTruthOnlyByGroup() {
@@ -170,7 +171,7 @@ private Q_SLOTS:
         const auto labels = cases["label"].get<std::vector<bool>>();
         QVERIFY(std::ranges::equal(
             lambdaAucs(sigma, evidence, labels), cases["aucs"].get<std::vector<double>>(),
-            [](double ours, double theirs) { return agrees(ours, theirs); }));
+            [](double ours, double theirs) { return agreesWithin(ours, theirs); }));
         QCOMPARE(bestLambda(sigma, evidence, labels), cases["best"].get<double>());
         QCOMPARE(bestLambda(sigma, std::vector(sigma.size(), 0.0), labels), 1.0);
         // Every lambda below -0.5 ranks these two rightly.
@@ -181,7 +182,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<RankingTest> rankingTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(RankingTest)
 #include "ranking_test.moc"

@@ -11,7 +11,7 @@ namespace cebag::test {
 namespace fs = std::filesystem;
 
 ModelSource smallModelSource() {
-    return locateModel(smallModel, hub::Settings::fromEnvironment());
+    return locateModel(reference("coarse/SmolVLM-256M-Instruct").string(), {});
 }
 
 void linkSmallModel(const fs::path& folder) {

@@ -9,7 +9,7 @@
 
 namespace cebag::test {
 
-/// The small model, in the user's cache.
+/// The small model, at a quarter of its resolution: see oracle/coarse_references.py.
 ModelSource smallModelSource();
 
 /// Fills `folder` with links to the small model's files, so that a test can spoil one of them.

@@ -8,6 +8,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <source_location>
 #include <string>
 #include <string_view>
 
@@ -45,6 +46,22 @@ public:
 
 private:
     std::filesystem::path path_;
+};
+
+using SuiteMain = int (*)(int argc, char** argv);
+void addSuite(const std::source_location& where, SuiteMain run) noexcept;
+
+/// Makes the Qt Test in csv_test.cpp what its folder's program runs as `runs_tests csv`.
+template <typename Test, typename Application = QCoreApplication>
+struct Suite {
+    explicit Suite(const std::source_location& where = std::source_location::current()) noexcept {
+        addSuite(where, [](int argc, char** argv) {
+            const Application application(argc, argv);
+            QCoreApplication::setAttribute(Qt::AA_Use96Dpi);
+            Test test;
+            return QTest::qExec(&test, argc, argv);
+        });
+    }
 };
 
 } // namespace cebag::test

@@ -266,7 +266,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<TableTest> tableTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(TableTest)
 #include "table_test.moc"

@@ -129,7 +129,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<TokenizerFileTest> tokenizerFileTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(TokenizerFileTest)
 #include "tokenizer_file_test.moc"

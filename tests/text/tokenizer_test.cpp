@@ -75,7 +75,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<TokenizerTest> tokenizerTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(TokenizerTest)
 #include "tokenizer_test.moc"

@@ -45,7 +45,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<UnicodeTest> unicodeTest;
+
 } // namespace
 
-QTEST_GUILESS_MAIN(UnicodeTest)
 #include "unicode_test.moc"

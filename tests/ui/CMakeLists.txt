@@ -4,7 +4,7 @@ cebag_library(test_workbench SOURCES workbench.cpp
 foreach(name benchmark inspect study privacy export failures paper risk)
   cebag_test(${name} LIBRARIES cebag_test_workbench FIXTURES model patient_references)
   set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT QT_QPA_PLATFORM=offscreen
-    XDG_CONFIG_HOME=${CMAKE_CURRENT_BINARY_DIR}/config)
+    XDG_CONFIG_HOME=${CMAKE_CURRENT_BINARY_DIR}/config/${name})
 endforeach()
-target_link_libraries(paper_test PRIVATE cebag_labellers)
+target_link_libraries(ui_tests PRIVATE cebag_labellers)
 set_tests_properties(paper PROPERTIES FIXTURES_REQUIRED checkpoints_references)

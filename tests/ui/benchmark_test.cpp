@@ -244,7 +244,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<BenchmarkTest, QApplication> benchmarkTest;
+
 } // namespace
 
-QTEST_MAIN(BenchmarkTest)
 #include "benchmark_test.moc"

@@ -95,7 +95,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<ExportTest, QApplication> exportTest;
+
 } // namespace
 
-QTEST_MAIN(ExportTest)
 #include "export_test.moc"

@@ -119,7 +119,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<FailuresTest, QApplication> failuresTest;
+
 } // namespace
 
-QTEST_MAIN(FailuresTest)
 #include "failures_test.moc"

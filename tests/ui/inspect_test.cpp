@@ -227,7 +227,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<InspectTest, QApplication> inspectTest;
+
 } // namespace
 
-QTEST_MAIN(InspectTest)
 #include "inspect_test.moc"

@@ -160,7 +160,8 @@ private Q_SLOTS:
     }
 };
 
+const test::Suite<PaperTest, QApplication> paperTest;
+
 } // namespace
 
-QTEST_MAIN(PaperTest)
 #include "paper_test.moc"

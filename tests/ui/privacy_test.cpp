@@ -18,10 +18,6 @@ QStringList identifiers() {
     return {"QUIXLE", "7365421", "19370621", "1937-06-21"};
 }
 
-QString patient(const std::string& name) {
-    return QString::fromStdString(test::reference("patient/" + name).string());
-}
-
 /// With what is packed inside it: images in an SVG, streams in a PDF, and compressed PNG text.
 /// A PDF's words are glyph numbers, but it is painted from the same figure as the SVG.
 QByteArray unpacked(const QByteArray& bytes) {
@@ -116,7 +112,7 @@ private Q_SLOTS:
     void theSearchItselfFindsAnIdentifier() {
         QVERIFY(holdsAnIdentifier("\nstream\n" + qCompress("a Quixle b").mid(4)));
         QVERIFY(holdsAnIdentifier("base64," + QByteArray("7365421").toBase64()));
-        QCOMPARE(filesWithAnIdentifier({patient("QUIXLE")}), QStringList("QUIXLE"));
+        QCOMPARE(filesWithAnIdentifier({test::patient("QUIXLE")}), QStringList("QUIXLE"));
     }
 
     void noFileThatTheWindowWritesHoldsOneBarThePrivateIndex() {
@@ -128,13 +124,13 @@ private Q_SLOTS:
         const Workbench bench(preferences_);
         QVERIFY(bench.waitForModel());
         Workbench::press(Qt::Key_O, Qt::ControlModifier);
-        bench.chooseFile(patient("QUIXLE/QUIXLE-other"));
+        bench.chooseFile(test::patient("QUIXLE/QUIXLE-other"));
         QVERIFY(bench.waitFor("Studies"));
         QTest::qWait(1); // The dialog saves its settings as it is deleted.
         QVERIFY(QFile::exists(home() + "/QtProject.conf"));
         QCOMPARE(filesWithAnIdentifier({home()}), QStringList());
 
-        bench.open({patient("QUIXLE.zip")});
+        bench.open({test::patient("QUIXLE.zip")});
         bench.click("Dismiss");
         bench.click("Ask along the series");
         bench.type("Question", "Is it bright?");
@@ -147,7 +143,7 @@ private Q_SLOTS:
         QVERIFY(!bench.exported("tokens.csv", Qt::Key_E, Qt::ShiftModifier).isEmpty());
 
         test::writeFile(inputs_ / "QUIXLE.csv", "id,image,question\nQUIXLE," +
-                                                    patient("QUIXLE/QUIXLE0").toStdString() +
+                                                    test::patient("QUIXLE/QUIXLE0").toStdString() +
                                                     ",Why?\n");
         bench.open({QString::fromStdString((inputs_ / "QUIXLE.csv").string())});
         QVERIFY(!bench.ask("Why?").tokens.empty());
@@ -156,7 +152,7 @@ private Q_SLOTS:
 
         // A private set in a public one's layout.
         std::filesystem::create_directories(inputs_ / "slake/imgs");
-        std::filesystem::copy_file(patient("series/QUIXLE0").toStdString(),
+        std::filesystem::copy_file(test::patient("series/QUIXLE0").toStdString(),
                                    inputs_ / "slake/imgs/QUIXLE.dcm");
         test::writeFile(inputs_ / "slake/test.json",
                         R"([{"qid": 7365421, "img_name": "QUIXLE.dcm", "question": "Why?",
@@ -188,7 +184,7 @@ private Q_SLOTS:
 
     void theCommandLineWritesNoneEither() {
         const QStringList variables{"HOME=" + home(), "TMPDIR=" + home()};
-        const QString zip = patient("QUIXLE.zip");
+        const QString zip = test::patient("QUIXLE.zip");
         const QString slice = zip + "/QUIXLE/QUIXLE0";
         QCOMPARE(test::runProgram({"study", zip}, variables).status, 0);
         QCOMPARE(test::runProgram(
@@ -215,7 +211,7 @@ private Q_SLOTS:
             bench.click("Hide identifiers");
             return before && hidden;
         };
-        bench.open({patient("QUIXLE")});
+        bench.open({test::patient("QUIXLE")});
         QVERIFY(bench.waitForImage());
         VERIFY_CONTAINS(bench.view().accessibleDescription(), "QUIXLE");
         bench.click("Tags");
@@ -241,12 +237,13 @@ private Q_SLOTS:
         QTRY_VERIFY(!bench.view().message().isEmpty());
         QVERIFY(!holdsAnIdentifier(textOnScreen()));
         bench.click("Close");
-        bench.open({patient("QUIXLE/QUIXLE.txt")});
+        bench.open({test::patient("QUIXLE/QUIXLE.txt")});
         QVERIFY(!bench.messages().isEmpty() && !holdsAnIdentifier(textOnScreen()));
     }
 };
 
+const test::Suite<PrivacyTest, QApplication> privacyTest;
+
 } // namespace
 
-QTEST_MAIN(PrivacyTest)
 #include "privacy_test.moc"

@@ -19,7 +19,7 @@ using test::Workbench;
 
 namespace {
 
-ui::RiskPage& pageOf(const Workbench& bench) {
+ui::RiskPage& riskPageOf(const Workbench& bench) {
     return *bench.window().findChild<ui::RiskPage*>();
 }
 
@@ -37,10 +37,10 @@ void openAnswers(const Workbench& bench, const QString& name, int labelled, int 
                              sign * (number % 2 - 0.5) + std::sin(number));
     }
     test::writeFile(bench.path(name).toStdString(), table);
-    const ui::RunPointer before = pageOf(bench).current();
+    const ui::RunPointer before = riskPageOf(bench).current();
     bench.trigger("Open runs or results…");
     bench.chooseFile(bench.path(name));
-    QTRY_VERIFY(pageOf(bench).current() != before && pageOf(bench).current()->report);
+    QTRY_VERIFY(riskPageOf(bench).current() != before && riskPageOf(bench).current()->report);
     bench.trigger("Risk");
 }
 
@@ -91,20 +91,20 @@ private Q_SLOTS:
         declineModel(bench);
         openAnswers(bench, "source.csv", 200, 1);
         bench.click("Fit");
-        QTRY_VERIFY(pageOf(bench).assessment());
+        QTRY_VERIFY(riskPageOf(bench).assessment());
         VERIFY_CONTAINS(bench.text("Figures of the risk model"), "30 labelled cases, held out");
         QCOMPARE(bench.find<QTableWidget>("Calibrators")->rowCount(), 4);
         QCOMPARE(bench.find<ui::PlotView>("Coverage")->plot().series.size(), 3U);
 
-        const double frozen = pageOf(bench).assessment()->model->threshold;
+        const double frozen = riskPageOf(bench).assessment()->model->threshold;
         bench.find<QSlider>("Move the threshold")->setValue(0);
         bench.click("Use this threshold");
-        QCOMPARE_LT(pageOf(bench).assessment()->model->threshold, frozen);
+        QCOMPARE_LT(riskPageOf(bench).assessment()->model->threshold, frozen);
         bench.click("Save as…");
         bench.chooseFile(bench.path("mine.cebag-risk"));
         QTRY_COMPARE_WITH_TIMEOUT(bench.text("Status"), "Saved mine.cebag-risk", patience);
         QCOMPARE(readRiskModel(bench.path("mine.cebag-risk").toStdString()).threshold,
-                 pageOf(bench).assessment()->model->threshold);
+                 riskPageOf(bench).assessment()->model->threshold);
 
         bench.click("Export…");
         bench.find<QComboBox>("Into")->setCurrentText("A folder");
@@ -133,8 +133,10 @@ private Q_SLOTS:
     void inspectGivesTheRiskAndShowsWhereTheEvidenceLies() {
         const test::Scratch scratch;
         QVariantMap preferences = Workbench::withModel(false);
-        preferences["risk/model"] = QString::fromStdString(
-            writeRiskModel(scratch, test::smallModelSource().folder.filename()));
+        const ModelSource sharp = locateModel(test::smallModel, hub::Settings::fromEnvironment());
+        preferences["model/name"] = QString::fromStdString(sharp.folder.string());
+        preferences["risk/model"] =
+            QString::fromStdString(writeRiskModel(scratch, sharp.folder.filename()));
         const Workbench bench(preferences);
         bench.open({writeImage(bench)});
         QVERIFY(bench.waitForModel());
@@ -185,12 +187,20 @@ private Q_SLOTS:
         QVERIFY(QString::fromStdString(bench.sheet().evidence.answer)
                     .contains("green", Qt::CaseInsensitive));
         VERIFY_CONTAINS(QString::fromStdString(bench.ask("Who has a car?").answer), "Ann");
+        VERIFY_CONTAINS(bench.text("CEBaG breakdown"), "What the evidence contributed");
+
+        const QByteArray saved = bench.exported("questions.csv", Qt::Key_S);
+        QVERIFY(saved.contains("Who has a car?") && !saved.contains("green car"));
+        bench.open({bench.path("questions.csv")});
+        QTRY_COMPARE(bench.text("Question"), "Who has a car?");
+        QCOMPARE(bench.text("Evidence text"), "<b>Ann</b> has a green car.");
         bench.trigger("Hide identifiers");
         QVERIFY(!bench.text("Evidence text").contains("Ann"));
     }
 };
 
+const test::Suite<RiskTest, QApplication> riskTest;
+
 } // namespace
 
-QTEST_MAIN(RiskTest)
 #include "risk_test.moc"

@@ -161,10 +161,12 @@ QByteArray Workbench::exported(const QString& name, Qt::Key key,
 }
 
 QByteArray Workbench::savedAs(const QString& name) const {
+    const QString before = messages();
     chooseFile(path(name));
     QFile file(path(name));
     const bool saved = QTest::qWaitFor(
-        [&] { return text("Status") == "Saved " + name || !messages().isEmpty(); }, patience);
+        [&] { return text("Status") == "Saved " + name || !before.contains(messages()); },
+        patience);
     return saved && file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
 }
 

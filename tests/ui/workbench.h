@@ -16,6 +16,11 @@ namespace cebag::test {
 /// How long a test waits for the model, in milliseconds, before it fails.
 inline constexpr int patience = 120'000;
 
+/// A file of the made-up patient, whose name must show nowhere but on the screen.
+inline QString patient(const std::string& name) {
+    return QString::fromStdString(reference("patient/" + name).string());
+}
+
 /// The real window, and a user's hands on it. Its hub is a mock, and its cache starts empty.
 class Workbench {
 public:

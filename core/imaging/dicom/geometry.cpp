@@ -8,7 +8,7 @@ namespace cebag::dicom {
 namespace {
 
 /// In pairs of opposites, the negative end of each axis first.
-constexpr std::string_view letters = "RLAPFH";
+constexpr std::string_view edgeLetters = "RLAPFH";
 
 struct Axes {
     Vector right;
@@ -41,7 +41,7 @@ std::string lettersOf(const Vector& direction) {
     std::string text;
     for (const std::size_t axis : axes) {
         if (std::abs(direction[axis]) > 0.25) {
-            text += letters[2 * axis + (direction[axis] > 0 ? 1 : 0)];
+            text += edgeLetters[2 * axis + (direction[axis] > 0 ? 1 : 0)];
         }
     }
     return text;
@@ -50,7 +50,7 @@ std::string lettersOf(const Vector& direction) {
 std::array<std::string, 4> edgesFrom(const std::string& right, const std::string& bottom) {
     const auto opposite = [](std::string text) {
         for (char& letter : text) {
-            letter = letters[letters.find(letter) ^ 1U];
+            letter = edgeLetters[edgeLetters.find(letter) ^ 1U];
         }
         return text;
     };
@@ -92,7 +92,7 @@ std::array<std::string, 4> edgesOf(const FunctionalGroups& groups, int frame) {
     const std::vector<std::string_view> sides = valuesIn(
         groups.find(frame, DCM_PatientOrientationInFrameSequence)[DCM_PatientOrientation].text());
     const auto isDirection = [](std::string_view side) {
-        return side.size() <= 3 && side.find_first_not_of(letters) == std::string_view::npos;
+        return side.size() <= 3 && side.find_first_not_of(edgeLetters) == std::string_view::npos;
     };
     if (sides.size() != 2 || !std::ranges::all_of(sides, isDirection)) {
         return {};

@@ -72,7 +72,7 @@ Start startOf(std::string_view rest) {
     throw undecodable();
 }
 
-Colours coloursOf(const Start& start, Colours declared) {
+Colours coloursInStream(const Start& start, Colours declared) {
     if (start.components == "RGB" || start.components == "rgb") {
         return Colours::Rgb;
     }
@@ -139,7 +139,8 @@ Frame decodeJpeg(std::string_view bytes, const PixelFormat& format) {
         std::ranges::any_of(takeToolkitWarnings(), tellsOfLoss)) {
         throw undecodable();
     }
-    return {samples, coloursOf(start, format.colours), std::min(start.bits, format.bitsStored)};
+    return {samples, coloursInStream(start, format.colours),
+            std::min(start.bits, format.bitsStored)};
 }
 
 } // namespace cebag::dicom
