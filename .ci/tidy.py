@@ -62,10 +62,10 @@ def main(names: list[str]) -> int:
     names = names or subprocess.check_output(["git", "ls-files", "*.cpp"], text=True).splitlines()
     sources = {Path(name).resolve() for name in names}
     read = project_files_by_object(environment)
-    units = [(entry, read[BUILD / entry["output"]]) for entry in entries]
+    units = [(entry, read.get(BUILD / entry["output"], [])) for entry in entries]
     units = [(entry, files) for entry, files in units if sources.intersection(files)]
     if unbuilt := sources.difference(*(files for _, files in units)):
-        sys.exit(f"These are in no unit: {', '.join(map(str, unbuilt))}")
+        sys.exit(f"These have not been built: {', '.join(map(str, unbuilt))}")
 
     PASSED.mkdir(exist_ok=True)
     stamps = {}
