@@ -195,6 +195,8 @@ private Q_SLOTS:
     void aModelOfNoiseSaysSoAndKeepsToTheBaseRate() const {
         const Assessment noise = fitted(madeUp({.planted = false}));
         QCOMPARE(fit_.notes.size(), 1U); // On its threshold.
+        QCOMPARE(noise.notes.size(), 2U);
+        VERIFY_CONTAINS(QString::fromStdString(noise.notes.front()), "so it abstains above 0.5");
         QCOMPARE(noise.notes.back(), "On these cases it is not shown to do better than chance.");
         QCOMPARE_LT(noise.metrics(1).brier.value_or(1), 0.29);
     }
