@@ -2,12 +2,20 @@
 
 #include "core/digest/digest.h"
 
-#include <QRegularExpression>
 #include <QtEndian>
 
 #include <format>
 
 namespace cebag {
+
+namespace {
+
+bool hasForm(const std::string& text, std::string_view prefix, std::size_t hexDigits) {
+    return text.size() == prefix.size() + hexDigits && text.starts_with(prefix) &&
+           text.find_first_not_of("0123456789abcdef", prefix.size()) == std::string::npos;
+}
+
+} // namespace
 
 std::string imageId(const Image& image) {
     Digest hash;
@@ -27,18 +35,15 @@ std::string imageId(const Image& image) {
 }
 
 bool isImageId(const std::string& text) {
-    static const QRegularExpression form(R"(\Aimg-[0-9a-f]{24}\z)");
-    return text.starts_with("img-") && QString::fromStdString(text).contains(form);
+    return hasForm(text, "img-", 24);
 }
 
 bool isPassageId(const std::string& text) {
-    static const QRegularExpression form(R"(\Atext-[0-9a-f]{24}\z)");
-    return text.starts_with("text-") && QString::fromStdString(text).contains(form);
+    return hasForm(text, "text-", 24);
 }
 
 bool isCaseId(const std::string& text) {
-    static const QRegularExpression form(R"(\Acase-[0-9a-f]{16}\z)");
-    return text.starts_with("case-") && QString::fromStdString(text).contains(form);
+    return hasForm(text, "case-", 16);
 }
 
 std::string digestOf(std::span<const std::string> parts) {
