@@ -4,8 +4,9 @@ target_compile_definitions(cebag_app PRIVATE CEBAG_VERSION="${PROJECT_VERSION}")
 
 find_package(CLI11 2.4 REQUIRED)
 set(commands
-  ask.cpp bench.cpp dataset.cpp dataset_options.cpp doctor.cpp evaluate.cpp experiment_options.cpp
-  image_options.cpp import.cpp import_options.cpp label.cpp main.cpp merge.cpp method_options.cpp
+  ask.cpp audit.cpp audit_record.cpp bench.cpp dataset.cpp dataset_options.cpp doctor.cpp
+  evaluate.cpp experiment_options.cpp image_options.cpp import.cpp import_options.cpp label.cpp
+  library.cpp main.cpp merge.cpp method_options.cpp
   model_options.cpp pull.cpp regions.cpp render.cpp report.cpp reproduce.cpp results.cpp risk.cpp
   study.cpp submit.cpp terminal.cpp)
 list(TRANSFORM commands PREPEND cli/)

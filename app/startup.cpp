@@ -48,7 +48,7 @@ Registry builtInPlugins() {
                       labellers::judge(), labellers::green(), labellers::imported()}};
     for (const detectors::Detectors& group :
          {detectors::cebagAndItsTerms(), detectors::tokenBaselines(),
-          detectors::samplingBaselines(), detectors::riskSignals()}) {
+          detectors::samplingBaselines(), detectors::riskSignals(), detectors::claimAudit()}) {
         plugins.detectors.insert(plugins.detectors.end(), group.begin(), group.end());
     }
     std::ranges::copy(detectors::stacked(), std::back_inserter(plugins.learntDetectors));

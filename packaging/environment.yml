@@ -27,3 +27,4 @@ dependencies:
   - icu=78
   - libsentencepiece=0.2
   - cli11=2.7
+  - poppler=26.09

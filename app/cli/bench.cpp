@@ -20,6 +20,9 @@ public:
         : output_(output), download_(models.download()), workshop_(workshopOf(registry, models)) {
         if (output.noNames) {
             workshop_.onUnreadable = [](const Error&) { printNote("An image cannot be read."); };
+            workshop_.onSkipped = [](const Error&) {
+                printNote("A file of the library is skipped.");
+            };
         }
     }
 
@@ -57,7 +60,7 @@ private:
     auto withoutNames(const Work& work) const -> decltype(work()) {
         try {
             return work();
-        } catch (const RunError&) {
+        } catch (const StoreError&) {
             throw;
         } catch (...) {
             if (!output_.noNames) {

@@ -61,6 +61,8 @@ Command reportCommand();
 Command riskFitCommand();
 Command riskApplyCommand();
 Command riskMetricsCommand();
+Command auditCommand();
+Command libraryCommand();
 Command mergeCommand();
 Command submitCommand();
 Command datasetCommand();

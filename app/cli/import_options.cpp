@@ -5,6 +5,8 @@
 #include "app/cli/terminal.h"
 #include "core/experiment/outside.h"
 
+#include <format>
+
 namespace cebag::cli {
 
 std::vector<Option> ImportArguments::options() {
@@ -45,6 +47,27 @@ void printNotes(const std::vector<std::string>& notes) {
     for (const std::string& note : notes) {
         printNote(note);
     }
+}
+
+OpenedRun openRunOrTable(const std::string& path, const std::string& columns,
+                         const Workshop& workshop) {
+    if (isMeantAsRun(path)) {
+        const auto file = std::make_shared<RunFile>(path);
+        file->requireRun();
+        return {file};
+    }
+    Imported imported = importRuns({path}, {parseColumns(columns)});
+    printNotes(imported.notes);
+    if (imported.runs.size() > 1) {
+        throw Error(std::format("{} holds {} runs.", path, imported.runs.size()),
+                    "Import it, and then take each run by itself.");
+    }
+    auto& [run, ownIds, passages] = imported.runs.front();
+    workshop.index.rememberPassages(passages);
+    adopt(run, workshop.registry);
+    run.header.labelling.reset();
+    run.header.detectors.clear();
+    return {std::make_shared<RunFile>(std::move(run)), std::move(ownIds)};
 }
 
 } // namespace cebag::cli

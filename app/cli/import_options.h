@@ -2,6 +2,8 @@
 
 #include "app/cli/command.h"
 #include "core/exchange/import.h"
+#include "core/experiment/workshop.h"
+#include "core/runs/run_file.h"
 
 namespace cebag::cli {
 
@@ -25,5 +27,14 @@ private:
 };
 
 void printNotes(const std::vector<std::string>& notes);
+
+struct OpenedRun {
+    std::shared_ptr<RunFile> file;
+    OwnIds ownIds; ///< Of a table.
+};
+
+/// A run, or a table as a run in memory, without the labels and scores that the table has.
+OpenedRun openRunOrTable(const std::string& path, const std::string& columns,
+                         const Workshop& workshop);
 
 } // namespace cebag::cli

@@ -1,9 +1,7 @@
-#include "app/cli/dataset_options.h"
 #include "app/cli/import_options.h"
 #include "app/cli/json.h"
 #include "app/cli/method_options.h"
 #include "app/cli/terminal.h"
-#include "core/experiment/outside.h"
 #include "core/experiment/start.h"
 #include "core/text/unicode.h"
 
@@ -65,27 +63,7 @@ void print(const Run& run, const OwnIds& ownIds, bool json) {
 void label(const LabelCommand& arguments, const Registry& registry) {
     Methods methods = arguments.methods.methods(registry, isRunFile(arguments.path));
     const Workshop workshop = workshopOf(registry, arguments.models);
-    std::shared_ptr<RunFile> file;
-    OwnIds ownIds;
-    if (isMeantAsRun(arguments.path)) {
-        file = std::make_shared<RunFile>(arguments.path);
-        file->requireRun();
-    } else {
-        Imported imported = importRuns({arguments.path}, {parseColumns(arguments.columns)});
-        printNotes(imported.notes);
-        if (imported.runs.size() > 1) {
-            throw Error(std::format("{} holds {} runs.", arguments.path, imported.runs.size()),
-                        "Import it, and then label each run.");
-        }
-        ownIds = imported.runs.front().ownIds;
-        workshop.index.rememberPassages(imported.runs.front().passages);
-        Run run = std::move(imported.runs.front().run);
-        adopt(run, registry);
-        // The table's own labels and draws are not what was asked for.
-        run.header.labelling.reset();
-        run.header.detectors.clear();
-        file = std::make_shared<RunFile>(std::move(run));
-    }
+    const auto [file, ownIds] = openRunOrTable(arguments.path, arguments.columns, workshop);
     if (methods.labeller.empty() && !file->header().labelling) {
         methods.labeller = usualLabeller;
     }

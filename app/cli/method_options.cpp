@@ -9,14 +9,27 @@
 
 namespace cebag::cli {
 
+Option nliOption(std::string& target) {
+    return {"--nli", "MODEL", std::format("The NLI model; default {}", usualNliModel), &target};
+}
+
+Option embedderOption(std::string& target) {
+    return {"--embedder", "MODEL", std::format("The sentence model; default {}", usualEmbedder),
+            &target};
+}
+
+Option libraryOption(std::string& target) {
+    return {"--kb", "PATH", "The audit's library of PDF, Markdown, text or JSONL, or none",
+            &target};
+}
+
 std::vector<Option> MethodOptions::labelOptions() {
-    return {
-        {"--labeller", "L", "auto (the default), match, nli, judge, green, import or none",
-         &methods_.labeller},
-        {"--labeller-file", "F", "The table of labels for import; GREEN's utils.py for green",
-         &methods_.labellerFile},
-        {"--nli", "MODEL", std::format("The NLI model; default {}", usualNliModel), &methods_.nli},
-        {"--judge", "MODEL", "The chat model for judge or green", &methods_.judge}};
+    return {{"--labeller", "L", "auto (the default), match, nli, judge, green, import or none",
+             &methods_.labeller},
+            {"--labeller-file", "F", "The table of labels for import; GREEN's utils.py for green",
+             &methods_.labellerFile},
+            nliOption(methods_.nli),
+            {"--judge", "MODEL", "The chat model for judge or green", &methods_.judge}};
 }
 
 std::vector<Option> MethodOptions::detectorOptions() {
@@ -24,8 +37,8 @@ std::vector<Option> MethodOptions::detectorOptions() {
              "Their names, or all; default: those that draw no further answers", &detectors_},
             {"--draws", "N", "For se, radflag and vase, of each kind; default 10", &methods_.draws},
             {"--seed", "N", "Of the draws; default 0", &seed_},
-            {"--embedder", "MODEL", std::format("For the four signals; default {}", usualEmbedder),
-             &methods_.embedder}};
+            embedderOption(methods_.embedder),
+            libraryOption(methods_.library)};
 }
 
 Methods MethodOptions::methods(const Registry& registry, bool forRun) const {
@@ -57,7 +70,8 @@ Methods MethodOptions::methods(const Registry& registry, bool forRun) const {
 }
 
 Workshop workshopOf(const Registry& registry, const ModelOptions& models, bool runsHere) {
-    return {registry, ImageIndex::standard(),
+    return {registry,
+            ImageIndex::standard(),
             [registry, &models, runsHere](const std::string& model) {
                 return models.find(model, registry, runsHere);
             },
@@ -67,7 +81,19 @@ Workshop workshopOf(const Registry& registry, const ModelOptions& models, bool r
                     meter->show(done, total, std::format("Image {} of {} read", done, total));
                 }
             },
-            [](const Error& error) { printNote(error.cause() + " Its cases count as failed."); }};
+            [](const Error& error) { printNote(error.cause() + " Its cases count as failed."); },
+            {},
+            runsHere ? models.engine() : engine::Options(),
+            [meter = std::shared_ptr<Meter>(),
+             embedding = false](const IndexProgress& progress) mutable {
+                if (!meter || std::exchange(embedding, progress.embedding) != progress.embedding) {
+                    meter = std::make_shared<Meter>();
+                }
+                if (progress.total >= 100) {
+                    meter->show(progress.done, progress.total, progress.describe());
+                }
+            },
+            [](const Error& error) { printNote("Skipped: " + std::string(error.what())); }};
 }
 
 void finish(Runner& runner, const std::function<Model*()>& model) {

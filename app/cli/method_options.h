@@ -5,6 +5,10 @@
 
 namespace cebag::cli {
 
+Option nliOption(std::string& target);
+Option embedderOption(std::string& target);
+Option libraryOption(std::string& target);
+
 /// The options that choose detectors and labels.
 class MethodOptions {
 public:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/domain/audit.h"
 #include "core/domain/decoding.h"
 
 #include <memory>
@@ -62,6 +63,7 @@ struct Observation {
     std::vector<int> clusters;
     std::vector<Draw> coolDraws; ///< At the lower temperature that the signals are defined for.
     std::optional<Signals> signals;
+    std::optional<Audit> audit;
 };
 
 } // namespace cebag

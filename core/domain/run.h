@@ -46,10 +46,21 @@ struct Trial {
     std::map<std::string, Label> labels;     ///< By Labelling::title.
     /// Whether a reviewer found it hallucinated. This overrides every labeller.
     std::optional<bool> review;
+    std::map<TextSpan, bool> claimReviews; ///< Whether a reviewer found each of these wrong.
 };
 
 /// The work that is done for a block, and timed.
-enum class Stage { Answer, TextPass, Draws, PerturbedDraws, Clusters, Labels, CoolDraws, Signals };
+enum class Stage {
+    Answer,
+    TextPass,
+    Draws,
+    PerturbedDraws,
+    Clusters,
+    Labels,
+    CoolDraws,
+    Signals,
+    Audit
+};
 
 struct Shard {
     int index = 0;

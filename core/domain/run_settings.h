@@ -24,6 +24,10 @@ inline constexpr const char* nliModel = "NLI model";
 inline constexpr const char* nliWeights = "NLI weights";
 inline constexpr const char* embedder = "sentence model";
 inline constexpr const char* embedderWeights = "sentence weights";
+inline constexpr const char* audit = "audit"; ///< A digest of its rules, models and library.
+inline constexpr const char* auditNliModel = "audit's NLI model";
+inline constexpr const char* auditEmbedder = "audit's sentence model";
+inline constexpr const char* library = "library";
 
 } // namespace setting
 

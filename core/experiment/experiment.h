@@ -39,6 +39,7 @@ struct Methods {
     std::optional<int> draws;
     std::optional<int> seed;
     std::string embedder; ///< Likewise a folder or a hub id.
+    std::string library;  ///< The audit's folder or file, or "none". Giving one asks for the audit.
 };
 
 struct Experiment {
@@ -62,7 +63,7 @@ bool isPublic(const Dataset& dataset);
 /// What figures call the chosen cases, of which there is at least one.
 std::string datasetNameOf(const DatasetChoice& choice, const Dataset& cases);
 
-/// Every detector that needs no sampling.
+/// Every detector that needs no helper model.
 std::vector<std::string> usualDetectors(const Registry& registry);
 
 std::string nameOf(Mode mode);

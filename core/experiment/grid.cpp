@@ -95,6 +95,7 @@ void plainKeys(auto& visit, auto& common)
     visit("labeller_file", common.methods.labellerFile);
     visit("nli", common.methods.nli);
     visit("embedder", common.methods.embedder);
+    visit("kb", common.methods.library);
     visit("judge", common.methods.judge);
     visit("draws", common.methods.draws);
     visit("seed", common.methods.seed);
@@ -184,8 +185,8 @@ Grid readGrid(const fs::path& file, const Experiment& common) {
         lookBeside(parts.adapter, file);
         model = withAdapter(parts.base, parts.adapter);
     }
-    for (std::string* path :
-         {&methods.labellerFile, &methods.nli, &methods.judge, &methods.embedder}) {
+    for (std::string* path : {&methods.labellerFile, &methods.nli, &methods.judge,
+                              &methods.embedder, &methods.library}) {
         lookBeside(*path, file);
     }
     return grid;

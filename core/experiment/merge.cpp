@@ -41,9 +41,12 @@ void requireFinished(const Run& shard, const fs::path& path, const Registry& reg
         throw Error(std::format("{} holds imported work, which has no shards.", path.string()),
                     "To put runs side by side, give them all to 'cebag report'.");
     }
+    const std::vector<std::string> audits =
+        samplingDetectorsOf(shard.header.detectors, registry, &Needs::audit);
     if (lacksEvidence(shard, {}, registry) ||
-        std::ranges::any_of(shard.trials,
-                            [&](const Trial& trial) { return lacksLabel(trial, shard.header); })) {
+        std::ranges::any_of(shard.trials, [&](const Trial& trial) {
+            return lacksLabel(trial, shard.header) || lacksDrawScores(trial, shard.header, audits);
+        })) {
         throw Error(std::format("The shard {} is not finished.", path.string()),
                     "Run its command again, which resumes it.");
     }
@@ -118,7 +121,10 @@ void mergeInto(RunFile& file, const Run& whole, const fs::path& firstShard,
         const Trial& theirs = *byId.at(trial.id);
         const bool richer = evidenceIn(theirs) >= evidenceIn(trial);
         if (richer) {
-            trial.seen = theirs.seen;
+            const std::shared_ptr<const Observation> own = std::exchange(trial.seen, theirs.seen);
+            if (own && own->audit && !trial.seen->audit) {
+                changeable(trial).audit = own->audit;
+            }
             trial.failure = theirs.failure;
         }
         for (const auto& [name, score] : theirs.scores) {
@@ -130,6 +136,7 @@ void mergeInto(RunFile& file, const Run& whole, const fs::path& firstShard,
             trial.labels[labelling->title] = *label;
         }
         trial.review = trial.review ? trial.review : theirs.review;
+        trial.claimReviews.insert(theirs.claimReviews.begin(), theirs.claimReviews.end());
     };
     file.commit({header, file.everyTrial(), edit, whole.seconds});
 }

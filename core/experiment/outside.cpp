@@ -24,9 +24,11 @@ void adopt(Run& run, const Registry& registry) {
     RunHeader& header = run.header;
     header.imported = true;
     std::vector<std::string> possible = namesOfDetectors(registry);
-    // No file gives what these take.
-    std::erase_if(possible,
-                  [&](const std::string& name) { return needsOf({name}, registry).signals; });
+    // No file gives what these take, and an audit must be asked for.
+    std::erase_if(possible, [&](const std::string& name) {
+        const Needs needs = needsOf({name}, registry);
+        return needs.signals || needs.audit;
+    });
     header.detectors = joinedDetectors(header.detectors, possible, registry);
     assignBlocks(run.trials);
     const std::vector<std::string> sampling = samplingDetectorsOf(header.detectors, registry);

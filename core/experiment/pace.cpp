@@ -101,8 +101,11 @@ double secondsFor(const Workload& work, const Needs& needs, int draws, const Pac
     const double texts = kinds * draws;
     // Draws to an open question seldom agree, so a good part of all their pairs is compared.
     const auto open = static_cast<double>(work.open);
+    constexpr double pairsOfAnAudit = 12; // Five for a claim, and longer ones than those timed.
     const double cool = needs.signals ? coolDrawCount : 0;
-    const double pairs = open * (texts * texts + cool * cool) / 3 + (cases - open) * (texts + cool);
+    const double pairs = open * (texts * texts + cool * cool) / 3 +
+                         (cases - open) * (texts + cool) +
+                         (needs.audit ? cases * pairsOfAnAudit : 0);
     const BlockSize block = blockSizeFor(work.cases, work.images, pace.largestBlock);
     const double blocks = std::max(cases / static_cast<double>(block.cases),
                                    images / static_cast<double>(block.images));

@@ -16,7 +16,8 @@ namespace {
 enum Turn : std::size_t { Answerer, Nli, Judge };
 
 bool takesModel(Stage stage) {
-    return stage != Stage::Clusters && stage != Stage::Signals && stage != Stage::Labels;
+    return stage != Stage::Clusters && stage != Stage::Signals && stage != Stage::Audit &&
+           stage != Stage::Labels;
 }
 
 std::size_t turnOf(Stage stage, const Toolkit& toolkit) {
@@ -62,6 +63,8 @@ void listTasks(std::vector<Task>& tasks, const Brief& brief, const Run& run, int
     const bool unsignalled = !brief.header.imported && any([&](const Trial& trial) {
         return lacksDrawScores(trial, brief.header, signalDetectors);
     });
+    const bool unaudited = !brief.toolkit.auditSettings.empty() &&
+                           any([&](const Trial& trial) { return lacksAudit(trial, brief.header); });
     const bool cool = unsignalled && !passed(Stage::CoolDraws);
     for (const auto& [stage, wanted] : {std::pair(Stage::Answer, unanswered),
                                         {Stage::Labels, unlabelled},
@@ -69,7 +72,8 @@ void listTasks(std::vector<Task>& tasks, const Brief& brief, const Run& run, int
                                         {Stage::PerturbedDraws, withModel && perturbed},
                                         {Stage::Clusters, drawn && (unscored || unclustered)},
                                         {Stage::CoolDraws, withModel && cool},
-                                        {Stage::Signals, unsignalled && (withModel || !cool)}}) {
+                                        {Stage::Signals, unsignalled && (withModel || !cool)},
+                                        {Stage::Audit, unaudited}}) {
         if (wanted) {
             tasks.push_back({block, stage, trials});
         }

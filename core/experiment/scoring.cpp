@@ -40,7 +40,7 @@ Needs needsOf(const std::vector<std::string>& detectors, const Registry& registr
         if (lists(detectors, info.name)) {
             all = {all.textPass || info.needs.textPass, all.draws || info.needs.draws,
                    all.perturbedDraws || info.needs.perturbedDraws,
-                   all.signals || info.needs.signals};
+                   all.signals || info.needs.signals, all.audit || info.needs.audit};
         }
     }
     return all;
@@ -77,7 +77,7 @@ std::vector<std::string> joinedDetectors(const std::vector<std::string>& first,
 
 void scoreAnswer(Trial& trial, const RunHeader& header, const Registry& registry) {
     for (const auto& detector : registry.detectors) {
-        if (const DetectorInfo info = detector->info(); trial.seen && !info.needs.samples()) {
+        if (const DetectorInfo info = detector->info(); trial.seen && !info.needs.takesHelper()) {
             score(trial, *detector, info.name, header.imported);
         }
     }
@@ -105,6 +105,12 @@ std::vector<std::string> samplingDetectorsOf(const std::vector<std::string>& det
     return names;
 }
 
+Observation& changeable(Trial& trial) {
+    const auto copy = std::make_shared<Observation>(*trial.seen);
+    trial.seen = copy;
+    return *copy;
+}
+
 bool isUnanswered(const Trial& trial) {
     return !trial.seen && trial.failure.empty();
 }
@@ -119,6 +125,10 @@ bool lacksDrawScores(const Trial& trial, const RunHeader& header,
            std::ranges::any_of(drawDetectors, [&](const std::string& name) {
                return !trial.scores.contains(name);
            });
+}
+
+bool lacksAudit(const Trial& trial, const RunHeader& header) {
+    return trial.seen ? !trial.seen->audit : trial.failure.empty() && !header.imported;
 }
 
 bool lacksLabel(const Trial& trial, const RunHeader& header) {

@@ -13,17 +13,20 @@ std::vector<std::string> joinedDetectors(const std::vector<std::string>& first,
                                          const std::vector<std::string>& second,
                                          const Registry& registry);
 
-/// By every detector that needs no draws, shown or not, since they cost nothing. These two leave
+/// By every detector that needs no helper, shown or not, since they cost nothing. These two leave
 /// alone a score that came with imported work.
 void scoreAnswer(Trial& trial, const RunHeader& header, const Registry& registry);
 /// By these of the detectors that sample.
 void scoreDraws(Trial& trial, const RunHeader& header, const std::vector<std::string>& detectors,
                 const Registry& registry);
 
-/// Those of them that take further answers, other than learnt ones. With a `need`, only those
-/// that have it.
+/// Those of them that take further answers, other than learnt ones. With a `need`, those that
+/// have it instead.
 std::vector<std::string> samplingDetectorsOf(const std::vector<std::string>& detectors,
                                              const Registry& registry, bool Needs::* need = {});
+
+/// Observations are shared with reports in progress, so a change is made to a copy.
+Observation& changeable(Trial& trial);
 
 bool isUnanswered(const Trial& trial);
 /// Whether it has draws that have not been compared.
@@ -32,6 +35,9 @@ bool isUnclustered(const Trial& trial);
 /// Whether scoreDraws() has yet to give the trial a score by one of them, or a reason for none.
 bool lacksDrawScores(const Trial& trial, const RunHeader& header,
                      const std::vector<std::string>& drawDetectors);
+
+/// Whether it has an answer, or will have one, that has not been audited.
+bool lacksAudit(const Trial& trial, const RunHeader& header);
 
 /// Whether the run's labeller has yet to see a trial that has an answer, or will have one.
 bool lacksLabel(const Trial& trial, const RunHeader& header);

@@ -19,7 +19,7 @@ HelperSources checkRiskModel(const RiskModel& risk, const ModelSource& model,
     requireSameModel(risk, header);
     for (const std::string& input : risk.inputs) {
         if (const std::optional<DetectorInfo> info = registry.findDetector(input);
-            !info || info->needs.draws) {
+            !info || info->needs.draws || info->needs.audit) {
             throw Error("The risk model takes the score '" + input +
                             "', which a single question does not get.",
                         "Apply it to a run that has that score, or fit another.");

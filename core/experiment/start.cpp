@@ -45,7 +45,7 @@ std::string differenceInCases(const std::vector<Trial>& stored, const std::vecto
     return "An image's window, the patients, or the cases of another shard have changed.";
 }
 
-RunError refusal(const RunFile& file, const std::string& why) {
+StoreError refusal(const RunFile& file, const std::string& why) {
     return {std::format("The run {} {}", file.path().string(), why),
             "To go on with it, ask for the same. For a new run, choose another name."};
 }
@@ -74,10 +74,18 @@ void requireCases(const RunFile& file, const Run& stored, const Run& wanted) {
 
 void equipFile(RunFile& file, const Toolkit& toolkit, const Registry& registry) {
     RunHeader header = file.header();
-    const bool stale = equip(header, toolkit, registry);
+    const Stale stale = equip(header, toolkit, registry);
+    const std::vector<std::string> audits =
+        samplingDetectorsOf(header.detectors, registry, &Needs::audit);
     file.commit({header, file.everyTrial(), [&](std::size_t, Trial& trial) {
-                     if (stale && header.labelling) {
+                     if (stale.labels && header.labelling) {
                          trial.labels.erase(header.labelling->title);
+                     }
+                     if (stale.audits && trial.seen && trial.seen->audit) {
+                         changeable(trial).audit.reset();
+                         for (const std::string& name : audits) {
+                             trial.scores.erase(name);
+                         }
                      }
                      scoreAnswer(trial, header, registry);
                  }});
@@ -188,7 +196,7 @@ std::unique_ptr<Runner> startRun(const Experiment& experiment, const Dataset& ca
     std::erase_if(run.trials, [&](const Trial& trial) {
         return trial.block % experiment.shard.count != experiment.shard.index;
     });
-    workshop.index.rememberModel(model.name, locationOf(model));
+    workshop.index.rememberPlace(model.name, locationOf(model));
 
     if (!file) {
         file = destination.open(pathIn(destination.path, run.header, methods));

@@ -30,7 +30,7 @@ std::unique_ptr<Runner> startRun(const Experiment& experiment, const Dataset& ca
 std::unique_ptr<Runner> resumeRun(const std::shared_ptr<RunFile>& file, const Methods& methods,
                                   const ModelInfo& model, const Workshop& workshop);
 
-/// Does only what needs no answering model: labels, and the comparing of draws.
+/// Does only what needs no answering model: labels, audits, and the comparing of draws.
 std::unique_ptr<Runner> labelRun(const std::shared_ptr<RunFile>& file, const Methods& methods,
                                  engine::Options options, const Workshop& workshop);
 

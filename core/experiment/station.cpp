@@ -1,5 +1,6 @@
 #include "core/experiment/station.h"
 
+#include "core/audit/audit.h"
 #include "core/engine/memory.h"
 #include "core/experiment/clustering.h"
 #include "core/experiment/plan.h"
@@ -25,13 +26,6 @@ constexpr Sampling drawSampling{.temperature = 1, .topP = 0.9, .topK = 50};
 std::uint64_t seedOf(const std::vector<std::string>& parts) {
     constexpr int hex = 16;
     return std::stoull(digestOf(parts).substr(0, hex), nullptr, hex);
-}
-
-/// Observations are shared with reports in progress, so a change is made to a copy.
-Observation& changeable(Trial& trial) {
-    const auto copy = std::make_shared<Observation>(*trial.seen);
-    trial.seen = copy;
-    return *copy;
 }
 
 std::vector<Draw>& drawsOf(Observation& seen, Stage stage) {
@@ -98,6 +92,8 @@ double Station::perform(const Task& task, Model* model, const std::stop_token& s
         seconds = cluster(batch, stop);
     } else if (task.stage == Stage::Signals) {
         seconds = measureSignals(batch, stop);
+    } else if (task.stage == Stage::Audit) {
+        seconds = audit(batch, stop);
     } else if (task.stage == Stage::Answer) {
         seconds = answer(batch, *model, stop);
     } else {
@@ -110,6 +106,7 @@ double Station::perform(const Task& task, Model* model, const std::stop_token& s
     RunFile::Change change{.edit = [&](std::size_t index, Trial& trial) {
         // The user may have reviewed it meanwhile.
         found.at(index).review = trial.review;
+        found.at(index).claimReviews = trial.claimReviews;
         trial = found.at(index);
     }};
     std::ranges::copy(found | std::views::keys, std::back_inserter(change.trials));
@@ -293,6 +290,32 @@ Station::Seconds Station::measureSignals(Batch& batch, const std::stop_token& st
         scoreDraws(batch[i].second, brief_->header, detectors, brief_->registry);
     }
     return {{Stage::Signals, watch.lap()}};
+}
+
+Station::Seconds Station::audit(Batch& batch, const std::stop_token& stop) {
+    std::vector<AuditQuery> queries;
+    for (const Trial& trial : batch | std::views::values) {
+        const Evidence& evidence = trial.seen->evidence;
+        queries.push_back({trial.question, evidence.answer, passageOf(trial),
+                           !trial.imageIds.empty() || !trial.image.empty(), evidence.tokens});
+    }
+    Services& helpers = helper(false, stop);
+    Stopwatch watch;
+    const Audits found = auditsOf(queries, brief_->toolkit.library.get(), helpers, stop);
+    const double seconds = watch.lap();
+    brief_->toolkit.keepPassages(found.passages);
+    const std::vector<std::string> detectors =
+        samplingDetectorsOf(brief_->header.detectors, brief_->registry, &Needs::audit);
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+        Trial& trial = batch[i].second;
+        changeable(trial).audit = found.audits[i];
+        // A score that came with imported work is not of this audit.
+        for (const std::string& name : detectors) {
+            trial.scores.erase(name);
+        }
+        scoreDraws(trial, brief_->header, detectors, brief_->registry);
+    }
+    return {{Stage::Audit, seconds}};
 }
 
 Station::Seconds Station::label(Batch& batch, const std::stop_token& stop) {

@@ -32,6 +32,7 @@ private:
                 const std::stop_token& stop);
     Seconds cluster(Batch& batch, const std::stop_token& stop);
     Seconds measureSignals(Batch& batch, const std::stop_token& stop);
+    Seconds audit(Batch& batch, const std::stop_token& stop);
     Seconds label(Batch& batch, const std::stop_token& stop);
 
     std::shared_ptr<const Brief> brief_;

@@ -1,11 +1,12 @@
 #include "core/experiment/toolkit.h"
 
+#include "core/database/store_error.h"
 #include "core/domain/bytes.h"
+#include "core/experiment/auditor.h"
 #include "core/experiment/plan.h"
 #include "core/experiment/scoring.h"
 #include "core/experiment/settings.h"
 #include "core/runs/answered.h"
-#include "core/runs/run_error.h"
 #include "core/text/unicode.h"
 
 #include <algorithm>
@@ -18,17 +19,6 @@ namespace {
 std::string firstOf(std::initializer_list<std::string> choices) {
     const auto* const found = std::ranges::find(choices, false, &std::string::empty);
     return found == choices.end() ? "" : *found;
-}
-
-ModelSource findHelper(const std::string& model, const std::string& need,
-                       const Workshop& workshop) {
-    try {
-        ModelSource found = workshop.findModel(model);
-        workshop.index.rememberModel(found.name, locationOf(found));
-        return found;
-    } catch (const Error& error) {
-        throw Error(need + ' ' + error.cause(), error.nextStep());
-    }
 }
 
 /// The labeller to run: the one asked for, or the run's own while that has work left.
@@ -62,7 +52,7 @@ void addLabeller(Toolkit& toolkit, const Labeller& labeller, const RunHeader& ea
     if (info.helper != LabellerInfo::Helper::None) {
         const bool nli = info.helper == LabellerInfo::Helper::Nli;
         const std::string last = earlier.labelling && earlier.labelling->labeller == info.name
-                                     ? workshop.index.modelNamed(earlier.labelling->model)
+                                     ? workshop.index.placeNamed(earlier.labelling->model)
                                      : "";
         const ModelSource helper = findHelper(
             nli ? firstOf({methods.nli, last, nliModelOf(earlier, workshop.index)})
@@ -155,18 +145,79 @@ void addEmbedder(Toolkit& toolkit, const Run* earlier, const RunHeader& header,
     toolkit.embedderWeights = weightsDigestOf(embedder, workshop);
 }
 
-Passages passagesOf(const Run& run, const ImageIndex& index) {
-    Passages passages;
-    for (const Trial& trial : run.trials) {
-        if (!passages.contains(trial.passageId)) {
-            passages[trial.passageId] = index.passage(trial.passageId);
-        }
+/// The one that was asked for, or else the run's; empty for none.
+std::filesystem::path libraryFor(const Methods& methods, const RunHeader& header,
+                                 const ImageIndex& index) {
+    const std::string name = firstOf({settingIn(header, setting::library), noLibrary});
+    const std::string place = firstOf({methods.library, index.placeNamed(name)});
+    if (place == name && name != noLibrary) {
+        throw Error("The library that the run was audited against is not known on this machine.",
+                    "Choose it again, or choose none.");
     }
-    std::erase_if(passages, [](const auto& passage) { return passage.second.empty(); });
-    return passages;
+    return place == noLibrary ? "" : place;
+}
+
+void addAuditor(Toolkit& toolkit, const Run* earlier, const RunHeader& header,
+                const Workshop& workshop) {
+    const Methods& methods = toolkit.methods;
+    const std::vector<std::string> detectors =
+        samplingDetectorsOf(toolkit.detectors, workshop.registry, &Needs::audit);
+    const auto waits = [&](const Trial& trial) {
+        return lacksDrawScores(trial, header, detectors);
+    };
+    if (earlier != nullptr && !needsOf(methods.detectors, workshop.registry).audit &&
+        std::ranges::none_of(earlier->trials, waits)) {
+        return;
+    }
+    // A station has one model of each kind.
+    const auto choose = [&](const std::optional<ModelSource>& inUse, const std::string& asked,
+                            const char* setting) {
+        return inUse ? locationOf(*inUse)
+                     : firstOf({asked, workshop.index.placeNamed(settingIn(header, setting))});
+    };
+    const HelperSources helpers = auditHelpersOf(
+        choose(toolkit.helpers.nli, methods.nli, setting::auditNliModel),
+        choose(toolkit.helpers.embedder, methods.embedder, setting::auditEmbedder), workshop);
+    const ModelSource nli = toolkit.helpers.nli.emplace(helpers.nli.value_or(ModelSource()));
+    const ModelSource embedder =
+        toolkit.helpers.embedder.emplace(helpers.embedder.value_or(ModelSource()));
+
+    const std::filesystem::path place = libraryFor(methods, header, workshop.index);
+    Auditor indexer(workshop.registry, {.embedder = embedder}, workshop.options);
+    indexer.openLibrary(place, workshop);
+    toolkit.library = indexer.library();
+    std::string library = noLibrary;
+    if (toolkit.library) {
+        library = std::format("library-{:.16}", toolkit.library->digest);
+        workshop.index.rememberPlace(library, std::filesystem::absolute(place).string());
+    }
+    toolkit.auditSettings = {{setting::auditNliModel, nli.name},
+                             {setting::auditEmbedder, embedder.name},
+                             {setting::library, library},
+                             {setting::audit, digestOfSet({std::to_string(auditVersion), library,
+                                                           weightsDigestOf(nli, workshop),
+                                                           weightsDigestOf(embedder, workshop)})}};
+    toolkit.keepPassages = std::bind_front(&ImageIndex::rememberPassages, workshop.index);
+}
+
+Passages passagesOf(const Run& run, const ImageIndex& index) {
+    std::set<std::string> ids;
+    std::ranges::transform(run.trials, std::inserter(ids, ids.end()), &Trial::passageId);
+    return index.passages(ids);
 }
 
 } // namespace
+
+ModelSource findHelper(const std::string& model, const std::string& need,
+                       const Workshop& workshop) {
+    try {
+        ModelSource found = workshop.findModel(model);
+        workshop.index.rememberPlace(found.name, locationOf(found));
+        return found;
+    } catch (const Error& error) {
+        throw Error(need + ' ' + error.cause(), error.nextStep());
+    }
+}
 
 LabellerInfo::Helper helperOfLabels(const Toolkit& toolkit) {
     if (!toolkit.labelling || toolkit.labelling->model.empty()) {
@@ -188,11 +239,11 @@ std::vector<Demand> demandsOf(const Toolkit& toolkit, const Registry& registry,
 }
 
 std::string nliModelOf(const RunHeader& header, const ImageIndex& index) {
-    return index.modelNamed(firstOf({settingIn(header, setting::nliModel), usualNliModel}));
+    return index.placeNamed(firstOf({settingIn(header, setting::nliModel), usualNliModel}));
 }
 
 std::string embedderOf(const RunHeader& header, const ImageIndex& index) {
-    return index.modelNamed(firstOf({settingIn(header, setting::embedder), usualEmbedder}));
+    return index.placeNamed(firstOf({settingIn(header, setting::embedder), usualEmbedder}));
 }
 
 void requireKnown(const Methods& methods, const Registry& registry) {
@@ -212,10 +263,15 @@ Toolkit toolkitOf(const Methods& methods, const Run* earlier, const Workshop& wo
     const Registry& registry = workshop.registry;
     requireKnown(methods, registry);
     const RunHeader header = earlier != nullptr ? earlier->header : RunHeader();
-    const bool usual = earlier == nullptr && methods.detectors.empty();
-    Toolkit toolkit{methods, joinedDetectors(header.detectors,
-                                             usual ? usualDetectors(registry) : methods.detectors,
-                                             registry)};
+    Toolkit toolkit{methods};
+    std::vector<std::string>& asked = toolkit.methods.detectors;
+    if (earlier == nullptr && asked.empty()) {
+        asked = usualDetectors(registry);
+    }
+    if (!methods.library.empty()) {
+        asked.emplace_back(auditDetector);
+    }
+    toolkit.detectors = joinedDetectors(header.detectors, asked, registry);
     toolkit.ownIds = workshop.index.ownIds(header.ownIdsKey);
     toolkit.passages = earlier != nullptr ? passagesOf(*earlier, workshop.index) : Passages();
     toolkit.labelling = keptLabelling(methods, header, registry);
@@ -235,11 +291,14 @@ Toolkit toolkitOf(const Methods& methods, const Run* earlier, const Workshop& wo
     if (needs.signals) {
         addEmbedder(toolkit, earlier, header, workshop);
     }
+    if (needs.audit) {
+        addAuditor(toolkit, earlier, header, workshop);
+    }
     checkHelpers(registry, toolkit.helpers);
     return toolkit;
 }
 
-bool equip(RunHeader& header, const Toolkit& toolkit, const Registry& registry) {
+Stale equip(RunHeader& header, const Toolkit& toolkit, const Registry& registry) {
     header.detectors = joinedDetectors(header.detectors, toolkit.detectors, registry);
     Settings added;
     if (const Needs needs = needsOf(header.detectors, registry);
@@ -257,17 +316,22 @@ bool equip(RunHeader& header, const Toolkit& toolkit, const Registry& registry) 
         added[setting::nliModel] = toolkit.helpers.nli->name;
         added[setting::nliWeights] = toolkit.nliWeights;
     }
-    if (toolkit.helpers.embedder) {
+    if (toolkit.helpers.embedder && !toolkit.embedderWeights.empty()) {
         added[setting::embedder] = toolkit.helpers.embedder->name;
         added[setting::embedderWeights] = toolkit.embedderWeights;
     }
     if (const std::string other = differences(header.settings, added, "in the run", "now");
         !other.empty()) {
-        throw RunError("The run's draws were made with other settings." + other,
-                       "Use the same, or give the new run another name.");
+        throw StoreError("The run's draws were made with other settings." + other,
+                         "Use the same, or give the new run another name.");
     }
     header.settings.merge(added);
-    return toolkit.labelling && switchLabelling(header, *toolkit.labelling);
+    const std::string audited = settingIn(header, setting::audit);
+    for (const auto& [name, value] : toolkit.auditSettings) {
+        header.settings[name] = value;
+    }
+    return {toolkit.labelling && switchLabelling(header, *toolkit.labelling),
+            audited != settingIn(header, setting::audit)};
 }
 
 } // namespace cebag

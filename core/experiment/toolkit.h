@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/domain/run_settings.h"
 #include "core/experiment/experiment.h"
 #include "core/experiment/workshop.h"
 #include "core/inference/demands.h"
@@ -17,11 +18,17 @@ struct Toolkit {
     std::string nliWeights;
     OwnIds ownIds; ///< Of the run that they are added to.
     std::string embedderWeights;
-    Passages passages; ///< Of that run, as far as this machine has them.
+    Passages passages;      ///< Of that run, as far as this machine has them.
+    Settings auditSettings; ///< Empty to audit nothing.
+    std::shared_ptr<const Library> library;
+    std::function<void(const Passages&)> keepPassages; ///< Those that audits name.
 };
 
 /// Throws an Error that lists the names there are, for a detector of another.
 void requireKnown(const Methods& methods, const Registry& registry);
+
+/// `need` is a sentence that goes before the Error of a model that is missing.
+ModelSource findHelper(const std::string& model, const std::string& need, const Workshop& workshop);
 
 /// Which model its labels take.
 LabellerInfo::Helper helperOfLabels(const Toolkit& toolkit);
@@ -39,8 +46,14 @@ std::string embedderOf(const RunHeader& header, const ImageIndex& index);
 /// name, a missing file or a missing model.
 Toolkit toolkitOf(const Methods& methods, const Run* earlier, const Workshop& workshop);
 
-/// Adds the detectors, the settings of any draws, and the labelling. True if labels that the run
-/// has under that title must go. Throws an Error if the run has draws that were made otherwise.
-bool equip(RunHeader& header, const Toolkit& toolkit, const Registry& registry);
+/// What a run has that was made otherwise than its header now says, and must go.
+struct Stale {
+    bool labels = false;
+    bool audits = false;
+};
+
+/// Adds the detectors, the settings of any draws and audit, and the labelling. Throws an Error if
+/// the run has draws that were made otherwise.
+Stale equip(RunHeader& header, const Toolkit& toolkit, const Registry& registry);
 
 } // namespace cebag

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "core/engine/engine.h"
 #include "core/extension/registry.h"
 #include "core/identity/image_index.h"
 #include "core/inference/model_source.h"
+#include "core/library/index.h"
 
 #include <functional>
 #include <stop_token>
@@ -21,6 +23,11 @@ struct Workshop {
     /// Told of each image that cannot be read. The error names a file, so it is for the screen.
     std::function<void(const Error&)> onUnreadable;
     std::stop_token stop;
+    /// These three are for a library: where its sentence model runs, how far it has got, and each
+    /// file that is left out.
+    engine::Options options;
+    std::function<void(const IndexProgress&)> onIndexed;
+    std::function<void(const Error&)> onSkipped;
 };
 
 } // namespace cebag

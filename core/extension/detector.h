@@ -13,9 +13,12 @@ struct Needs {
     bool draws = false;
     bool perturbedDraws = false;
     bool signals = false; ///< Observation::signals, and the cool draws that they come from.
+    bool audit = false;   ///< Observation::audit.
 
     /// Whether it takes further answers, and so several times as long.
     bool samples() const { return draws || perturbedDraws || signals; }
+    /// Whether it takes a helper model, and so is run only when asked for.
+    bool takesHelper() const { return samples() || audit; }
 };
 
 struct DetectorInfo {

@@ -21,5 +21,5 @@ public:
 } // namespace cebag
 
 /// The number rises with any change to the installed headers that a compiled plugin would notice.
-#define CEBAG_PLUGIN_IID "org.cebag.Workbench.PluginFactory/2"
+#define CEBAG_PLUGIN_IID "org.cebag.Workbench.PluginFactory/3"
 Q_DECLARE_INTERFACE(cebag::PluginFactory, CEBAG_PLUGIN_IID)

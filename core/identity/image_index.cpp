@@ -95,7 +95,7 @@ ImageIndex ImageIndex::standard() {
     return ImageIndex(data.filesystemPath() / "cebag-workbench" / "private-index");
 }
 
-void ImageIndex::write(const std::string& name, const std::string& bytes) const {
+const fs::path& ImageIndex::madeFolder() const {
     std::error_code failure;
     fs::create_directories(folder_, failure);
     fs::permissions(folder_, fs::perms::owner_all, failure);
@@ -104,7 +104,11 @@ void ImageIndex::write(const std::string& name, const std::string& bytes) const 
                                 failure.message()),
                     "Check that you own that folder, and that there is free space.");
     }
-    saveFile(folder_ / name, bytes, Readers::Owner);
+    return folder_;
+}
+
+void ImageIndex::write(const std::string& name, const std::string& bytes) const {
+    saveFile(madeFolder() / name, bytes, Readers::Owner);
 }
 
 void ImageIndex::record(const std::string& id, const ImageSource& source, bool verified) const {
@@ -164,14 +168,24 @@ std::string ImageIndex::passage(const std::string& id) const {
     return id.empty() ? "" : valueIn(folder_ / fileFor("passage", id), std::string());
 }
 
-void ImageIndex::rememberModel(const std::string& name, const std::string& location) const {
+Passages ImageIndex::passages(const std::set<std::string>& ids) const {
+    Passages found;
+    for (const std::string& id : ids) {
+        if (std::string text = passage(id); !text.empty()) {
+            found.emplace(id, std::move(text));
+        }
+    }
+    return found;
+}
+
+void ImageIndex::rememberPlace(const std::string& name, const std::string& location) const {
     // A hub id finds itself.
-    if (modelNamed(name) != location) {
+    if (placeNamed(name) != location) {
         write(fileFor("model", name), textOf(location));
     }
 }
 
-std::string ImageIndex::modelNamed(const std::string& name) const {
+std::string ImageIndex::placeNamed(const std::string& name) const {
     return valueIn(folder_ / fileFor("model", name), name);
 }
 

@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <set>
 #include <stop_token>
 #include <string>
 
@@ -21,6 +22,8 @@ public:
     static ImageIndex standard();
 
     const std::filesystem::path& folder() const { return folder_; }
+    /// The same, once it is there and is its owner's alone.
+    const std::filesystem::path& madeFolder() const;
 
     /// Decodes the image and returns its id. One that has no path, such as a table's cell, is
     /// copied. If it cannot be read now, its `earlier` id is recorded and returned, or else
@@ -39,11 +42,13 @@ public:
     void rememberPassages(const Passages& passages) const;
     /// Empty if this machine has none of that id.
     std::string passage(const std::string& id) const;
+    /// Those that it has.
+    Passages passages(const std::set<std::string>& ids) const;
 
-    /// A run holds only a model's name, which for a folder or an adapter does not say where it is.
-    void rememberModel(const std::string& name, const std::string& location) const;
+    /// A run holds only a name for a model or a library, which does not say where it is.
+    void rememberPlace(const std::string& name, const std::string& location) const;
     /// The folder that last went by the name, or else the name.
-    std::string modelNamed(const std::string& name) const;
+    std::string placeNamed(const std::string& name) const;
 
     /// What `compute` gave when the file last had this size and time; else it is called.
     std::string hashOf(const std::filesystem::path& file,

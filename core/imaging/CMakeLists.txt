@@ -13,7 +13,7 @@ set(dicom_sources
   catalogue.cpp character_sets.cpp codecs.cpp colours.cpp dicom_file.cpp dicomdir.cpp display.cpp
   fragments.cpp frames.cpp functional_groups.cpp geometry.cpp greys.cpp inflate.cpp instance.cpp
   item.cpp jpeg2000_codec.cpp jpeg_codec.cpp lookup_table.cpp parser.cpp pixel_format.cpp
-  slice_order.cpp study.cpp tags.cpp technical_tags.cpp toolkit.cpp)
+  report.cpp slice_order.cpp study.cpp tags.cpp technical_tags.cpp toolkit.cpp)
 list(TRANSFORM dicom_sources PREPEND dicom/)
 
 cebag_library(imaging

@@ -45,6 +45,8 @@ struct SkippedFile {
     std::string path;
     std::string reason; ///< A sentence that does not repeat the path.
     Source picture;     ///< Set if it is a PNG, JPEG or TIFF, which can be opened on its own.
+    /// If it is a structured report or an encapsulated PDF: its patient and study, with no slices.
+    std::optional<Series> reportOn;
 };
 
 struct StudyIndex {

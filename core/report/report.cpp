@@ -53,7 +53,7 @@ bool isPending(const Report& report, const Trial& trial) {
     // A table of scores made elsewhere need not have the answers.
     const bool answered = trial.seen || (header.imported && !trial.scores.empty());
     const auto awaitsDraws = [&](const DetectorReport& detector) {
-        return detector.needs && detector.needs->samples() && !detector.learnt &&
+        return detector.needs && detector.needs->takesHelper() && !detector.learnt &&
                !detector.leftOut && !trial.scores.contains(detector.name);
     };
     return !answered || std::ranges::any_of(report.detectors, awaitsDraws) ||

@@ -18,7 +18,8 @@ std::optional<double> secondsPerCase(const Run& run, const Needs& needs) {
                                         {Stage::PerturbedDraws, needs.perturbedDraws},
                                         {Stage::Clusters, needs.draws || needs.perturbedDraws},
                                         {Stage::CoolDraws, needs.signals},
-                                        {Stage::Signals, needs.signals}}) {
+                                        {Stage::Signals, needs.signals},
+                                        {Stage::Audit, needs.audit}}) {
         if (!needed) {
             continue;
         }

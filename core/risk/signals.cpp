@@ -1,5 +1,6 @@
 #include "core/risk/signals.h"
 
+#include "core/domain/batched.h"
 #include "core/text/sentences.h"
 
 #include <algorithm>
@@ -8,7 +9,6 @@
 #include <limits>
 #include <map>
 #include <numeric>
-#include <set>
 
 namespace cebag {
 
@@ -16,41 +16,6 @@ namespace {
 
 constexpr int chunkLength = 1200;
 constexpr float sameMeaning = 0.5F;
-
-/// What a helper has said of each input, so that it is asked about many at once and none twice.
-template <typename Input, typename Output>
-class Answers {
-public:
-    using Ask = std::vector<Result<Output>> (Services::*)(std::span<const Input>,
-                                                          const std::stop_token&);
-
-    explicit Answers(Ask ask) : ask_(ask) {}
-
-    void want(const Input& input) {
-        if (!known_.contains(input)) {
-            wanted_.insert(input);
-        }
-    }
-
-    void fetch(Services& services, const std::stop_token& stop) {
-        const std::vector<Input> inputs(wanted_.begin(), wanted_.end());
-        wanted_.clear();
-        auto input = inputs.begin();
-        for (Result<Output>& output : (services.*ask_)(inputs, stop)) {
-            known_.emplace(*input++, std::move(output));
-        }
-    }
-
-    const Result<Output>& operator[](const Input& input) const { return known_.at(input); }
-
-private:
-    Ask ask_;
-    std::set<Input> wanted_;
-    std::map<Input, Result<Output>> known_;
-};
-
-using Embeddings = Answers<std::string, Embedding>;
-using Verdicts = Answers<TextPair, Entailment>;
 
 /// A query's texts, cut up once.
 struct Parts {
@@ -90,7 +55,7 @@ Parts partsOf(const SignalQuery& query) {
     return parts;
 }
 
-void want(const Parts& parts, Embeddings& embeddings, Verdicts& verdicts) {
+void want(const Parts& parts, Embeddings& embeddings, Entailments& verdicts) {
     for (const std::string& sentence : parts.answer) {
         embeddings.want(sentence);
         for (const std::string& chunk : parts.chunks) {
@@ -135,7 +100,7 @@ double disagreementOf(const Parts& parts, const Embeddings& embeddings) {
                       1.0);
 }
 
-double semanticEntropyOf(const Parts& parts, const Verdicts& verdicts) {
+double semanticEntropyOf(const Parts& parts, const Entailments& verdicts) {
     requireTexts(parts, true);
     const auto entails = [&](std::size_t premise, std::size_t hypothesis) {
         return verdicts[parts.pairOf(premise, hypothesis)].value().entailment >= sameMeaning;
@@ -163,7 +128,7 @@ double semanticEntropyOf(const Parts& parts, const Verdicts& verdicts) {
     return entropy;
 }
 
-double supportOf(const Parts& parts, const Verdicts& verdicts) {
+double supportOf(const Parts& parts, const Entailments& verdicts) {
     requireTexts(parts, false);
     double sum = 0;
     for (const std::string& sentence : parts.answer) {
@@ -181,8 +146,8 @@ double supportOf(const Parts& parts, const Verdicts& verdicts) {
 
 std::vector<Signals> signalsOf(std::span<const SignalQuery> queries, Services& services,
                                const std::stop_token& stop) {
-    Embeddings embeddings(&Services::embed);
-    Verdicts verdicts(&Services::entail);
+    Embeddings embeddings;
+    Entailments verdicts;
     std::vector<Parts> all;
     for (const SignalQuery& query : queries) {
         want(all.emplace_back(partsOf(query)), embeddings, verdicts);

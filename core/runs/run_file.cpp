@@ -37,9 +37,10 @@ std::optional<Run> load(Database& database, const fs::path& path) {
     database.transact("BEGIN", [&] {
         const int version = formatOf(database);
         if (version > rows::version) {
-            throw RunError(std::format("The run {} has format {}, and this version reads up to {}.",
-                                       path.string(), version, rows::version),
-                           "Open it with a newer CEBaG Workbench.");
+            throw StoreError(
+                std::format("The run {} has format {}, and this version reads up to {}.",
+                            path.string(), version, rows::version),
+                "Open it with a newer CEBaG Workbench.");
         }
         if (version > 0) {
             run = rows::read(database, version);
@@ -53,8 +54,8 @@ std::unique_ptr<QLockFile> lockFor(const fs::path& path) {
     std::error_code unreadable;
     const fs::path real = fs::weakly_canonical(fs::absolute(path), unreadable);
     if (!fs::is_directory(real.parent_path(), unreadable)) {
-        throw RunError(std::format("There is no folder for the run {}.", path.string()),
-                       "Make that folder, or choose another.");
+        throw StoreError(std::format("There is no folder for the run {}.", path.string()),
+                         "Make that folder, or choose another.");
     }
     auto lock = std::make_unique<QLockFile>(
         QFileInfo(real.parent_path() / ("." + real.filename().string() + ".writer")).filePath());
@@ -64,11 +65,11 @@ std::unique_ptr<QLockFile> lockFor(const fs::path& path) {
         return lock;
     }
     if (lock->error() == QLockFile::LockFailedError) {
-        throw RunError(std::format("Another program is writing the run {}.", path.string()),
-                       "Wait until it has finished, or stop it.");
+        throw StoreError(std::format("Another program is writing the run {}.", path.string()),
+                         "Wait until it has finished, or stop it.");
     }
-    throw RunError(std::format("Nothing can be written beside the run {}.", path.string()),
-                   "Check the folder's permissions, and whether its disk is full.");
+    throw StoreError(std::format("Nothing can be written beside the run {}.", path.string()),
+                     "Check the folder's permissions, and whether its disk is full.");
 }
 
 } // namespace
@@ -86,16 +87,16 @@ bool isMeantAsRun(const fs::path& path) {
 Run readRun(const fs::path& path) {
     if (!isRunFile(path)) {
         std::error_code unreadable;
-        throw RunError(fs::exists(path, unreadable)
-                           ? std::format("{} is not a run, or cannot be read.", path.string())
-                           : std::format("There is no run {}.", path.string()),
-                       "Give a file that a benchmark, an import or a merge has written.");
+        throw StoreError(fs::exists(path, unreadable)
+                             ? std::format("{} is not a run, or cannot be read.", path.string())
+                             : std::format("There is no run {}.", path.string()),
+                         "Give a file that a benchmark, an import or a merge has written.");
     }
     Database database(path, false);
     std::optional<Run> run = load(database, path);
     if (!run) {
-        throw RunError(std::format("The run {} was stopped before it began.", path.string()),
-                       "Run it again.");
+        throw StoreError(std::format("The run {} was stopped before it began.", path.string()),
+                         "Run it again.");
     }
     return std::move(*run);
 }
@@ -107,9 +108,9 @@ RunFile::RunFile(fs::path path) : path_(std::move(path)) {
                (fs::is_regular_file(path_, absent) && fs::file_size(path_, absent) == 0);
     };
     if (!isFree() && !isRunFile(path_)) {
-        throw RunError(std::format("{} is there already and is not a run, so it is left alone.",
-                                   path_.string()),
-                       "Choose another name for the run.");
+        throw StoreError(std::format("{} is there already and is not a run, so it is left alone.",
+                                     path_.string()),
+                         "Choose another name for the run.");
     }
     lock_ = lockFor(path_);
     if (!isFree()) {
@@ -139,8 +140,8 @@ void RunFile::requireRun() const {
 void RunFile::create(Run run) {
     const std::scoped_lock lock(mutex_);
     if (holdsRun_) {
-        throw RunError(std::format("{} holds a run already.", path_.string()),
-                       "Choose another name for the new one.");
+        throw StoreError(std::format("{} holds a run already.", path_.string()),
+                         "Choose another name for the new one.");
     }
     database_ = std::make_unique<Database>(path_, true);
     // On its own, so that whatever a crash leaves of the rest is known to be ours.

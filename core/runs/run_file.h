@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/database/store_error.h"
 #include "core/domain/run.h"
-#include "core/runs/run_error.h"
 
 #include <filesystem>
 #include <functional>

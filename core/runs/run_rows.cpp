@@ -1,6 +1,7 @@
 #include "core/runs/run_rows.h"
 
 #include "core/domain/states.h"
+#include "core/runs/audit_rows.h"
 #include "core/runs/image_cells.h"
 #include "core/tables/table.h"
 
@@ -16,22 +17,18 @@ namespace {
 using Row = Database::Row;
 
 /// In the order of Stage. They are stored, so they never change.
-constexpr std::array<std::string_view, 8> stageNames{"answer",          "text_pass", "draws",
+constexpr std::array<std::string_view, 9> stageNames{"answer",          "text_pass", "draws",
                                                      "perturbed_draws", "clusters",  "labels",
-                                                     "cool_draws",      "signals"};
+                                                     "cool_draws",      "signals",   "audit"};
 
 static_assert(std::endian::native == std::endian::little, "Blobs are stored little-endian.");
 
-template <typename Number>
-std::vector<Number> numbersIn(Database::Blob blob) {
-    std::vector<Number> numbers(blob.size() / sizeof(Number));
-    std::ranges::copy(blob.first(numbers.size() * sizeof(Number)),
-                      std::as_writable_bytes(std::span(numbers)).begin());
-    return numbers;
-}
-
 const States* statesOf(const Trial& trial) {
     return trial.seen ? trial.seen->evidence.states.get() : nullptr;
+}
+
+const Audit* auditIn(const Trial& trial) {
+    return trial.seen && trial.seen->audit ? &*trial.seen->audit : nullptr;
 }
 
 void writeObservation(Database& database, std::size_t key, const Observation& seen) {
@@ -166,12 +163,12 @@ void readObservations(Database& database, std::vector<Trial>& trials, int format
     }
     database.forEach("SELECT case_key, layers, width, numbers FROM states", [&](Row row) {
         Evidence& evidence = observationOf(row).evidence;
-        Database::Blob layers;
+        std::vector<int> layers;
         std::size_t width = 0;
-        Database::Blob numbers;
+        std::vector<std::uint16_t> numbers;
         row.into(layers, width, numbers);
-        evidence.states = std::make_shared<const States>(numbersIn<int>(layers), width,
-                                                         numbersIn<std::uint16_t>(numbers));
+        evidence.states =
+            std::make_shared<const States>(std::move(layers), width, std::move(numbers));
         if (!evidence.states->isWhole()) {
             throw database.damaged();
         }
@@ -189,12 +186,27 @@ void readObservations(Database& database, std::vector<Trial>& trials, int format
                          row.into(signals.disagreement, signals.semanticEntropy, signals.support,
                                   signals.hasPassage, signals.failure);
                      });
+    if (format < 3) {
+        return;
+    }
+    for (auto& [key, audit] : readAudits(database)) {
+        if (key >= all.size() || !all[key]) {
+            throw database.damaged();
+        }
+        all[key]->audit = std::move(audit);
+    }
+    database.forEach("SELECT case_key, start, \"end\", wrong FROM claim_reviews", [&](Row row) {
+        Trial& trial = trials[keyOf(row, trials.size(), database)];
+        TextSpan span;
+        row.into(span.start, span.end);
+        row.into(trial.claimReviews[span]);
+    });
 }
 
 } // namespace
 
 void createTables(Database& database, int from) {
-    static constexpr std::array<const char*, version> additions{R"(
+    static const std::array<const char*, version> additions{R"(
 CREATE TABLE run (dataset TEXT, mode TEXT, model TEXT, caveat TEXT, revision TEXT, protocol TEXT,
   imported INTEGER, grouped_by TEXT, own_ids_key TEXT, shard INTEGER, shards INTEGER);
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
@@ -216,13 +228,14 @@ CREATE TABLE labels (case_key INTEGER, labelling TEXT, hallucinated INTEGER, sco
   PRIMARY KEY (case_key, labelling)) WITHOUT ROWID;
 CREATE TABLE work (stage TEXT, block INTEGER, seconds REAL,
   PRIMARY KEY (stage, block)) WITHOUT ROWID;)",
-                                                                R"(
+                                                            R"(
 CREATE TABLE states (case_key INTEGER PRIMARY KEY, layers BLOB, width INTEGER, numbers BLOB);
 CREATE TABLE passages (case_key INTEGER PRIMARY KEY, id TEXT);
 CREATE TABLE cool_draws (case_key INTEGER, number INTEGER, text TEXT, mean_logp REAL, logp REAL,
   PRIMARY KEY (case_key, number)) WITHOUT ROWID;
 CREATE TABLE signals (case_key INTEGER PRIMARY KEY, disagreement REAL, semantic_entropy REAL,
-  support REAL, has_passage INTEGER, failure TEXT);)"};
+  support REAL, has_passage INTEGER, failure TEXT);)",
+                                                            auditTables};
     for (const char* tables : std::span(additions).subspan(static_cast<std::size_t>(from))) {
         database.script(tables);
     }
@@ -281,6 +294,16 @@ void writeFindings(Database& database, std::size_t key, const Trial& trial, cons
         database.run("DELETE FROM signals WHERE case_key = ?", key);
         if (trial.seen) {
             writeObservation(database, key, *trial.seen);
+        }
+        if (auditIn(trial) != auditIn(before)) {
+            writeAudit(database, key, auditIn(trial));
+        }
+    }
+    if (trial.claimReviews != before.claimReviews) {
+        database.run("DELETE FROM claim_reviews WHERE case_key = ?", key);
+        for (const auto& [span, wrong] : trial.claimReviews) {
+            database.run("INSERT INTO claim_reviews VALUES (?, ?, ?, ?)", key, span.start, span.end,
+                         wrong);
         }
     }
     if (const States* states = statesOf(trial); states != statesOf(before)) {

@@ -1,13 +1,13 @@
 #pragma once
 
+#include "core/database/database.h"
 #include "core/domain/run.h"
-#include "core/runs/database.h"
 
 /// The run file's tables. Call these inside a transaction. `key` is a trial's index in its run.
 namespace cebag::rows {
 
 /// The format that is written.
-inline constexpr int version = 2;
+inline constexpr int version = 3;
 
 /// Adds what came after the format `from`, which is 0 for a new file.
 void createTables(Database& database, int from);

@@ -11,9 +11,6 @@ Table readJsonLines(const File& file, const TableOptions& options);
 Table readParquet(const File& file, const TableOptions& options);
 std::vector<Table> readXlsx(const File& file, const TableOptions& options);
 
-/// In UTF-8. At a glance, it is only the start, and is not checked.
-std::string readText(const File& file, bool glance);
-
 /// The fewest digits that read back exactly, and no exponent for a whole number.
 std::string numberText(double number);
 

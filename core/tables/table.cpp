@@ -69,7 +69,7 @@ bool isNamedTable(const std::filesystem::path& path) {
 }
 
 bool looksLikeOurTable(const File& file) {
-    const Result<std::string> start = attempt([&] { return tables::readText(file, true); });
+    const Result<std::string> start = attempt([&] { return readText(file, true); });
     return start.ok() && start.value().find(formatHeader) != std::string::npos;
 }
 

@@ -66,6 +66,9 @@ bool looksLikeOurTable(const File& file);
 /// else an Error that names the file.
 std::vector<Table> readTables(const File& file, const TableOptions& options = {});
 
+/// A whole text file, in UTF-8. At a glance, it is only the start, and is not checked.
+std::string readText(const File& file, bool glance = false);
+
 /// The trimmed items of a cell. An empty one among others is kept, so that they stay in step with
 /// those of another column.
 std::vector<std::string> itemsOf(std::string_view cell);

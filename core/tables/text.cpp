@@ -6,10 +6,10 @@
 #include <cmath>
 #include <format>
 
-namespace cebag::tables {
+namespace cebag {
 
 std::string readText(const File& file, bool glance) {
-    const std::string bytes = glance ? file.readStart(1 << 20) : file.read(textLimit);
+    const std::string bytes = glance ? file.readStart(1 << 20) : file.read(tables::textLimit);
     QStringDecoder decoder(QStringDecoder::encodingForData(bytes).value_or(QStringDecoder::Utf8),
                            QStringDecoder::Flag::Stateless);
     const QString text = decoder(bytes);
@@ -22,7 +22,7 @@ std::string readText(const File& file, bool glance) {
     return text.toStdString();
 }
 
-std::string numberText(double number) {
+std::string tables::numberText(double number) {
     if (std::isnan(number)) {
         return {};
     }
@@ -30,4 +30,4 @@ std::string numberText(double number) {
     return whole ? std::format("{:.0f}", number) : std::format("{}", number);
 }
 
-} // namespace cebag::tables
+} // namespace cebag

@@ -2,10 +2,13 @@
 
 #include <unicode/normalizer2.h>
 #include <unicode/uchar.h>
+#include <unicode/uniset.h>
 #include <unicode/unistr.h>
 #include <unicode/utf8.h>
 
+#include <algorithm>
 #include <cstdint>
+#include <locale>
 #include <stdexcept>
 #include <utility>
 
@@ -26,16 +29,55 @@ std::string encoded(const icu::UnicodeString& text) {
 } // namespace
 
 std::string trimmed(std::string_view text) {
-    const icu::UnicodeString whole = decoded(text);
-    std::int32_t begin = 0;
-    std::int32_t end = whole.length();
-    while (begin < end && u_isUWhiteSpace(whole[begin]) != 0) {
-        ++begin;
+    return encoded(decoded(trimmed(text, {0, text.size()}).in(text)));
+}
+
+TextSpan trimmed(std::string_view text, TextSpan span) {
+    UErrorCode status = U_ZERO_ERROR;
+    static const icu::UnicodeSet* const spaces =
+        icu::UnicodeSet::fromUSet(u_getBinaryPropertySet(UCHAR_WHITE_SPACE, &status));
+    const auto size = [&] { return static_cast<std::int32_t>(span.size()); };
+    span.start += static_cast<std::size_t>(
+        spaces->spanUTF8(text.data() + span.start, size(), USET_SPAN_SIMPLE));
+    span.end = span.start + static_cast<std::size_t>(spaces->spanBackUTF8(
+                                text.data() + span.start, size(), USET_SPAN_SIMPLE));
+    return span;
+}
+
+std::size_t characterCountOf(std::string_view text) {
+    return static_cast<std::size_t>(
+        std::ranges::count_if(text, [](char byte) { return !U8_IS_TRAIL(byte); }));
+}
+
+std::size_t byteOffsetOf(std::string_view text, std::size_t characters) {
+    std::size_t at = 0;
+    while (at < text.size() && (U8_IS_TRAIL(text[at]) || characters-- > 0)) {
+        ++at;
     }
-    while (begin < end && u_isUWhiteSpace(whole[end - 1]) != 0) {
-        --end;
+    return at;
+}
+
+std::string_view startOf(std::string_view text, std::size_t bytes) {
+    while (bytes > 0 && bytes < text.size() && U8_IS_TRAIL(text[bytes])) {
+        --bytes;
     }
-    return encoded(whole.tempSubStringBetween(begin, end));
+    return text.substr(0, bytes);
+}
+
+bool hasWord(std::string_view text, std::string_view word) {
+    const auto lower = [](int byte) {
+        return byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte;
+    };
+    const auto joins = [&](std::size_t at) {
+        return at < text.size() && std::isalnum(text[at], std::locale::classic());
+    };
+    for (std::size_t at = 0; at + word.size() <= text.size(); ++at) {
+        if (std::ranges::equal(text.substr(at, word.size()), word, {}, lower, lower) &&
+            !joins(at - 1) && !joins(at + word.size())) {
+            return true;
+        }
+    }
+    return false;
 }
 
 std::string composed(std::string_view text) {

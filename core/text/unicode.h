@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/domain/text_span.h"
+
 #include <string>
 #include <string_view>
 
@@ -8,6 +10,17 @@ namespace cebag {
 
 /// Without the white space, of any script, at its ends.
 std::string trimmed(std::string_view text);
+TextSpan trimmed(std::string_view text, TextSpan span);
+
+/// In code points, as Python counts.
+std::size_t characterCountOf(std::string_view text);
+/// Where the code point after so many starts, or else the text's size.
+std::size_t byteOffsetOf(std::string_view text, std::size_t characters);
+/// As many whole characters as fit in so many bytes.
+std::string_view startOf(std::string_view text, std::size_t bytes);
+
+/// Whether it has `word` with no ASCII letter or digit beside it, whatever their ASCII case.
+bool hasWord(std::string_view text, std::string_view word);
 
 /// In normal form C.
 std::string composed(std::string_view text);

@@ -1,3 +1,4 @@
 cebag_library(detectors
-  SOURCES cebag.cpp formula.cpp learnt.cpp sampling_baselines.cpp signals.cpp token_baselines.cpp
+  SOURCES audit.cpp cebag.cpp formula.cpp learnt.cpp sampling_baselines.cpp signals.cpp
+          token_baselines.cpp
   PUBLIC cebag_extension PRIVATE cebag_risk)

@@ -21,5 +21,7 @@ Detectors tokenBaselines();
 Detectors samplingBaselines();
 /// disagreement, cluster_entropy and ungrounded.
 Detectors riskSignals();
+/// audit.
+Detectors claimAudit();
 
 } // namespace cebag::detectors

@@ -1,8 +1,10 @@
 #pragma once
 
-#include "plugins/labellers/question.h"
+#include "core/clinical/question.h"
 
 namespace cebag::labellers {
+
+using namespace clinical;
 
 /// What an answer does with one term of the reference.
 struct Finding {

@@ -1,8 +1,10 @@
 #pragma once
 
-#include "plugins/labellers/question.h"
+#include "core/clinical/question.h"
 
 namespace cebag::labellers {
+
+using namespace clinical;
 
 /// What the rules make of an answer, against one reference.
 struct Ruling {

@@ -1,6 +1,6 @@
+#include "core/clinical/lexicon.h"
 #include "core/tables/table.h"
 #include "plugins/labellers/labellers.h"
-#include "plugins/labellers/lexicon.h"
 #include "tests/labellers/scripted.h"
 #include "tests/support/support.h"
 
@@ -11,6 +11,7 @@
 #include <random>
 
 using namespace cebag;
+using namespace cebag::clinical;
 using test::Scripted;
 
 namespace {

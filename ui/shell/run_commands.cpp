@@ -285,7 +285,7 @@ void RunCommands::goOn(const RunPointer& run, const Methods& methods,
     Experiment experiment;
     experiment.methods = methods;
     if (lacksEvidence(stored, methods.detectors, registry_)) {
-        experiment.model = index_.modelNamed(stored.header.model);
+        experiment.model = index_.placeNamed(stored.header.model);
         experiment.options = engineOptionsOf(stored.header);
         // A run records only the kind of its devices.
         const std::optional<ModelInfo>& loaded = parts_.service->model();

@@ -3,6 +3,7 @@
 #include "core/imaging/dicom/character_sets.h"
 #include "core/imaging/dicom/flaw.h"
 #include "core/imaging/dicom/fragments.h"
+#include "core/imaging/dicom/report.h"
 #include "core/imaging/formats.h"
 
 #include <cmath>
@@ -43,13 +44,8 @@ Sweep sweepOf(const FunctionalGroups& groups, int frame) {
         dataSet[DCM_AcquisitionNumber].number().value_or(0)};
 }
 
-Instance instanceOf(const File& file, const DicomFile& dicom) {
-    const PixelFormat format = pixelFormatOf(dicom);
-    // Within a zip, the fragments are out of reach without inflating them all.
-    if (const auto& pixels = dicom.pixels(); pixels && !pixels->length && !file.isInZip()) {
-        const Fragments checked(dicom.contents(), pixels->offset, format.frames);
-    }
-    const Item& dataSet = dicom.dataSet();
+/// Without its frames.
+Instance headerOf(const Item& dataSet) {
     const std::string_view characterSets = dataSet[DCM_SpecificCharacterSet].text();
     const auto text = [&](const DcmTagKey& key) {
         constexpr std::size_t longest = 1000; // Far over what the standard allows.
@@ -71,7 +67,22 @@ Instance instanceOf(const File& file, const DicomFile& dicom) {
     // Empty groups at the end of a name are optional, so they must not make it another patient's.
     std::string& name = instance.series.patientName;
     name.erase(name.find_last_not_of('=') + 1);
+    return instance;
+}
 
+std::variant<Instance, SkippedFile> instanceOf(const File& file, const DicomFile& dicom) {
+    const Item& dataSet = dicom.dataSet();
+    if (isReport(dicom)) {
+        return SkippedFile{.path = file.path().string(),
+                           .reason = "It has no image. It is a report, which the audit can use.",
+                           .reportOn = headerOf(dataSet).series};
+    }
+    const PixelFormat format = pixelFormatOf(dicom);
+    // Within a zip, the fragments are out of reach without inflating them all.
+    if (const auto& pixels = dicom.pixels(); pixels && !pixels->length && !file.isInZip()) {
+        const Fragments checked(dicom.contents(), pixels->offset, format.frames);
+    }
+    Instance instance = headerOf(dataSet);
     const FunctionalGroups groups(dataSet);
     const Source source = file.image();
     for (int frame = 0; frame < format.frames; ++frame) {

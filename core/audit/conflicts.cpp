@@ -1,0 +1,216 @@
+#include "core/audit/conflicts.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace cebag::audit {
+
+namespace {
+
+using clinical::Quantity;
+using clinical::Reading;
+using clinical::Term;
+
+/// The ends that were stated. "Up to 8 g" follows from "up to 4 g", but is another dose.
+std::vector<double> endsOf(const Quantity& quantity, bool inUnits) {
+    const double unit = inUnits ? quantity.unit : 1;
+    std::vector<double> ends;
+    if (quantity.low != 0 || quantity.high == 0) {
+        ends.push_back(quantity.low * unit);
+    }
+    if (quantity.high != std::numeric_limits<double>::max()) {
+        ends.push_back(quantity.high * unit);
+    }
+    return ends;
+}
+
+bool isComparable(const Quantity& one, const Quantity& other) {
+    return one.dimension == other.dimension && one.isYear() == other.isYear();
+}
+
+bool isSameNumber(const Quantity& own, const Quantity& said) {
+    // "Over 65" may be "65 years", but a dose or a size is nothing without its unit.
+    const bool loose =
+        said.dimension.empty() ||
+        (own.dimension.empty() && (said.dimension == "time" || said.dimension == "share"));
+    const bool inUnits = own.dimension == said.dimension;
+    const std::vector<double> given = endsOf(own, inUnits);
+    return (inUnits || loose) && std::ranges::all_of(endsOf(said, inUnits), [&](double end) {
+               return std::ranges::any_of(given, [&](double other) {
+                   return std::abs(other - end) <= 1e-9 * std::abs(end);
+               });
+           });
+}
+
+/// "Day" for "daily" too; empty if it is no period, nor what a dose may be given per.
+std::string_view periodOf(const Term& term) {
+    static const std::map<std::string_view, std::string_view> periods{
+        {"hour", "hour"},   {"hourly", "hour"},   {"day", "day"},   {"daily", "day"},
+        {"night", "day"},   {"nightly", "day"},   {"week", "week"}, {"weekly", "week"},
+        {"month", "month"}, {"monthly", "month"}, {"year", "year"}, {"yearly", "year"},
+        {"annual", "year"}, {"annually", "year"}, {"kg", "kg"},     {"kilogram", "kg"},
+        {"minute", "min"},  {"min", "min"}};
+    const auto found = periods.find(term.shown);
+    return found == periods.end() ? "" : found->second;
+}
+
+bool opposes(const Term& own, const Term& said) {
+    if (own.quantity && said.quantity) {
+        return isComparable(*own.quantity, *said.quantity);
+    }
+    if (!periodOf(said).empty()) {
+        return !periodOf(own).empty();
+    }
+    return own.opposes(said);
+}
+
+/// Each term's place, with a gap at each clause and a wide one at each sentence.
+std::vector<double> placesOf(const Reading& reading) {
+    std::vector<double> places;
+    double place = 0;
+    for (const Term& term : reading.terms) {
+        place += term.link == clinical::Link::None ? 1 : 3;
+        place += term.link == clinical::Link::Sentence ? 9 : 0;
+        places.push_back(place);
+    }
+    return places;
+}
+
+/// Finds where a passage speaks of each term of a claim.
+class Aligner {
+public:
+    /// The best mention of some kind, and how alike its surroundings are to the claim's.
+    struct Mention {
+        const Term* term = nullptr;
+        double fit = -1;
+    };
+
+    Aligner(const Reading& claim, const Reading& passage)
+        : claim_(&claim), passage_(&passage), said_(placesOf(claim)), own_(placesOf(passage)) {
+        for (const Term& term : claim.terms) {
+            std::vector<std::size_t>& found = mentions_.emplace_back();
+            for (std::size_t at = 0; at < own_.size(); ++at) {
+                if (agrees(passage.terms[at], term)) {
+                    found.push_back(at);
+                }
+            }
+        }
+    }
+
+    Mention best(std::size_t term, const auto& suits) const {
+        Mention best;
+        for (std::size_t at = 0; at < own_.size(); ++at) {
+            if (suits(passage_->terms[at])) {
+                if (const double fit = fitOf(term, at); fit > best.fit) {
+                    best = {&passage_->terms[at], fit};
+                }
+            }
+        }
+        return best;
+    }
+
+private:
+    double fitOf(std::size_t term, std::size_t at) const {
+        double fit = 0;
+        for (std::size_t other = 0; other < said_.size(); ++other) {
+            double nearest = 0;
+            for (const std::size_t mention : mentions_[other]) {
+                if (other != term && mention != at && !claim_->terms[other].optional) {
+                    nearest = std::max(nearest, 1 / (2 + std::abs(own_[mention] - own_[at])));
+                }
+            }
+            fit += nearest / (2 + std::abs(said_[other] - said_[term]));
+        }
+        return fit;
+    }
+
+    const Reading* claim_;
+    const Reading* passage_;
+    std::vector<double> said_;
+    std::vector<double> own_;
+    std::vector<std::vector<std::size_t>> mentions_;
+};
+
+Conflict conflictOver(const Term& said) {
+    if (said.quantity || !periodOf(said).empty()) {
+        return Conflict::Number;
+    }
+    return isSide(said) ? Conflict::Side : Conflict::Opposite;
+}
+
+} // namespace
+
+bool isSide(const Term& term) {
+    return term.key == "left" || term.key == "right" || term.key == "bilateral";
+}
+
+bool agrees(const Term& own, const Term& said) {
+    if (own.quantity || said.quantity) {
+        return own.quantity && said.quantity && isSameNumber(*own.quantity, *said.quantity);
+    }
+    return periodOf(said).empty() ? own.implies(said) : periodOf(own) == periodOf(said);
+}
+
+Comparison compare(const Reading& claim, const Reading& passage) {
+    const Aligner aligner(claim, passage);
+    Comparison found;
+    double firm = 0;
+    for (std::size_t at = 0; at < claim.terms.size(); ++at) {
+        const Term& said = claim.terms[at];
+        if (said.optional) {
+            continue;
+        }
+        const auto same = aligner.best(at, [&](const Term& own) { return agrees(own, said); });
+        const auto other = aligner.best(
+            at, [&](const Term& own) { return !agrees(own, said) && opposes(own, said); });
+        const Conflict kind = conflictOver(said);
+        // An opposite that the claim has too belongs to that part of it.
+        if (other.fit > std::max(same.fit, 0.0) &&
+            (kind != Conflict::Opposite || !claim.mentions(*other.term))) {
+            // "No left effusion" and "a right effusion" agree well enough.
+            const bool denied = kind != Conflict::Number && (said.negated || other.term->negated);
+            found.unbacked |=
+                denied && (kind == Conflict::Side || said.negated == other.term->negated);
+            if (!denied) {
+                found.conflicts.insert(kind);
+            }
+            firm += denied ? 1 : 0;
+            continue;
+        }
+        ++firm;
+        if (same.term == nullptr) {
+            found.unbacked |= said.quantity || isSide(said);
+            continue;
+        }
+        ++found.overlap;
+        // Elsewhere than on a finding, a negation may sit on another word and mean the same.
+        if (same.term->negated != said.negated &&
+            (said.isFinding() || !(said.negated ? passage : claim).denies)) {
+            found.conflicts.insert(Conflict::Negation);
+        }
+    }
+    found.overlap /= std::max(firm, 1.0);
+    return found;
+}
+
+double shareOf(const Reading& part, const Reading& whole) {
+    double firm = 0;
+    double shared = 0;
+    for (const Term& said : part.terms) {
+        const auto has = [&](const Term& own) { return agrees(own, said); };
+        firm += said.optional ? 0 : 1;
+        shared += !said.optional && std::ranges::any_of(whole.terms, has) ? 1 : 0;
+    }
+    return shared / std::max(firm, 1.0);
+}
+
+bool givesNumbers(const Reading& passage, const Reading& claim) {
+    return std::ranges::all_of(claim.terms, [&](const Term& said) {
+        return !said.quantity || std::ranges::any_of(passage.terms, [&](const Term& own) {
+            return agrees(own, said);
+        });
+    });
+}
+
+} // namespace cebag::audit

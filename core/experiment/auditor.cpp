@@ -1,0 +1,84 @@
+#include "core/experiment/auditor.h"
+
+#include "core/experiment/settings.h"
+#include "core/experiment/toolkit.h"
+
+namespace cebag {
+
+Auditor::Auditor(Registry registry, HelperSources helpers, engine::Options options)
+    : registry_(std::move(registry)), helpers_(std::move(helpers)), options_(std::move(options)) {}
+
+Services& Auditor::services(const std::stop_token& stop) {
+    if (!services_) {
+        services_ = loadHelpers(registry_, helpers_, options_, stop);
+    }
+    return *services_;
+}
+
+void Auditor::openLibrary(const std::filesystem::path& path, const Workshop& workshop) {
+    library_.reset();
+    if (path.empty() || !helpers_.embedder) {
+        return;
+    }
+    library_ = std::make_shared<const Library>(cebag::openLibrary(
+        path, {workshop.index.madeFolder(), weightsDigestOf(*helpers_.embedder, workshop),
+               [&]() -> Services& { return services(workshop.stop); }, workshop.onIndexed,
+               workshop.stop}));
+    if (workshop.onSkipped) {
+        std::ranges::for_each(library_->skipped, workshop.onSkipped);
+    }
+}
+
+std::vector<Library::Hit> Auditor::search(std::string_view text, const std::stop_token& stop) {
+    return searchFor(text, *library_, services(stop), stop);
+}
+
+AuditedAnswer Auditor::audit(const AuditQuery& query, Passages& passages,
+                             const std::stop_token& stop) {
+    Audits found = auditsOf({&query, 1}, library_.get(), services(stop), stop);
+    passages.merge(found.passages);
+    return {.question = query.question, .answer = query.answer, .audit = found.audits.front()};
+}
+
+Query Auditor::grounded(const AuditQuery& query, const std::stop_token& stop) {
+    checkWording(query.question, std::nullopt);
+    return {.question = query.question,
+            .passage = evidenceFor(query, library_.get(), services(stop), stop)};
+}
+
+HelperSources auditHelpersOf(const std::string& nli, const std::string& embedder,
+                             const Workshop& workshop) {
+    HelperSources helpers{.nli = findHelper(nli.empty() ? usualNliModel : nli,
+                                            "The audit needs an NLI model.", workshop),
+                          .embedder = findHelper(embedder.empty() ? usualEmbedder : embedder,
+                                                 "The audit needs a sentence model.", workshop)};
+    checkHelpers(workshop.registry, helpers);
+    return helpers;
+}
+
+Protocol keepingToEvidence(Protocol protocol) {
+    protocol.instruction = "Answer in one or two whole sentences, from this text only.";
+    return protocol;
+}
+
+AuditedAnswer auditedOf(const Trial& trial) {
+    const Audit none{.reason = trial.failure.empty() ? "It has not been audited." : trial.failure};
+    return {trial.id,
+            trial.question,
+            trial.seen ? trial.seen->evidence.answer : "",
+            trial.seen ? trial.seen->audit.value_or(none) : none,
+            trial.review,
+            trial.claimReviews};
+}
+
+Passages passagesOf(std::span<const AuditedAnswer> answers, const ImageIndex& index) {
+    std::set<std::string> ids;
+    for (const AuditedAnswer& one : answers) {
+        for (const Claim& claim : one.audit.claims) {
+            ids.insert(claim.ground.value_or(Ground()).passageId);
+        }
+    }
+    return index.passages(ids);
+}
+
+} // namespace cebag
