@@ -21,7 +21,7 @@ struct AuditCommand {
     std::string question;
     std::optional<std::string> answer;
     std::string evidence;
-    std::string report;
+    std::vector<std::string> reports;
     Methods methods{.detectors = {auditDetector}, .labeller = noLabeller};
     bool again = false;
     ModelOptions models;
@@ -39,10 +39,10 @@ void exportAudits(std::span<const AuditedAnswer> answers, const Passages& passag
 }
 
 void auditOne(const AuditCommand& arguments, const Workshop& workshop) {
-    AuditQuery query{arguments.question, arguments.answer.value_or(""), arguments.evidence};
-    if (!arguments.report.empty()) {
-        query.report += (query.report.empty() ? "" : "\n\n") + readReport(fileAt(arguments.report));
-    }
+    AuditQuery query{arguments.question, arguments.answer.value_or(""),
+                     withReports(arguments.evidence,
+                                 std::vector<std::filesystem::path>(arguments.reports.begin(),
+                                                                    arguments.reports.end()))};
     const Methods& methods = arguments.methods;
     Auditor auditor(workshop.registry, auditHelpersOf(methods.nli, methods.embedder, workshop),
                     arguments.models.engine());
@@ -103,8 +103,8 @@ void auditAll(const AuditCommand& arguments, const Workshop& workshop) {
 }
 
 void runAudit(const AuditCommand& arguments, const Registry& registry) {
-    const bool single = arguments.answer || arguments.again ||
-                        !(arguments.question + arguments.evidence + arguments.report).empty();
+    const bool single = arguments.answer || arguments.again || !arguments.reports.empty() ||
+                        !(arguments.question + arguments.evidence).empty();
     if (arguments.path.empty() ? !arguments.answer : single) {
         throw UsageError(
             "It is not clear what to audit.",
@@ -141,7 +141,7 @@ Command auditCommand() {
               {"--question", "Q", "What was asked, if anything", &arguments->question},
               {"--answer", "TEXT", "The answer, or a draft report", &arguments->answer},
               {"--evidence", "TEXT", "The case's report", &arguments->evidence},
-              {"--report", "F", "The same from DICOM, PDF or text", &arguments->report},
+              {"--report", "F", "The same from DICOM, PDF or text", &arguments->reports},
               libraryOption(methods.library),
               nliOption(methods.nli),
               embedderOption(methods.embedder),

@@ -140,7 +140,7 @@ public:
             Claim& claim = *matter.claim;
             claim.components = componentsOf(matter.reading, claim.verdict, matter.passages);
             std::vector<std::string> texts;
-            std::ranges::transform(matter.passages, std::back_inserter(texts), &Exhibit::text);
+            std::ranges::transform(matter.passages, std::back_inserter(texts), &Exhibit::stored);
             if (claim.verdict != ClaimVerdict::Supported) {
                 markNumbers(audit_, claim, query_->answer, texts);
             }
@@ -211,7 +211,7 @@ private:
         }
         if (ground) {
             const Exhibit& exhibit = *ground->exhibit;
-            claim.ground = {exhibit.inLibrary, passageId(exhibit.stored), ground->span(),
+            claim.ground = {exhibit.inLibrary, passageId(exhibit.stored), ground->sentence().span,
                             ground->similarity};
             passages.emplace(claim.ground->passageId, exhibit.stored);
         }

@@ -47,8 +47,8 @@ bool isAsserted(const Mentioned& said, std::span<const ExhibitPointer> exhibits)
         return agrees(*own.term, *said.term) && !own.denied() && sameSide;
     };
     return std::ranges::any_of(exhibits, [&](const ExhibitPointer& exhibit) {
-        return std::ranges::any_of(exhibit->readings, [&](const clinical::Reading& sentence) {
-            return std::ranges::any_of(mentionsIn(sentence), asserts);
+        return std::ranges::any_of(exhibit->sentences, [&](const Exhibit::Sentence& sentence) {
+            return std::ranges::any_of(mentionsIn(sentence.reading), asserts);
         });
     });
 }

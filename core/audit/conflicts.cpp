@@ -44,15 +44,46 @@ bool isSameNumber(const Quantity& own, const Quantity& said) {
 }
 
 /// "Day" for "daily" too; empty if it is no period, nor what a dose may be given per.
-std::string_view periodOf(const Term& term) {
+std::string_view periodOf(std::string_view word) {
     static const std::map<std::string_view, std::string_view> periods{
         {"hour", "hour"},   {"hourly", "hour"},   {"day", "day"},   {"daily", "day"},
         {"night", "day"},   {"nightly", "day"},   {"week", "week"}, {"weekly", "week"},
         {"month", "month"}, {"monthly", "month"}, {"year", "year"}, {"yearly", "year"},
         {"annual", "year"}, {"annually", "year"}, {"kg", "kg"},     {"kilogram", "kg"},
         {"minute", "min"},  {"min", "min"}};
-    const auto found = periods.find(term.shown);
+    const auto found = periods.find(word.substr(0, word.size() - (word.ends_with('s') ? 1 : 0)));
     return found == periods.end() ? "" : found->second;
+}
+
+std::string_view periodOf(const Term& term) {
+    return periodOf(term.shown);
+}
+
+/// Whether it has a period that the passage lacks, as a word or as a number's unit. Years may go
+/// unsaid in an age, and so where the passage names no other.
+bool lacksPeriod(const Reading& passage, const Term& said) {
+    const auto endOf = [](const Term& term) {
+        return periodOf(std::string_view(term.shown).substr(term.shown.rfind(' ') + 1));
+    };
+    const std::string_view period = endOf(said);
+    const auto gives = [&](const Term& own) {
+        return endOf(own) == period ||
+               (own.quantity && said.quantity && isComparable(*own.quantity, *said.quantity) &&
+                agrees(own, said));
+    };
+    return !period.empty() && std::ranges::none_of(passage.terms, gives) &&
+           (period != "year" || std::ranges::any_of(passage.terms, [&](const Term& own) {
+                return !endOf(own).empty();
+            }));
+}
+
+/// The stemmer leaves short words whole, as it must "note" and "not", and so "cure" and "cured".
+bool isInflection(const Term& one, const Term& other) {
+    const auto& [shorter, longer] = std::minmax(
+        one.key, other.key, [](const auto& a, const auto& b) { return a.size() < b.size(); });
+    return shorter.size() >= 3 && longer.starts_with(shorter) &&
+           (longer.substr(shorter.size()) == "d" || longer.substr(shorter.size()) == "ed" ||
+            longer.substr(shorter.size()) == "ing");
 }
 
 bool opposes(const Term& own, const Term& said) {
@@ -139,6 +170,32 @@ Conflict conflictOver(const Term& said) {
     return isSide(said) ? Conflict::Side : Conflict::Opposite;
 }
 
+/// A range counts if both its ends are there, as in "between the ages of 5 and 15".
+bool has(const Reading& text, const Term& said) {
+    const auto hasOne = [&](const Term& wanted) {
+        return std::ranges::any_of(text.terms,
+                                   [&](const Term& own) { return agrees(own, wanted); });
+    };
+    if (!said.quantity) {
+        return hasOne(said);
+    }
+    return std::ranges::all_of(endsOf(*said.quantity, false), [&](double end) {
+        return hasOne(
+            {.quantity = Quantity{end, end, 0, said.quantity->dimension, said.quantity->unit}});
+    });
+}
+
+/// True if they conflict. "No left effusion" and "a right effusion" agree well enough.
+bool weighOpposites(Comparison& found, const Term& said, const Term& own) {
+    const Conflict kind = conflictOver(said);
+    if (kind == Conflict::Number || (!said.negated && !own.negated)) {
+        found.conflicts.insert(kind);
+        return true;
+    }
+    found.unbacked |= kind == Conflict::Side || said.negated == own.negated;
+    return false;
+}
+
 } // namespace
 
 bool isSide(const Term& term) {
@@ -149,68 +206,68 @@ bool agrees(const Term& own, const Term& said) {
     if (own.quantity || said.quantity) {
         return own.quantity && said.quantity && isSameNumber(*own.quantity, *said.quantity);
     }
-    return periodOf(said).empty() ? own.implies(said) : periodOf(own) == periodOf(said);
+    return periodOf(said).empty() ? own.implies(said) || isInflection(own, said)
+                                  : periodOf(own) == periodOf(said);
 }
 
-Comparison compare(const Reading& claim, const Reading& passage) {
+Comparison compare(const Reading& claim, const Reading& passage, const Reading& title) {
     const Aligner aligner(claim, passage);
     Comparison found;
     double firm = 0;
     for (std::size_t at = 0; at < claim.terms.size(); ++at) {
         const Term& said = claim.terms[at];
-        if (said.optional) {
+        if (said.optional || (has(title, said) && !said.negated)) {
             continue;
         }
+        const auto isOther = [&](const Term& own) {
+            return !agrees(own, said) && opposes(own, said);
+        };
         const auto same = aligner.best(at, [&](const Term& own) { return agrees(own, said); });
-        const auto other = aligner.best(
-            at, [&](const Term& own) { return !agrees(own, said) && opposes(own, said); });
+        const auto other = aligner.best(at, isOther);
         const Conflict kind = conflictOver(said);
+        found.unbacked |= lacksPeriod(passage, said);
+        found.elsewhere |= same.term == nullptr && kind == Conflict::Opposite &&
+                           std::ranges::any_of(title.terms, [&](const Term& own) {
+                               return isOther(own) && !claim.mentions(own);
+                           });
+        const bool inTwoParts = same.term == nullptr && has(passage, said);
         // An opposite that the claim has too belongs to that part of it.
-        if (other.fit > std::max(same.fit, 0.0) &&
+        if (other.fit > std::max(same.fit, 0.0) && !inTwoParts &&
             (kind != Conflict::Opposite || !claim.mentions(*other.term))) {
-            // "No left effusion" and "a right effusion" agree well enough.
-            const bool denied = kind != Conflict::Number && (said.negated || other.term->negated);
-            found.unbacked |=
-                denied && (kind == Conflict::Side || said.negated == other.term->negated);
-            if (!denied) {
-                found.conflicts.insert(kind);
+            firm += weighOpposites(found, said, *other.term) ? 0 : 1;
+        } else if (same.term != nullptr) {
+            ++firm;
+            ++found.overlap;
+            // Elsewhere than on a finding, a negation may sit on another word and mean the same.
+            if (same.term->negated != said.negated &&
+                (said.isFinding() || !(said.negated ? passage : claim).denies)) {
+                found.conflicts.insert(Conflict::Negation);
             }
-            firm += denied ? 1 : 0;
-            continue;
-        }
-        ++firm;
-        if (same.term == nullptr) {
-            found.unbacked |= said.quantity || isSide(said);
-            continue;
-        }
-        ++found.overlap;
-        // Elsewhere than on a finding, a negation may sit on another word and mean the same.
-        if (same.term->negated != said.negated &&
-            (said.isFinding() || !(said.negated ? passage : claim).denies)) {
-            found.conflicts.insert(Conflict::Negation);
+        } else if (!has(title, said)) {
+            ++firm;
+            found.unbacked |=
+                isSide(said) || (said.quantity && !inTwoParts && said.shown != "once");
         }
     }
     found.overlap /= std::max(firm, 1.0);
     return found;
 }
 
-double shareOf(const Reading& part, const Reading& whole) {
+double shareOf(const Reading& part, const Reading& whole, const Reading& title) {
     double firm = 0;
     double shared = 0;
     for (const Term& said : part.terms) {
-        const auto has = [&](const Term& own) { return agrees(own, said); };
-        firm += said.optional ? 0 : 1;
-        shared += !said.optional && std::ranges::any_of(whole.terms, has) ? 1 : 0;
+        if (!said.optional && !has(title, said)) {
+            ++firm;
+            shared += has(whole, said) ? 1 : 0;
+        }
     }
     return shared / std::max(firm, 1.0);
 }
 
 bool givesNumbers(const Reading& passage, const Reading& claim) {
-    return std::ranges::all_of(claim.terms, [&](const Term& said) {
-        return !said.quantity || std::ranges::any_of(passage.terms, [&](const Term& own) {
-            return agrees(own, said);
-        });
-    });
+    return std::ranges::all_of(
+        claim.terms, [&](const Term& said) { return !said.quantity || has(passage, said); });
 }
 
 } // namespace cebag::audit

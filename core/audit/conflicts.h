@@ -11,16 +11,21 @@ struct Comparison {
     std::set<Conflict> conflicts;
     /// The claim has a side, a number or a period that the passage does not give.
     bool unbacked = false;
-    /// The share of the claim's other terms that the passage has.
+    /// Its title names the opposite of what the claim is about, as acute is of chronic.
+    bool elsewhere = false;
+    /// The share of the claim's other terms that the passage has, apart from its title's.
     double overlap = 0;
 
-    bool allowsSupport() const { return conflicts.empty() && !unbacked; }
+    bool allowsSupport() const { return conflicts.empty() && !unbacked && !elsewhere; }
 };
 
-Comparison compare(const clinical::Reading& claim, const clinical::Reading& passage);
+Comparison compare(const clinical::Reading& claim, const clinical::Reading& passage,
+                   const clinical::Reading& title);
 
-/// The share of one's terms that the other has, whether it affirms or denies them.
-double shareOf(const clinical::Reading& part, const clinical::Reading& whole);
+/// The share of one's terms that the other has, whether it affirms or denies them. Those of `title`
+/// do not count.
+double shareOf(const clinical::Reading& part, const clinical::Reading& whole,
+               const clinical::Reading& title = {});
 
 /// Whether the passage has each of the claim's numbers, in any unit that makes it the same.
 bool givesNumbers(const clinical::Reading& passage, const clinical::Reading& claim);

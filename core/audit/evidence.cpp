@@ -1,9 +1,8 @@
 #include "core/audit/evidence.h"
 
 #include "core/audit/conflicts.h"
-#include "core/audit/extraction.h"
+#include "core/audit/statements.h"
 #include "core/audit/summary.h"
-#include "core/library/passages.h"
 #include "core/text/sentences.h"
 
 #include <algorithm>
@@ -13,50 +12,39 @@ namespace cebag::audit {
 
 namespace {
 
-void cut(Exhibit& exhibit, std::size_t start) {
-    const std::string_view body = std::string_view(exhibit.text).substr(start);
-    for (const TextSpan& found : sentenceSpansOf(body, longestSentence)) {
-        // A question, or a heading, asserts nothing.
-        const TextSpan sentence = withoutBullet(body, found);
-        if (const std::string_view words = sentence.in(body);
-            !words.empty() && !words.ends_with('?') && !words.ends_with(':')) {
-            exhibit.sentences.push_back(sentence.shifted(start));
-            exhibit.readings.push_back(clinical::readingOf(words));
-        }
+std::vector<Exhibit::Sentence> cut(const std::string& text, std::size_t offset) {
+    std::vector<Exhibit::Sentence> sentences;
+    for (const Statement& statement : statementsIn(text)) {
+        const std::string words = statement.wordsOf(statement.span, text);
+        sentences.push_back({statement.span.shifted(offset), words, clinical::readingOf(words)});
     }
+    return sentences;
 }
 
 } // namespace
 
-Exhibit::Exhibit(std::string_view report) : stored(report), text(unwrapped(report)) {
-    cut(*this, 0);
-}
+Exhibit::Exhibit(std::string_view report) : stored(report), sentences(cut(unwrapped(report), 0)) {}
 
 Exhibit::Exhibit(const Library::Passage& passage)
-    : stored(storedFormOf(passage)), text(stored), title(passage.title), inLibrary(true) {
-    cut(*this, text.size() - passage.text.size());
-}
+    : stored(storedFormOf(passage)),
+      title(passage.title),
+      subject(clinical::readingOf(title)),
+      inLibrary(true),
+      sentences(cut(passage.text, stored.size() - passage.text.size())) {}
 
-std::string Exhibit::premiseOf(TextSpan part) const {
-    return titled(title, part.in(text));
-}
-
-TextSpan Exhibit::around(std::size_t sentence) const {
-    constexpr std::size_t longest = 600;
+std::string Exhibit::around(std::size_t sentence) const {
+    constexpr std::size_t reach = 250;
+    const TextSpan& own = sentences[sentence].span;
     std::size_t first = sentence;
     std::size_t last = sentence;
-    for (bool grown = true; std::exchange(grown, false);) {
-        if (first > 0 && sentences[last].end - sentences[first - 1].start <= longest) {
-            --first;
-            grown = true;
-        }
-        if (last + 1 < sentences.size() &&
-            sentences[last + 1].end - sentences[first].start <= longest) {
-            ++last;
-            grown = true;
-        }
+    while (first > 0 && own.start - sentences[first - 1].span.start <= reach) {
+        --first;
     }
-    return {sentences[first].start, sentences[last].end};
+    while (last + 1 < sentences.size() && sentences[last + 1].span.end - own.end <= reach) {
+        ++last;
+    }
+    return sentences[first].words +
+           unwrapped(TextSpan{sentences[first].span.end, sentences[last].span.end}.in(stored));
 }
 
 float similarityOf(const Embedding& one, const Embedding& other) {
@@ -64,28 +52,31 @@ float similarityOf(const Embedding& one, const Embedding& other) {
 }
 
 void wantSentences(const Exhibit& exhibit, Embeddings& embeddings) {
-    for (const TextSpan& sentence : exhibit.sentences) {
-        embeddings.want(retrievedBy(exhibit.premiseOf(sentence)));
+    for (const Exhibit::Sentence& sentence : exhibit.sentences) {
+        embeddings.want(retrievedBy(titled(exhibit.title, sentence.words)));
     }
 }
 
 std::vector<Lead> leadsFor(const clinical::Reading& claim, const Embedding& meaning,
                            std::span<const ExhibitPointer> exhibits, const Embeddings& embeddings) {
     constexpr std::size_t kept = 3;
+    constexpr double least = 0.3;
     std::vector<Lead> all;
     for (const ExhibitPointer& exhibit : exhibits) {
-        for (std::size_t sentence = 0; sentence < exhibit->sentences.size(); ++sentence) {
-            Lead& lead = all.emplace_back(exhibit, sentence);
+        for (std::size_t number = 0; number < exhibit->sentences.size(); ++number) {
+            Lead& lead = all.emplace_back(exhibit, number);
             lead.similarity =
                 similarityOf(meaning, embeddings[retrievedBy(lead.premise())].value());
-            lead.relevance = lead.similarity + shareOf(claim, exhibit->readings[sentence]) / 2;
+            lead.relevance =
+                lead.similarity + shareOf(claim, lead.sentence().reading, exhibit->subject) / 2;
         }
     }
     std::ranges::stable_sort(all, std::greater(), &Lead::relevance);
     std::vector<Lead> leads;
     for (const Lead& lead : all) {
-        // Passages overlap.
-        if (leads.size() < kept && std::ranges::count(leads, lead.premise(), &Lead::premise) == 0) {
+        // Passages overlap, so a sentence may come twice.
+        if (leads.size() < kept && lead.relevance >= least &&
+            std::ranges::count(leads, lead.premise(), &Lead::premise) == 0) {
             leads.push_back(lead);
         }
     }

@@ -2,6 +2,7 @@
 
 #include "core/clinical/reading.h"
 #include "core/domain/batched.h"
+#include "core/domain/text_span.h"
 #include "core/library/library.h"
 
 #include <memory>
@@ -10,20 +11,23 @@ namespace cebag::audit {
 
 /// The case's report, or one passage of the library, cut into sentences.
 struct Exhibit {
+    struct Sentence {
+        TextSpan span;
+        std::string words; ///< With the lead-in of any list that it is an item of.
+        clinical::Reading reading;
+    };
+
     explicit Exhibit(std::string_view report);
     explicit Exhibit(const Library::Passage& passage);
 
-    /// What an NLI model should read for a part of it: that part, after what it is about.
-    std::string premiseOf(TextSpan part) const;
     /// The sentence with as many of its neighbours as make a passage.
-    TextSpan around(std::size_t sentence) const;
+    std::string around(std::size_t sentence) const;
 
     std::string stored; ///< What the private index keeps, and spans count in.
-    std::string text;   ///< The same, with wrapped lines joined.
     std::string title;
+    clinical::Reading subject; ///< Of the title.
     bool inLibrary = false;
-    std::vector<TextSpan> sentences;
-    std::vector<clinical::Reading> readings; ///< Of each, without the title.
+    std::vector<Sentence> sentences;
 };
 
 using ExhibitPointer = std::shared_ptr<const Exhibit>;
@@ -31,19 +35,19 @@ using ExhibitPointer = std::shared_ptr<const Exhibit>;
 /// A sentence that may bear on a claim.
 struct Lead {
     ExhibitPointer exhibit;
-    std::size_t sentence = 0;
+    std::size_t number = 0;
     float similarity = 0;
     double relevance = 0; ///< That, with the share of the claim's terms that it has.
 
-    TextSpan span() const { return exhibit->sentences[sentence]; }
-    std::string premise() const { return exhibit->premiseOf(span()); }
+    const Exhibit::Sentence& sentence() const { return exhibit->sentences[number]; }
+    std::string premise() const { return titled(exhibit->title, sentence().words); }
 };
 
 float similarityOf(const Embedding& one, const Embedding& other);
 
 void wantSentences(const Exhibit& exhibit, Embeddings& embeddings);
 
-/// The few most relevant sentences of them all, the best first.
+/// The few most relevant sentences of them all, the best first; none that is far from the claim.
 std::vector<Lead> leadsFor(const clinical::Reading& claim, const Embedding& meaning,
                            std::span<const ExhibitPointer> exhibits, const Embeddings& embeddings);
 

@@ -4,8 +4,8 @@
 #include "core/audit/citations.h"
 #include "core/audit/markers.h"
 #include "core/audit/pattern.h"
+#include "core/audit/statements.h"
 #include "core/clinical/question.h"
-#include "core/library/passages.h"
 #include "core/text/sentences.h"
 #include "core/text/unicode.h"
 
@@ -21,19 +21,18 @@ const Pattern& verbs() {
     return pattern;
 }
 
-bool assertsNothing(std::string_view sentence) {
-    static const Pattern pattern(R"((?:\?|？)$ | ^[\w\s/*]{1,40}:\**$ | ^\*\*[A-Za-z\s]{1,30}\*\*$
-        | ^(?:findings|impression|conclusion|summary|technique|comparison|history|references?)$
-        | ^(?:所见|印象|结论|诊断)(?:：|:)?$ | ^[\s[:punct:]]*$
-        | ^(?:sure|certainly|of\scourse|thank\syou|thanks|i\shope\s(?:this|that)\shelps)[.!]?$)");
+bool isCourtesy(std::string_view sentence) {
+    static const Pattern pattern(
+        R"(^[\s[:punct:]]*$ | ^(?:sure|certainly|of\scourse|thank\syou|thanks|
+        i\shope\s(?:this|that)\shelps)[.!]?$)");
     return pattern.occursIn(sentence);
 }
 
-TextSpan withoutLead(const Pattern& lead, std::string_view text, TextSpan span) {
-    if (const std::vector<TextSpan> found = lead.groupsIn(span.in(text)); !found.empty()) {
-        span.start += found.front().end;
-    }
-    return trimmed(text, span);
+/// A few words that need their question.
+bool isBare(const std::string& words) {
+    constexpr std::size_t few = 5;
+    return foldedWordsOf(words).size() <= few && !verbs().occursIn(words) &&
+           !clinical::readingOf(words).denies && !isCourtesy(words);
 }
 
 /// A sentence is split only where both parts can stand alone.
@@ -90,48 +89,34 @@ ClaimType typeOf(const std::string& statement) {
 
 } // namespace
 
-TextSpan withoutBullet(std::string_view text, TextSpan sentence) {
-    static const Pattern bullet(R"(^(?:[-*|]|\#{1,6}|•|\d{1,2}[.)])(?:\s+|$))");
-    return withoutLead(bullet, text, sentence);
-}
-
 std::vector<Claim> claimsIn(std::string_view question, std::string_view answer) {
-    static const Pattern label(
-        R"(^\**(?:findings?|impression|conclusion|summary|answer):\**\s | ^(?:所见|印象|结论)：)");
     static const Pattern reply(
-        R"(^(?:(yes|是的|是|有)|no|否|不是|没有)(?:[,.;:!]\s*|，|。|\s-\s|$))");
+        R"(^((yes|是的|是|有)|no|否|不是|没有)(?:[,.;:!]\s*|，|。|\s-\s|$))");
     const std::string text = unwrapped(answer);
     const bool asked = !trimmed(question).empty();
     std::vector<Claim> claims;
     const auto add = [&](TextSpan span, std::string statement) {
-        if (!assertsNothing(statement)) {
+        if (!isCourtesy(statement)) {
             const ClaimType type = typeOf(statement);
             claims.push_back({span, std::move(statement), type, stanceIn(span.in(text))});
         }
     };
-    const std::vector<TextSpan> sentences = sentenceSpansOf(text, longestSentence);
-    for (TextSpan sentence : sentences) {
-        // A lone "2." is an answer, and before a sentence it is a list's number.
-        if (sentences.size() > 1 || foldedWordsOf(sentence.in(text)).size() > 1) {
-            sentence = withoutLead(label, text, withoutBullet(text, sentence));
-        }
+    const std::vector<Statement> statements = statementsIn(text);
+    for (const Statement& statement : statements) {
+        TextSpan sentence = statement.span;
         if (const std::vector<TextSpan> said = reply.groupsIn(sentence.in(text));
             !said.empty() && asked && claims.empty()) {
-            static const Pattern word("^(?:yes|是的|是|有|no|否|不是|没有)");
-            const TextSpan span = word.groupsIn(sentence.in(text)).front().shifted(sentence.start);
-            add(span, clinical::Question(question).closed
-                          ? assertionOf(question, said[1].size() > 0)
-                          : std::string(span.in(text)));
-            sentence = withoutLead(reply, text, sentence);
+            const TextSpan word = said[1].shifted(sentence.start);
+            add(word, clinical::Question(question).closed
+                          ? assertionOf(question, said[2].size() > 0)
+                          : std::string(word.in(text)));
+            sentence = reply.after(text, sentence);
         }
         for (const TextSpan& part : partsOf(text, sentence)) {
-            constexpr std::size_t fewWords = 5;
-            const std::string words = withoutCitations(part.in(text));
-            const bool bare = asked && sentences.size() == 1 && claims.empty() &&
-                              foldedWordsOf(words).size() <= fewWords && !verbs().occursIn(words) &&
-                              !clinical::readingOf(words).denies && !assertsNothing(words);
-            add(part,
-                bare ? assertionOf(question, std::string_view(words)) : withSubject(words, claims));
+            const std::string words = withoutCitations(statement.wordsOf(part, text));
+            add(part, asked && statements.size() == 1 && claims.empty() && isBare(words)
+                          ? assertionOf(question, std::string_view(words))
+                          : withSubject(words, claims));
         }
     }
     return claims;

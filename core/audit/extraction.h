@@ -8,7 +8,4 @@ namespace cebag::audit {
 /// asserts nothing is left out: a heading, a question, a courtesy.
 std::vector<Claim> claimsIn(std::string_view question, std::string_view answer);
 
-/// Without the bullet or the number that a list puts before it.
-TextSpan withoutBullet(std::string_view text, TextSpan sentence);
-
 } // namespace cebag::audit

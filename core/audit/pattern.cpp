@@ -49,6 +49,11 @@ std::vector<TextSpan> Pattern::groupsIn(std::string_view text) const {
     return spans;
 }
 
+TextSpan Pattern::after(std::string_view text, TextSpan span) const {
+    const std::vector<TextSpan> found = groupsIn(span.in(text));
+    return {span.start + (found.empty() ? 0 : found.front().end), span.end};
+}
+
 std::string Pattern::replaceIn(std::string text, std::string_view by) const {
     const std::vector<TextSpan> spans = allIn(text);
     for (const TextSpan& span : std::views::reverse(spans)) {

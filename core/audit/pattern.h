@@ -20,6 +20,8 @@ public:
     std::vector<TextSpan> allIn(std::string_view text) const;
     /// The first match and then its groups, of which an unused one is empty. None if none.
     std::vector<TextSpan> groupsIn(std::string_view text) const;
+    /// The rest of a span of the text, after a match at its start if there is one.
+    TextSpan after(std::string_view text, TextSpan span) const;
     /// With `by` for each match.
     std::string replaceIn(std::string text, std::string_view by = {}) const;
 

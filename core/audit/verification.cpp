@@ -1,7 +1,5 @@
 #include "core/audit/verification.h"
 
-#include "core/audit/conflicts.h"
-#include "core/text/sentences.h"
 #include "core/text/unicode.h"
 
 #include <algorithm>
@@ -19,17 +17,56 @@ bool looksEnglish(std::string_view text) {
     return 3 * static_cast<std::size_t>(ascii) > 2 * characterCountOf(text);
 }
 
-/// An NLI model takes almost any two unrelated sentences for a contradiction, so it counts only
-/// where both speak of the same. The clearer that is, the less the model has to say.
-bool isContradiction(const Comparison& rules, const Entailment& odds, float similarity) {
-    if (rules.conflicts.size() == 1) {
-        return rules.overlap >= 0.99 || (rules.overlap >= 0.5 && odds.contradiction > likely);
+bool isSameWording(std::string_view one, std::string_view other) {
+    const auto plain = [](std::string_view text) {
+        std::string words = caseFolded(text);
+        std::erase_if(words, [](char byte) { return byte == ' ' || byte == '\n'; });
+        for (const std::string_view stop : {".", "。", ";", "；"}) {
+            words.resize(words.size() - (words.ends_with(stop) ? stop.size() : 0));
+        }
+        return words;
+    };
+    return plain(one) == plain(other);
+}
+
+/// An NLI model takes "1.2 cm" to contradict "12 mm", so it is given the passage's own form.
+std::string inUnitsOf(const clinical::Reading& passage, const clinical::Reading& claim,
+                      std::string statement) {
+    for (const clinical::Term& said : claim.terms) {
+        const auto own = std::ranges::find_if(passage.terms, [&](const clinical::Term& term) {
+            return said.quantity && term.quantity && term.quantity->unit != said.quantity->unit &&
+                   term.implies(said) && said.implies(term) && agrees(term, said);
+        });
+        if (const std::size_t at = statement.find(said.shown);
+            own != passage.terms.end() && at != std::string::npos) {
+            statement.replace(at, said.shown.size(), own->shown);
+        }
     }
-    return odds.contradiction > nearlySure &&
-           (rules.overlap >= 0.7 || (rules.overlap >= 0.5 && similarity >= 0.7F));
+    return statement;
 }
 
 } // namespace
+
+bool Hearing::Test::supports() const {
+    return odds.entailment > nearlySure && rules.allowsSupport() &&
+           (rules.overlap > 0 || lead.similarity > likely);
+}
+
+/// An NLI model takes almost any two unrelated sentences for a contradiction, so it counts only
+/// where both speak of the same. The clearer that is, the less the model has to say.
+bool Hearing::Test::contradicts() const {
+    const bool plain =
+        rules.conflicts.contains(Conflict::Side) || rules.conflicts.contains(Conflict::Number);
+    if (rules.elsewhere || (odds.entailment > likely && !plain)) {
+        return false;
+    }
+    if (rules.conflicts.size() == 1) {
+        return (rules.overlap == 1 && !rules.conflicts.contains(Conflict::Opposite)) ||
+               (rules.overlap >= 0.5 && odds.contradiction > likely);
+    }
+    return odds.contradiction > nearlySure &&
+           (rules.overlap >= 0.7 || (rules.overlap >= 0.5 && lead.similarity >= 0.7F));
+}
 
 Hearing::Hearing(const std::string& statement, const clinical::Reading& claim,
                  std::vector<Lead> leads)
@@ -40,89 +77,111 @@ Hearing::Hearing(const std::string& statement, const clinical::Reading& claim,
     if (!leads_.empty()) {
         ground = leads_.front();
     }
+    if (ground && isSameWording(statement, ground->sentence().words)) {
+        verdict = ClaimVerdict::Supported;
+        entailment = 1;
+        settled_ = true;
+    }
 }
 
-bool Hearing::repeats(const Lead& lead) const {
-    const auto plain = [](std::string_view text) {
-        std::string words = caseFolded(text);
-        std::erase_if(words, [](char byte) { return byte == ' ' || byte == '\n'; });
-        for (const std::string_view stop : {".", "。", ";", "；"}) {
-            words.resize(words.size() - (words.ends_with(stop) ? stop.size() : 0));
-        }
-        return words;
-    };
-    return plain(*statement_) == plain(lead.span().in(lead.exhibit->text));
+void Hearing::add(const Lead& lead, const std::string& words) {
+    const clinical::Reading passage = clinical::readingOf(words);
+    Test& test = tests_.emplace_back(
+        lead,
+        TextPair{titled(lead.exhibit->title, words), inUnitsOf(passage, *claim_, *statement_)},
+        compare(*claim_, passage, lead.exhibit->subject));
+    if (!english_ && test.rules.overlap == 1 && claim_->denies == passage.denies &&
+        test.rules.allowsSupport()) {
+        test.odds.entailment = 1;
+    }
 }
 
-std::vector<Hearing::Premise> Hearing::widerPremises() const {
-    std::vector<Premise> premises;
+void Hearing::addWider(const Lead& lead) {
+    add(lead, lead.exhibit->around(lead.number));
+    if (verdict == ClaimVerdict::Supported) {
+        return;
+    }
     std::string together;
-    for (std::size_t at = 0; at < leads_.size(); ++at) {
-        const Exhibit& exhibit = *leads_[at].exhibit;
-        const std::string wide = exhibit.premiseOf(exhibit.around(leads_[at].sentence));
-        if (at == 0) {
-            premises.push_back({at, wide});
-        }
+    for (const Lead& other : leads_) {
         // What is said of two subjects does not add up.
-        if (exhibit.title == leads_.front().exhibit->title) {
-            together +=
-                (together.empty() ? "" : " ") + std::string(leads_[at].span().in(exhibit.text));
+        if (other.exhibit->title == lead.exhibit->title) {
+            together += (together.empty() ? "" : " ") + other.sentence().words;
         }
     }
     constexpr std::size_t longest = 1000;
     if (together.size() <= longest) {
-        premises.push_back({0, titled(leads_.front().exhibit->title, together)});
+        add(lead, together);
     }
-    return premises;
+    // These long premises are most of the cost, and can only bring support.
+    if (std::ranges::none_of(tests_, [](const Test& test) {
+            return test.rules.allowsSupport() && test.rules.overlap >= 0.4;
+        })) {
+        tests_.clear();
+    }
 }
 
 void Hearing::want(Entailments& entailments) {
-    premises_.clear();
-    if (round_++ == 0) {
-        if (!leads_.empty() && repeats(leads_.front())) {
-            verdict = ClaimVerdict::Supported;
-            entailment = 1;
-            return;
-        }
-        for (std::size_t at = 0; at < leads_.size(); ++at) {
-            premises_.push_back({at, leads_[at].premise()});
-        }
-    } else if (verdict == ClaimVerdict::NotFound && !leads_.empty() && english_) {
-        premises_ = widerPremises();
+    tests_.clear();
+    if (settled_ || !ground) {
+        return;
     }
-    for (const Premise& premise : english_ ? premises_ : std::span<Premise>()) {
-        entailments.want({premise.text, *statement_});
+    if (round_++ == 0) {
+        for (const Lead& lead : leads_) {
+            add(lead, lead.sentence().words);
+        }
+    } else if (english_) {
+        addWider(*ground);
+    }
+    for (const Test& test : english_ ? tests_ : std::span<Test>()) {
+        entailments.want(test.pair);
     }
 }
 
 void Hearing::weigh(const Entailments& entailments) {
-    // The most relevant sentence that decides anything decides.
-    for (const Premise& premise : premises_) {
-        weigh(premise, english_ ? entailments[{premise.text, *statement_}].value() : Entailment());
+    for (Test& test : english_ ? tests_ : std::span<Test>()) {
+        test.odds = entailments[test.pair].value();
+    }
+    if (!tests_.empty()) {
+        round_ == 1 ? weighSentences() : weighWider();
     }
 }
 
-void Hearing::weigh(const Premise& premise, const Entailment& odds) {
-    const bool oneSentence = round_ == 1;
-    entailment = std::max(entailment, odds.entailment);
-    contradiction = std::max(contradiction, oneSentence ? odds.contradiction : 0);
-    if (verdict != ClaimVerdict::NotFound) {
+void Hearing::weighSentences() {
+    for (const Test& test : tests_) {
+        entailment = std::max(entailment, test.odds.entailment);
+        contradiction = std::max(contradiction, test.odds.contradiction);
+    }
+    const auto deciding = std::ranges::find_if(
+        tests_, [](const Test& test) { return test.supports() || test.contradicts(); });
+    if (deciding == tests_.end()) {
         return;
     }
-    const Lead& lead = leads_[premise.lead];
-    const clinical::Reading passage = clinical::readingOf(premise.text);
-    const Comparison rules = compare(*claim_, passage);
-    const bool entailed = english_ ? odds.entailment > likely
-                                   : rules.overlap == 1 && claim_->denies == passage.denies;
-    if (entailed && rules.allowsSupport() && (rules.overlap > 0 || lead.similarity > likely)) {
-        verdict = ClaimVerdict::Supported;
-    } else if (oneSentence && isContradiction(rules, odds, lead.similarity)) {
+    ground = deciding->lead;
+    if (!deciding->supports()) {
         verdict = ClaimVerdict::Contradicted;
-        conflict = rules.conflicts.empty() ? Conflict::None : *rules.conflicts.begin();
-    } else {
+        conflict =
+            deciding->rules.conflicts.empty() ? Conflict::None : *deciding->rules.conflicts.begin();
+        settled_ = true;
         return;
     }
-    ground = lead;
+    // Where the same text says otherwise, and as much to the point, neither is trusted.
+    settled_ = std::ranges::any_of(tests_, [&](const Test& other) {
+        return other.odds.contradiction > nearlySure &&
+               other.rules.overlap >= deciding->rules.overlap &&
+               other.lead.exhibit->title == deciding->lead.exhibit->title;
+    });
+    verdict = settled_ ? ClaimVerdict::NotFound : ClaimVerdict::Supported;
+}
+
+void Hearing::weighWider() {
+    // Out of its context, a sentence may seem to say what it does not.
+    if (tests_.front().odds.contradiction > likely) {
+        verdict = ClaimVerdict::NotFound;
+    } else if (const auto found = std::ranges::find_if(tests_, &Test::supports);
+               found != tests_.end()) {
+        verdict = ClaimVerdict::Supported;
+        entailment = std::max(entailment, found->odds.entailment);
+    }
 }
 
 } // namespace cebag::audit

@@ -1,12 +1,12 @@
 #pragma once
 
+#include "core/audit/conflicts.h"
 #include "core/audit/evidence.h"
-#include "core/domain/audit.h"
 
 namespace cebag::audit {
 
 /// Holds one claim against the leads from one kind of evidence, in two rounds: their sentences one
-/// by one, and then, if that left it open, with their surroundings.
+/// by one, and then, unless those contradict it, the best with its surroundings.
 class Hearing {
 public:
     /// Both must outlive it.
@@ -24,21 +24,29 @@ public:
     float contradiction = 0;
 
 private:
-    struct Premise {
-        std::size_t lead = 0;
-        std::string text;
+    /// The claim against one premise.
+    struct Test {
+        Lead lead;
+        TextPair pair;
+        Comparison rules;
+        Entailment odds;
+
+        bool supports() const;
+        bool contradicts() const;
     };
 
-    std::vector<Premise> widerPremises() const;
-    bool repeats(const Lead& lead) const;
-    void weigh(const Premise& premise, const Entailment& odds);
+    void add(const Lead& lead, const std::string& words);
+    void addWider(const Lead& lead);
+    void weighSentences();
+    void weighWider();
 
     const std::string* statement_;
     const clinical::Reading* claim_;
     std::vector<Lead> leads_;
     bool english_; ///< The NLI model reads nothing else, so the rules then decide alone.
     int round_ = 0;
-    std::vector<Premise> premises_;
+    bool settled_ = false;
+    std::vector<Test> tests_; ///< Of this round.
 };
 
 } // namespace cebag::audit

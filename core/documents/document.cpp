@@ -56,18 +56,21 @@ Document readDocument(const File& file, const std::stop_token& stop) {
     return document;
 }
 
-std::string readReport(const File& file, const std::stop_token& stop) {
-    const Document document = readDocument(file, stop);
-    if (!document.omission.empty()) {
-        throw Error(
-            std::format("{} cannot be read whole. {}", file.path().string(), document.omission),
-            "Type or paste the report instead.");
+std::string withReports(std::string text, std::span<const std::filesystem::path> files) {
+    for (const std::filesystem::path& file : files) {
+        const Document document = readDocument(fileAt(file));
+        if (!document.omission.empty()) {
+            throw Error(
+                std::format("{} cannot be read whole. {}", file.string(), document.omission),
+                "Type or paste the report instead.");
+        }
+        for (const Section& section : document.sections) {
+            text += std::format("{}{}{}", text.empty() ? "" : "\n\n",
+                                section.title.empty() ? "" : section.title + ":\n",
+                                trimmed(section.text));
+        }
     }
-    std::string text;
-    for (const Section& section : document.sections) {
-        text += (section.title.empty() ? "" : section.title + ":\n") + section.text + "\n\n";
-    }
-    return trimmed(text);
+    return text;
 }
 
 } // namespace cebag

@@ -2,6 +2,8 @@
 
 #include "core/files/file.h"
 
+#include <span>
+
 /// The text of guidelines, papers and reports. Any of it may identify a patient.
 namespace cebag {
 
@@ -22,8 +24,8 @@ struct Document {
 /// file that holds no text.
 Document readDocument(const File& file, const std::stop_token& stop = {});
 
-/// All of its text. With a part missing, it would seem not to say what it does, so that is an
-/// Error too.
-std::string readReport(const File& file, const std::stop_token& stop = {});
+/// `text`, and after it all that these files say. With a part missing, a report would seem not to
+/// say what it does, so that is an Error too.
+std::string withReports(std::string text, std::span<const std::filesystem::path> files);
 
 } // namespace cebag

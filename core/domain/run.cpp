@@ -36,6 +36,10 @@ std::string prefixOf(const RunHeader& header) {
     return prefix.substr(0, prefix.find_last_not_of('_', longest) + 1);
 }
 
+const Audit* auditIn(const Trial& trial) {
+    return trial.seen && trial.seen->audit ? &*trial.seen->audit : nullptr;
+}
+
 const Label* labellersLabel(const RunHeader& header, const Trial& trial) {
     const auto found =
         header.labelling ? trial.labels.find(header.labelling->title) : trial.labels.end();

@@ -128,6 +128,9 @@ std::string titleOf(const RunHeader& header);
 /// "vqa_rad_open_smolvlm_500m_instruct": how the paper's authors start their files' names.
 std::string prefixOf(const RunHeader& header);
 
+/// Null if it has not been audited.
+const Audit* auditIn(const Trial& trial);
+
 /// What the labeller in use said; null if it has not seen the case.
 const Label* labellersLabel(const RunHeader& header, const Trial& trial);
 

@@ -16,14 +16,14 @@ Services& Auditor::services(const std::stop_token& stop) {
 }
 
 void Auditor::openLibrary(const std::filesystem::path& path, const Workshop& workshop) {
-    library_.reset();
+    std::shared_ptr<const Library> earlier = std::exchange(library_, nullptr);
     if (path.empty() || !helpers_.embedder) {
         return;
     }
-    library_ = std::make_shared<const Library>(cebag::openLibrary(
-        path, {workshop.index.madeFolder(), weightsDigestOf(*helpers_.embedder, workshop),
-               [&]() -> Services& { return services(workshop.stop); }, workshop.onIndexed,
-               workshop.stop}));
+    library_ = cebag::openLibrary(path, {workshop.index.madeFolder(),
+                                         weightsDigestOf(*helpers_.embedder, workshop),
+                                         [&]() -> Services& { return services(workshop.stop); },
+                                         workshop.onIndexed, workshop.stop, std::move(earlier)});
     if (workshop.onSkipped) {
         std::ranges::for_each(library_->skipped, workshop.onSkipped);
     }

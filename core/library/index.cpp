@@ -58,13 +58,18 @@ public:
           root_(std::move(root)),
           options_(&options) {
         database_.script(schema);
+        stamp_.add(path.string());
     }
 
-    Library open() && {
+    std::shared_ptr<const Library> open() && {
         readFiles();
+        library_.stamp = stamp_.finish();
+        if (options_->earlier && options_->earlier->stamp == library_.stamp && !edited_) {
+            return options_->earlier;
+        }
         embedPassages();
         database_.transact("BEGIN", [&] { load(); });
-        return std::move(library_);
+        return std::make_shared<const Library>(std::move(library_));
     }
 
 private:
@@ -99,8 +104,10 @@ private:
                 if (file.path() != root_ && ('/' + name).find("/.") != std::string::npos) {
                     return;
                 }
+                const std::string stamp = file.image()->stamp;
+                stamp_.add(std::format("{}\n{}\n", name, stamp));
                 const auto known = stamps.extract(name);
-                if (!known || known.mapped().empty() || known.mapped() != file.image()->stamp) {
+                if (!known || known.mapped().empty() || known.mapped() != stamp) {
                     changed.push_back(file);
                 }
             },
@@ -226,6 +233,7 @@ private:
     fs::path root_;
     const IndexOptions* options_;
     Library library_;
+    Digest stamp_;
     std::size_t count_ = 0;
     bool edited_ = false;
 };
@@ -237,7 +245,7 @@ std::string IndexProgress::describe() const {
                        total);
 }
 
-Library openLibrary(const fs::path& root, const IndexOptions& options) {
+std::shared_ptr<const Library> openLibrary(const fs::path& root, const IndexOptions& options) {
     std::error_code absent;
     const fs::path real = fs::canonical(root, absent);
     if (absent) {

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 
 namespace cebag {
 
@@ -25,11 +26,13 @@ struct IndexOptions {
     std::function<Services&()> embedder;
     std::function<void(const IndexProgress&)> onProgress;
     std::stop_token stop;
+    std::shared_ptr<const Library> earlier; ///< Returned as it is, if no file has changed since.
 };
 
 /// Brings the index of a folder, zip or file up to date, and reads it. Only files that have changed
 /// are read, only passages that are new are embedded, and what is finished outlasts a stop or a
 /// crash. A bad file is skipped; a missing root is an Error.
-Library openLibrary(const std::filesystem::path& root, const IndexOptions& options);
+std::shared_ptr<const Library> openLibrary(const std::filesystem::path& root,
+                                           const IndexOptions& options);
 
 } // namespace cebag

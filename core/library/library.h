@@ -21,8 +21,9 @@ struct Library {
     std::vector<Passage> passages;
     std::vector<float> vectors; ///< An embedding for each, one after another.
     std::string digest;         ///< Changes with any passage.
-    std::size_t files = 0;      ///< Those that have passages.
-    std::size_t filesRead = 0;  ///< Those that were new or had changed, at this opening.
+    std::string stamp;         ///< Changes with its index's name, or any file's name, size or time.
+    std::size_t files = 0;     ///< Those that have passages.
+    std::size_t filesRead = 0; ///< Those that were new or had changed, at this opening.
     std::vector<Error> skipped; ///< The files that are left out, whole or in part.
 
     /// The nearest first, and no text twice.

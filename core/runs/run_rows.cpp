@@ -27,10 +27,6 @@ const States* statesOf(const Trial& trial) {
     return trial.seen ? trial.seen->evidence.states.get() : nullptr;
 }
 
-const Audit* auditIn(const Trial& trial) {
-    return trial.seen && trial.seen->audit ? &*trial.seen->audit : nullptr;
-}
-
 void writeObservation(Database& database, std::size_t key, const Observation& seen) {
     const auto clusterAt = [&](std::size_t item) {
         return item < seen.clusters.size() ? std::optional(seen.clusters[item]) : std::nullopt;

@@ -8,6 +8,9 @@ if(NOT CEBAG_ENGINE_ONLY)
   add_executable(cebag-nli-bench nli_bench.cpp)
   target_link_libraries(cebag-nli-bench PRIVATE cebag_inference)
 
+  add_executable(cebag-library-bench library_bench.cpp)
+  target_link_libraries(cebag-library-bench PRIVATE cebag_app cebag_experiment Qt6::Core)
+
   find_package(Qt6 REQUIRED COMPONENTS Test)
   foreach(name inspect run window)
     add_executable(cebag-${name}-bench ${name}_bench.cpp)

@@ -20,7 +20,7 @@ TUNING_ROWS = 200
 
 
 def rows_of(path):
-    return [json.loads(line) for line in path.read_text().splitlines()]
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
 
 
 def written(path, rows):

@@ -1,9 +1,11 @@
 #include "ui/benchmark/methods_panel.h"
 
+#include "core/experiment/auditor.h"
 #include "core/experiment/scoring.h"
 #include "core/experiment/settings.h"
 #include "ui/figures/convert.h"
 #include "ui/session/progress.h"
+#include "ui/session/workshop.h"
 #include "ui/widgets/fields.h"
 #include "ui/widgets/labels.h"
 
@@ -24,6 +26,7 @@ MethodsPanel::MethodsPanel(Registry registry, hub::Settings hub, const Run* earl
       summary_(plainLabel({}, QPalette::PlaceholderText)),
       nli_(new QLineEdit(usualNliModel)),
       embedder_(new QLineEdit(usualEmbedder)),
+      library_(pathEdit(tr("Choose your library"), true)),
       judge_(new QLineEdit),
       file_(pathEdit(tr("Choose the labeller's file"), false)),
       mayCluster_(earlier == nullptr || !earlier->header.imported ||
@@ -95,17 +98,19 @@ QWidget* MethodsPanel::makeLabels(const Run* earlier) {
     for (const auto& [name, field] : {std::pair<QString, QWidget*>(tr("Labeller"), labeller_),
                                       {tr("NLI model"), nli_},
                                       {tr("Sentence model"), embedder_},
+                                      {tr("Library"), library_},
                                       {tr("Judge"), judge_},
                                       {tr("File"), file_}}) {
         field->setAccessibleName(name);
         form_->addRow(name, field);
     }
     form_->insertRow(1, summary_);
+    library_->setPlaceholderText(tr("None: only each case's own evidence"));
     connect(labeller_, &QComboBox::currentIndexChanged, this, [this] {
         judge_->setText(qString(labeller().judge));
         showChoices();
     });
-    for (const QLineEdit* field : {nli_, embedder_, judge_, file_}) {
+    for (const QLineEdit* field : {nli_, embedder_, library_, judge_, file_}) {
         connect(field, &QLineEdit::textChanged, this, &MethodsPanel::changed);
     }
     return group;
@@ -125,9 +130,12 @@ Methods MethodsPanel::methods() const {
     const auto textOf = [this](QLineEdit* field) {
         return form_->isRowVisible(field) ? field->text().trimmed().toStdString() : "";
     };
-    Methods chosen{{},           labeller().name,  textOf(file_),
-                   textOf(nli_), textOf(judge_),   draws_->value(),
-                   {},           textOf(embedder_)};
+    Methods chosen{{},           labeller().name,   textOf(file_),
+                   textOf(nli_), textOf(judge_),    draws_->value(),
+                   {},           textOf(embedder_), textOf(library_)};
+    if (chosen.library.empty() && form_->isRowVisible(library_)) {
+        chosen.library = noLibrary;
+    }
     for (const Choice& choice : choices_) {
         if (choice.box->isChecked()) {
             chosen.detectors.push_back(choice.info.name);
@@ -138,11 +146,7 @@ Methods MethodsPanel::methods() const {
 
 std::vector<std::string> MethodsPanel::downloads() const {
     const Methods chosen = methods();
-    std::vector<std::string> models{chosen.nli, chosen.embedder, chosen.judge};
-    std::erase_if(models, [this](const std::string& model) {
-        return !couldBeOnHub(model) || isOnThisMachine(model, hub_);
-    });
-    return models;
+    return toBeFetched({chosen.nli, chosen.embedder, chosen.judge}, hub_);
 }
 
 void MethodsPanel::measure(ModelService& service, const Protocol& protocol) {
@@ -159,6 +163,10 @@ void MethodsPanel::setNliModel(const std::string& model) {
     nli_->setText(qString(model));
 }
 
+void MethodsPanel::setLibrary(const std::string& path) {
+    library_->setText(path == noLibrary ? QString() : qString(path));
+}
+
 void MethodsPanel::setWorkload(const Workload& work) {
     work_ = work;
     showChoices();
@@ -166,11 +174,13 @@ void MethodsPanel::setWorkload(const Workload& work) {
 
 void MethodsPanel::showChoices() {
     const LabellerInfo info = labeller();
-    const Needs needs = mayCluster_ ? needsOf(methods().detectors, registry_) : Needs();
+    const Needs all = needsOf(methods().detectors, registry_);
+    const Needs needs = mayCluster_ ? all : Needs{.audit = all.audit};
     summary_->setText(qString(info.summary));
     file_->setPlaceholderText(qString(info.file));
-    form_->setRowVisible(embedder_, needs.signals);
-    form_->setRowVisible(nli_, needs.samples() || info.helper == LabellerInfo::Helper::Nli);
+    form_->setRowVisible(embedder_, needs.signals || needs.audit);
+    form_->setRowVisible(library_, needs.audit);
+    form_->setRowVisible(nli_, needs.takesHelper() || info.helper == LabellerInfo::Helper::Nli);
     form_->setRowVisible(judge_, info.helper == LabellerInfo::Helper::Judge);
     form_->setRowVisible(file_, !info.file.empty());
     draws_->setEnabled(needs.draws);

@@ -26,6 +26,7 @@ public:
     /// Times the loaded model for the estimates.
     void measure(ModelService& service, const Protocol& protocol);
     void setNliModel(const std::string& model);
+    void setLibrary(const std::string& path);
     void setWorkload(const Workload& work);
 
     Methods methods() const;
@@ -59,6 +60,7 @@ private:
     QLabel* summary_;
     QLineEdit* nli_;
     QLineEdit* embedder_;
+    QLineEdit* library_;
     QLineEdit* judge_;
     QLineEdit* file_;
     QFormLayout* form_ = nullptr;

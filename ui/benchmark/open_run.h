@@ -22,6 +22,7 @@ struct OpenRun {
     QDeadlineTimer rest; ///< Until then, mere progress does not bring a new report.
     /// Those made in this window, by trial, which the report may not have caught up with.
     std::map<std::size_t, std::optional<bool>> reviews;
+    std::map<std::size_t, std::map<TextSpan, bool>> claimReviews;
 };
 
 using RunPointer = std::shared_ptr<OpenRun>;

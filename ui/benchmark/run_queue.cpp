@@ -1,7 +1,8 @@
 #include "ui/benchmark/run_queue.h"
 
+#include "ui/figures/convert.h"
 #include "ui/session/background.h"
-#include "ui/session/progress.h"
+#include "ui/session/workshop.h"
 
 namespace cebag::ui {
 
@@ -91,33 +92,13 @@ Workshop RunQueue::workshopFor(const Job& job, const std::shared_ptr<QStringList
     const auto show = [this, stop](const QString& activity, double share) {
         deliver(this, stop, [=, this] { say(State::Starting, activity, share); });
     };
-    const auto findModel = [this, show, stop, downloads = job.downloads,
-                            options = job.experiment.options](const std::string& model) {
-        if (std::ranges::count(downloads, model) == 0 || isOnThisMachine(model, hub_)) {
-            return locateModel(model, hub_);
-        }
-        Throttle throttle;
-        const auto onProgress = [&](const hub::Progress& progress) {
-            if (throttle.passes(shareOf(progress))) {
-                show(describe(progress), shareOf(progress));
-            }
-        };
-        return fetchModel(model, hub_, registry_, onProgress, stop, options);
+    Workshop workshop =
+        workshopOf({registry_, hub_, index_, job.downloads, job.experiment.options}, show, stop);
+    workshop.onUnreadable = [notes](const Error& error) {
+        notes->append(qString(error.cause()) + ' ' + tr("Its cases count as failed."));
     };
-    const auto onImagesRead = [show](std::size_t done, std::size_t total) {
-        if (done % (total / 50 + 1) == 0) {
-            show(tr("Reading image %1 of %2").arg(done).arg(total),
-                 static_cast<double>(done) / static_cast<double>(total));
-        }
-    };
-    return {registry_,
-            index_,
-            findModel,
-            onImagesRead,
-            [notes](const Error& error) {
-                notes->append(qString(error.cause()) + ' ' + tr("Its cases count as failed."));
-            },
-            stop};
+    workshop.onSkipped = [notes](const Error& error) { notes->append(qString(error.what())); };
+    return workshop;
 }
 
 void RunQueue::start() {

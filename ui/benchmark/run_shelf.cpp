@@ -225,6 +225,17 @@ void RunShelf::reread(const QList<RunPointer>& runs,
 
 void RunShelf::review(const RunPointer& run, std::size_t trial, std::optional<bool> hallucinated) {
     run->reviews[trial] = hallucinated;
+    storeReview(run, trial, [=](Trial& reviewed) { reviewed.review = hallucinated; });
+}
+
+void RunShelf::reviewClaims(const RunPointer& run, std::size_t trial,
+                            const std::map<TextSpan, bool>& wrong) {
+    run->claimReviews[trial] = wrong;
+    storeReview(run, trial, [=](Trial& reviewed) { reviewed.claimReviews = wrong; });
+}
+
+void RunShelf::storeReview(const RunPointer& run, std::size_t trial,
+                           const std::function<void(Trial&)>& edit) {
     const auto work = [=, this, path = run->path, id = run->report->run->trials.at(trial).id] {
         const std::shared_ptr<RunFile> file = writerOf(path);
         bool same = false;
@@ -235,7 +246,7 @@ void RunShelf::review(const RunPointer& run, std::size_t trial, std::optional<bo
             throw Error(std::format("The run {} has gone, or is another now.", path.string()),
                         "Open it again.");
         }
-        file->review(trial, hallucinated);
+        file->commit({.trials = {trial}, .edit = [&](std::size_t, Trial& one) { edit(one); }});
         return true;
     };
     inBackground(
@@ -243,6 +254,7 @@ void RunShelf::review(const RunPointer& run, std::size_t trial, std::optional<bo
         [=, this](const Result<bool>& stored) {
             if (!stored.ok()) {
                 run->reviews.erase(trial);
+                run->claimReviews.erase(trial);
                 Q_EMIT reviewFailed(run, trial);
                 Q_EMIT failed({"Your review was not saved. " + stored.error().cause(),
                                stored.error().nextStep()});

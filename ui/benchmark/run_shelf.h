@@ -45,6 +45,9 @@ public:
     void reread(const QList<RunPointer>& runs, std::function<void(const Result<Reports>&)> done);
 
     void review(const RunPointer& run, std::size_t trial, std::optional<bool> hallucinated);
+    /// In place of those that the trial has.
+    void reviewClaims(const RunPointer& run, std::size_t trial,
+                      const std::map<TextSpan, bool>& wrong);
     void addScores(const RunPointer& run, const std::filesystem::path& table);
 
     /// The window's one writer of that file. For any thread but the UI's.
@@ -71,6 +74,8 @@ private:
     RunPointer list(const std::filesystem::path& path);
     std::shared_ptr<const Report> reportAt(const std::filesystem::path& path,
                                            const ReportOptions& options);
+    void storeReview(const RunPointer& run, std::size_t trial,
+                     const std::function<void(Trial&)>& edit);
     void announce(const RunPointer& run);
 
     const Registry registry_;

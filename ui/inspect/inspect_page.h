@@ -50,6 +50,9 @@ public:
     void addImages(const Sources& images);
     /// Lists what an opening has found so far, and the first time shows its first series.
     void addSeries(int opening, std::vector<Series> series);
+    void addReport(const Series& study, const std::filesystem::path& file) {
+        studies_.addReport(study, file);
+    }
     /// With the questions on them, so that nothing of those patients is left.
     void closeStudies();
 
@@ -71,6 +74,10 @@ public:
     }
 
     bool hasAnswer() const { return conversation_.hasAnswer(); }
+    /// The reports of the current case's study.
+    std::vector<std::filesystem::path> reports() const {
+        return studies_.reportsOn(conversation_.current()->source.images);
+    }
     /// Empty until the current case has an answer.
     std::optional<Sheet> sheet() const;
     /// Those that the user has typed, rather than opened.

@@ -1,6 +1,7 @@
 #include "ui/risk/risk_page.h"
 
 #include "core/risk/bases.h"
+#include "ui/benchmark/run_box.h"
 #include "ui/benchmark/run_shelf.h"
 #include "ui/figures/convert.h"
 #include "ui/risk/assessment_view.h"
@@ -11,32 +12,16 @@
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QGridLayout>
-#include <QIdentityProxyModel>
 #include <QProgressBar>
 #include <QPushButton>
 #include <QStackedWidget>
 
 namespace cebag::ui {
 
-namespace {
-
-/// The shelf's entries have several lines.
-class OneLine : public QIdentityProxyModel {
-public:
-    using QIdentityProxyModel::QIdentityProxyModel;
-
-    QVariant data(const QModelIndex& index, int role) const override {
-        const QVariant value = QIdentityProxyModel::data(index, role);
-        return role == Qt::DisplayRole ? value.toString().replace('\n', " · ") : value;
-    }
-};
-
-} // namespace
-
 RiskPage::RiskPage(RunShelf& shelf, RiskSession& session)
     : shelf_(&shelf),
       session_(&session),
-      runs_(new QComboBox),
+      runs_(runBoxOf(shelf, tr("Run to learn from"))),
       basis_(new QComboBox),
       fit_(new QPushButton(tr("Fit"))),
       freeze_(new QPushButton(tr("Use this threshold"))),
@@ -73,11 +58,6 @@ RiskPage::~RiskPage() {
 }
 
 QLayout* RiskPage::makeCommands() {
-    auto* lines = new OneLine(this);
-    lines->setSourceModel(shelf_);
-    runs_->setAccessibleName(tr("Run to learn from"));
-    runs_->setModel(lines);
-    runs_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     basis_->setAccessibleName(tr("Learn from"));
     basis_->addItem(tr("The best that the run allows"), "");
     basis_->addItem(tr("The four signals"), basis::fourSignal);

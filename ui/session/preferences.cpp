@@ -43,6 +43,8 @@ Preferences Preferences::read(const QString& file) {
     read.answerOnOpening = settings.value("view/answer_on_opening", true).toBool();
     read.hideIdentifiers = settings.value("view/hide_identifiers").toBool();
     read.riskModel = settings.value("risk/model").toString();
+    read.auditNli = text("audit/nli", read.auditNli);
+    read.auditEmbedder = text("audit/embedder", read.auditEmbedder);
     return read;
 }
 
@@ -62,6 +64,8 @@ void Preferences::write(const QString& file) const {
     settings.setValue("view/answer_on_opening", answerOnOpening);
     settings.setValue("view/hide_identifiers", hideIdentifiers);
     settings.setValue("risk/model", riskModel);
+    settings.setValue("audit/nli", qString(auditNli));
+    settings.setValue("audit/embedder", qString(auditEmbedder));
 }
 
 QString Preferences::standardFile() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/inference/helpers.h"
 #include "core/inference/protocol.h"
 #include "ui/figures/theme.h"
 #include "ui/session/model_choice.h"
@@ -16,6 +17,8 @@ struct Preferences {
     bool answerOnOpening = true;
     bool hideIdentifiers = false;
     QString riskModel; ///< The file of the one in use; empty for none.
+    std::string auditNli = usualNliModel;
+    std::string auditEmbedder = usualEmbedder;
 
     /// A missing file, or a missing or malformed key, gives the default.
     static Preferences read(const QString& file);

@@ -10,6 +10,10 @@
 
 namespace cebag::ui {
 
+QList<LeftOutDialog::Item> LeftOutDialog::hidden() {
+    return {{tr("(hidden)"), tr("Turn off View > Hide identifiers to see these.")}};
+}
+
 LeftOutDialog::LeftOutDialog(const QList<Item>& items, const std::function<void()>& findImages,
                              QWidget* parent)
     : QDialog(parent) {

@@ -16,6 +16,9 @@ public:
         QString reason;
     };
 
+    /// What stands for the items while identifiers are hidden.
+    static QList<Item> hidden();
+
     /// `findImages`, if given, is offered for rows whose images are missing.
     LeftOutDialog(const QList<Item>& items, const std::function<void()>& findImages,
                   QWidget* parent);

@@ -1,5 +1,6 @@
 #include "ui/shell/main_window.h"
 
+#include "ui/audit/audit_page.h"
 #include "ui/benchmark/benchmark_page.h"
 #include "ui/figures/convert.h"
 #include "ui/inspect/answer_panel.h"
@@ -62,12 +63,13 @@ MainWindow::MainWindow(const Registry& registry, const hub::Settings& hub, QStri
       images_(std::make_shared<ImageCache>()),
       service_(registry, hub, images_),
       risk_(registry, hub, index),
+      audit_(registry, hub, index),
       banner_(new Banner),
       page_(new InspectPage(service_, risk_, images_)),
       opener_(new Opener(registry, hub, index, *page_, this)),
       exporter_(new Exporter(*page_, index, this)),
       runs_(new RunCommands(registry, hub, index,
-                            {this, &service_, page_, opener_, exporter_, &risk_})),
+                            {this, &service_, page_, opener_, exporter_, &risk_, &audit_})),
       pages_(new QStackedWidget),
       pageTabs_(new QTabBar),
       hideIdentifiers_(new QAction(tr("&Hide identifiers"), this)),
@@ -90,6 +92,7 @@ MainWindow::MainWindow(const Registry& registry, const hub::Settings& hub, QStri
     pages_->addWidget(page_);
     pages_->addWidget(runs_->page());
     pages_->addWidget(runs_->riskPage());
+    pages_->addWidget(runs_->auditPage());
     setCentralWidget(centre);
     addFileMenu();
     addModelMenu();
@@ -125,6 +128,14 @@ MainWindow::MainWindow(const Registry& registry, const hub::Settings& hub, QStri
         preferences_.riskModel = risk_.file();
         savePreferences();
     });
+
+    audit_.setModels(preferences_.auditNli, preferences_.auditEmbedder);
+    connect(&audit_, &AuditSession::modelsChanged, this, [this] {
+        preferences_.auditNli = audit_.methods().nli;
+        preferences_.auditEmbedder = audit_.methods().embedder;
+        savePreferences();
+    });
+    connect(runs_->auditPage(), &AuditPage::modelWanted, this, &MainWindow::chooseModel);
 
     page_->conversation().setProtocol(preferences_.protocol);
     page_->conversation().setAnswerOnOpening(preferences_.answerOnOpening);
@@ -197,6 +208,7 @@ void MainWindow::addFileMenu() {
         exporter_->beforeLosingAnswers([this] {
             opener_->stop();
             page_->closeStudies();
+            runs_->auditPage()->forget();
         });
     });
     menu->addSeparator();
@@ -222,6 +234,7 @@ void MainWindow::addModelMenu() {
     menu->addAction(tr("&Type a question"), tr("Ctrl+L"), &page_->answerPanel(),
                     &AnswerPanel::focusQuestion);
     inspectActions_ << menu->actions().last();
+    menu->addAction(tr("A&udit this answer"), tr("Ctrl+Shift+A"), runs_, &RunCommands::auditAnswer);
     menu->addAction(tr("&Stop answering"), Qt::Key_Escape, page_, &InspectPage::cancel);
     QAction* automatic =
         menu->addAction(tr("&Answer each case as it opens"), this, [this](bool on) {
@@ -238,6 +251,7 @@ void MainWindow::addViewMenu() {
     menu->addAction(tr("&Inspect"), tr("Ctrl+1"), this, [this] { showPage(0); });
     menu->addAction(tr("&Benchmark"), tr("Ctrl+2"), this, [this] { showPage(1); });
     menu->addAction(tr("&Risk"), tr("Ctrl+3"), this, [this] { showPage(2); });
+    menu->addAction(tr("&Audit"), tr("Ctrl+4"), this, [this] { showPage(3); });
     menu->addSeparator();
     // A text box keeps the plain arrows for itself; with Alt they step from there too.
     menu->addAction(tr("&Next case or slice"), page_, [this] { page_->step(1); })
@@ -261,6 +275,7 @@ void MainWindow::addViewMenu() {
         page_->setIdentifiersHidden(hidden);
         opener_->setIdentifiersHidden(hidden);
         runs_->setIdentifiersHidden(hidden);
+        runs_->auditPage()->setIdentifiersHidden(hidden);
         savePreferences();
     });
 
@@ -326,6 +341,7 @@ void MainWindow::addBars() {
     pageTabs_->addTab(tr("Inspect"));
     pageTabs_->addTab(tr("Benchmark"));
     pageTabs_->addTab(tr("Risk"));
+    pageTabs_->addTab(tr("Audit"));
     connect(pageTabs_, &QTabBar::currentChanged, this, &MainWindow::showPage);
     showTabs();
     bar->addWidget(pageTabs_);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/identity/image_index.h"
+#include "ui/audit/audit_session.h"
 #include "ui/risk/risk_session.h"
 #include "ui/session/model_service.h"
 #include "ui/session/preferences.h"
@@ -65,6 +66,7 @@ private:
     std::shared_ptr<ImageCache> images_;
     ModelService service_;
     RiskSession risk_;
+    AuditSession audit_;
     Banner* banner_;
     InspectPage* page_;
     Opener* opener_;

@@ -216,6 +216,8 @@ void Opener::showStudies(const StudyIndex& index, const Paths& roots) {
         if (file.picture &&
             (index.series.empty() || std::ranges::count(roots, fs::path(file.path)) > 0)) {
             pictures.push_back(file.picture);
+        } else if (file.reportOn && !index.series.empty()) {
+            page_->addReport(*file.reportOn, file.path);
         } else if (index.series.empty() ||
                    !qString(file.path).endsWith("/DICOMDIR", Qt::CaseInsensitive)) {
             // Every disc has that one, and a message that always comes is soon not read.
@@ -253,9 +255,8 @@ void Opener::reportNotes(const QStringList& notes) {
 }
 
 void Opener::showLeftOut() {
-    const LeftOutDialog::Item hidden{tr("(hidden)"),
-                                     tr("Turn off View > Hide identifiers to see these.")};
-    present(new LeftOutDialog(identifiersHidden_ ? QList{hidden} : leftOut_, findImages_, window_));
+    present(new LeftOutDialog(identifiersHidden_ ? LeftOutDialog::hidden() : leftOut_, findImages_,
+                              window_));
 }
 
 void Opener::setIdentifiersHidden(bool hidden) {

@@ -2,6 +2,7 @@
 
 #include "core/experiment/plan.h"
 #include "core/experiment/settings.h"
+#include "ui/audit/audit_page.h"
 #include "ui/benchmark/benchmark_page.h"
 #include "ui/benchmark/paper_dialog.h"
 #include "ui/benchmark/report_exporter.h"
@@ -37,9 +38,12 @@ RunCommands::RunCommands(const Registry& registry, const hub::Settings& hub,
       queue_(*parts.service, shelf_, registry, hub, index),
       page_(new BenchmarkPage(shelf_)),
       riskPage_(new RiskPage(shelf_, *parts.risk)),
+      auditPage_(
+          new AuditPage(shelf_, *parts.audit, *parts.service, parts.inspect->conversation())),
       reportExporter_(new ReportExporter(shelf_, index, parts.window)) {
     connectRuns();
     connectRiskPage();
+    connectAuditPage();
     connect(parts_.opener, &Opener::resultsFound, this,
             [this](const RunShelf::Paths& paths) { shelf_.open(paths); });
     connect(parts_.opener, &Opener::datasetOpened, this, [this](OpenDataset dataset) {
@@ -67,6 +71,7 @@ RunCommands::~RunCommands() {
     delete paperDialog_;
     // These use the shelf.
     delete reportExporter_;
+    delete auditPage_;
     delete riskPage_;
     delete page_;
 }
@@ -112,6 +117,41 @@ void RunCommands::connectRiskPage() {
     connect(riskPage_, &RiskPage::exportWanted, reportExporter_, &ReportExporter::exportRisk);
     connect(riskPage_, &RiskPage::said, this, &RunCommands::said);
     connect(riskPage_, &RiskPage::failed, this, &RunCommands::failed);
+}
+
+void RunCommands::connectAuditPage() {
+    connect(page_, &BenchmarkPage::selectionChanged, auditPage_, [this] {
+        if (!auditPage_->isVisible()) {
+            auditPage_->select(page_->current());
+        }
+    });
+    connect(auditPage_, &AuditPage::answerWanted, this, &RunCommands::auditAnswer);
+    connect(auditPage_, &AuditPage::auditWanted, this, [this](const RunPointer& run) {
+        goOn(run, parts_.audit->methods(), parts_.audit->downloads());
+    });
+    connect(auditPage_, &AuditPage::inspectWanted, this, &RunCommands::inspect);
+    connect(auditPage_, &AuditPage::saveWanted, this, [this](const AuditExportDialog* dialog) {
+        parts_.exporter->chooseFile(
+            tr("Save the audit"), "audit",
+            {tr("PDF (*.pdf)"), tr("Web page (*.html)"), tr("Text (*.txt)")}, dialog->writer());
+    });
+    connect(auditPage_, &AuditPage::said, this, &RunCommands::said);
+    connect(auditPage_, &AuditPage::failed, this, &RunCommands::failed);
+    connect(parts_.audit, &AuditSession::failed, this, &RunCommands::failed);
+}
+
+void RunCommands::auditAnswer() {
+    if (!parts_.inspect->hasAnswer()) {
+        Q_EMIT said(tr("Inspect has no answer on show. Ask a question there first."));
+        return;
+    }
+    const CaseEntry& entry = *parts_.inspect->conversation().current();
+    const Evidence& shown = *entry.findings.shown();
+    const Case& source = entry.source;
+    auditPage_->take(
+        {source.question, shown.answer, source.passage, !source.images.empty(), shown.tokens},
+        parts_.inspect->reports());
+    Q_EMIT pageWanted(auditPage_);
 }
 
 void RunCommands::addMenu(const QList<QAction*>& openers) {
@@ -222,6 +262,7 @@ void RunCommands::newBenchmark() {
         }
     };
     takeModel();
+    dialog->panel().setLibrary(parts_.audit->libraryPath());
     if (parts_.service->isLoading()) {
         connect(parts_.service, &ModelService::loaded, dialog, takeModel, Qt::SingleShotConnection);
     }
@@ -268,6 +309,9 @@ void RunCommands::addMethods() {
     const Run& stored = *run->report->run;
     auto* dialog = new MethodsDialog(registry_, hub_, &stored, parts_.window);
     dialog->panel().setNliModel(nliModelOf(stored.header, index_));
+    const std::string library = settingIn(stored.header, setting::library);
+    dialog->panel().setLibrary(library.empty() ? parts_.audit->libraryPath()
+                                               : index_.placeNamed(library));
     const std::optional<ModelInfo>& loaded = parts_.service->model();
     if (loaded && loaded->name == stored.header.model && !stored.header.imported) {
         dialog->panel().setWorkload(workloadOf(stored));

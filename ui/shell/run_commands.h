@@ -12,6 +12,8 @@ class QMainWindow;
 
 namespace cebag::ui {
 
+class AuditPage;
+class AuditSession;
 class BenchmarkPage;
 class Exporter;
 class InspectPage;
@@ -34,6 +36,7 @@ public:
         Opener* opener;
         Exporter* exporter;
         RiskSession* risk;
+        AuditSession* audit;
     };
 
     RunCommands(const Registry& registry, const hub::Settings& hub, const ImageIndex& index,
@@ -42,6 +45,9 @@ public:
 
     BenchmarkPage* page() const { return page_; }
     RiskPage* riskPage() const { return riskPage_; }
+    AuditPage* auditPage() const { return auditPage_; }
+    /// Takes the answer that is on show in Inspect to the Audit page.
+    void auditAnswer();
     /// `openers` are the commands that open a dataset.
     void addMenu(const QList<QAction*>& openers);
     /// The queue's progress, with Pause and Cancel, for the status bar.
@@ -58,6 +64,7 @@ Q_SIGNALS:
 private:
     void connectRuns();
     void connectRiskPage();
+    void connectAuditPage();
     void showCommands();
     void chooseFiles(const QString& title, const std::function<void(const RunShelf::Paths&)>& use);
     QString titleOnScreen(const OpenDataset& dataset, qsizetype number) const;
@@ -81,6 +88,7 @@ private:
     RunQueue queue_;
     BenchmarkPage* page_;
     RiskPage* riskPage_;
+    AuditPage* auditPage_;
     ReportExporter* reportExporter_;
     QList<OpenDataset> datasets_;
     QPointer<RunDialog> dialog_;

@@ -57,7 +57,27 @@ void Studies::update(int opening, std::vector<Series> series) {
     std::ranges::stable_sort(series_, {}, [](const auto& each) { return studyOf(*each); });
 }
 
+void Studies::addReport(const Series& study, const std::filesystem::path& file) {
+    reports_[file] = study;
+}
+
+std::vector<std::filesystem::path> Studies::reportsOn(const Sources& images) const {
+    std::vector<std::filesystem::path> files;
+    for (const auto& [file, study] : reports_) {
+        const auto isOfIt = [&](const Source& image) {
+            const std::optional<Place> place = placeOf(image);
+            return place && place->series->studyUid == study.studyUid &&
+                   place->series->patientId == study.patientId;
+        };
+        if (!study.studyUid.empty() && !images.empty() && std::ranges::all_of(images, isOfIt)) {
+            files.push_back(file);
+        }
+    }
+    return files;
+}
+
 void Studies::clear() {
+    reports_.clear();
     openings_.clear();
     series_.clear();
 }

@@ -28,11 +28,16 @@ public:
 
     /// Replaces what that opening had found so far.
     void update(int opening, std::vector<Series> series);
+    /// `study` has its patient and study.
+    void addReport(const Series& study, const std::filesystem::path& file);
     void clear();
 
     /// By patient and study. A series that was opened twice, whole or in part, comes once.
     const std::vector<std::shared_ptr<const Series>>& series() const { return series_; }
     std::optional<Place> placeOf(const Source& image) const;
+
+    /// Those of the one study that all these images are of.
+    std::vector<std::filesystem::path> reportsOn(const Sources& images) const;
 
     bool spansPatients(const Sources& images) const;
     /// How much of their studies these images are, as a sentence with no identifier.
@@ -41,6 +46,7 @@ public:
 private:
     std::map<int, std::vector<std::shared_ptr<const Series>>> openings_;
     std::vector<std::shared_ptr<const Series>> series_;
+    std::map<std::filesystem::path, Series> reports_;
 };
 
 /// Where to start: the middle of a volume, or the first of anything else.

@@ -74,7 +74,7 @@ std::variant<Instance, SkippedFile> instanceOf(const File& file, const DicomFile
     const Item& dataSet = dicom.dataSet();
     if (isReport(dicom)) {
         return SkippedFile{.path = file.path().string(),
-                           .reason = "It has no image. It is a report, which the audit can use.",
+                           .reason = "It holds no image. It is a report, which the audit can use.",
                            .reportOn = headerOf(dataSet).series};
     }
     const PixelFormat format = pixelFormatOf(dicom);
