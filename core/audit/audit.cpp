@@ -144,7 +144,8 @@ public:
             if (claim.verdict != ClaimVerdict::Supported) {
                 markNumbers(audit_, claim, query_->answer, texts);
             }
-            if (claim.verdict == ClaimVerdict::Contradicted && claim.ground) {
+            if (claim.verdict == ClaimVerdict::Contradicted && claim.ground &&
+                (claim.ground->inLibrary || !claim.components.empty())) {
                 audit_.types.insert(claim.ground->inLibrary ? FaultType::Consensus
                                                             : FaultType::Imaging);
             }

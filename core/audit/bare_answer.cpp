@@ -39,15 +39,15 @@ std::size_t subjectLength(std::string_view rest) {
 } // namespace
 
 std::string assertionOf(std::string_view question, bool yes) {
-    static const Pattern there(R"(^(?:(is|are|was|were)\sthere\s(?:an?\s|any\s)?|any\s)(.+))");
+    static const Pattern there(R"(^(?:(is|are|was|were)\sthere\s(?:(an?\s)|any\s)?|any\s)(.+))");
     static const Pattern inverted(
         R"(^(is|are|was|were|do|does|did|has|have|can|could|will|would|should)\s(.+))");
     static const Pattern chinese("是否|有没有|是不是");
     const std::string matter = matterOf(question);
     if (const std::vector<TextSpan> parts = there.groupsIn(matter); !parts.empty()) {
         const std::string verb = caseFolded(parts[1].in(matter));
-        return asSentence(std::format("There {} {}{}", verb.empty() ? "is" : verb, yes ? "" : "no ",
-                                      parts[2].in(matter)));
+        return asSentence(std::format("There {} {}{}", verb.empty() ? "is" : verb,
+                                      yes ? parts[2].in(matter) : "no ", parts[3].in(matter)));
     }
     if (const std::vector<TextSpan> parts = inverted.groupsIn(matter); !parts.empty()) {
         const std::string verb = caseFolded(parts[1].in(matter));

@@ -25,6 +25,14 @@ std::vector<double> endsOf(const Quantity& quantity, bool inUnits) {
     return ends;
 }
 
+/// 1 for "at least", -1 for "at most", and otherwise 0.
+int boundOf(const Quantity& quantity) {
+    if (quantity.high == std::numeric_limits<double>::max()) {
+        return 1;
+    }
+    return quantity.low == 0 && quantity.high > 0 ? -1 : 0;
+}
+
 bool isComparable(const Quantity& one, const Quantity& other) {
     return one.dimension == other.dimension && one.isYear() == other.isYear();
 }
@@ -204,7 +212,9 @@ bool isSide(const Term& term) {
 
 bool agrees(const Term& own, const Term& said) {
     if (own.quantity || said.quantity) {
-        return own.quantity && said.quantity && isSameNumber(*own.quantity, *said.quantity);
+        return own.quantity && said.quantity && isSameNumber(*own.quantity, *said.quantity) &&
+               (own.negated != said.negated ||
+                boundOf(*own.quantity) * boundOf(*said.quantity) >= 0);
     }
     return periodOf(said).empty() ? own.implies(said) || isInflection(own, said)
                                   : periodOf(own) == periodOf(said);
@@ -222,7 +232,18 @@ Comparison compare(const Reading& claim, const Reading& passage, const Reading& 
         const auto isOther = [&](const Term& own) {
             return !agrees(own, said) && opposes(own, said);
         };
-        const auto same = aligner.best(at, [&](const Term& own) { return agrees(own, said); });
+        auto same = aligner.best(at, [&](const Term& own) { return agrees(own, said); });
+        if (same.term == nullptr && said.isFinding()) {
+            // "No lesion" denies a cyst.
+            same =
+                aligner.best(at, [&](const Term& own) { return own.negated && said.implies(own); });
+        }
+        // The pleura is named in the findings of a lung.
+        const auto isOtherOrgan = [&](const Term& own) {
+            return said.isAnatomy() && own.isAnatomy() && !said.implies(own) && !has(claim, own) &&
+                   !own.implies(said) && !own.key.starts_with("pleura");
+        };
+        found.elsewhere |= aligner.best(at, isOtherOrgan).fit > std::max(2 * same.fit, 0.0);
         const auto other = aligner.best(at, isOther);
         const Conflict kind = conflictOver(said);
         found.unbacked |= lacksPeriod(passage, said);
@@ -230,7 +251,8 @@ Comparison compare(const Reading& claim, const Reading& passage, const Reading& 
                            std::ranges::any_of(title.terms, [&](const Term& own) {
                                return isOther(own) && !claim.mentions(own);
                            });
-        const bool inTwoParts = same.term == nullptr && has(passage, said);
+        const bool inTwoParts = same.term == nullptr && said.quantity &&
+                                boundOf(*said.quantity) == 0 && has(passage, said);
         // An opposite that the claim has too belongs to that part of it.
         if (other.fit > std::max(same.fit, 0.0) && !inTwoParts &&
             (kind != Conflict::Opposite || !claim.mentions(*other.term))) {
@@ -245,11 +267,12 @@ Comparison compare(const Reading& claim, const Reading& passage, const Reading& 
             }
         } else if (!has(title, said)) {
             ++firm;
-            found.unbacked |=
-                isSide(said) || (said.quantity && !inTwoParts && said.shown != "once");
+            found.unbacked |= isSide(said) || (said.negated && said.isFinding()) ||
+                              (said.quantity && !inTwoParts && said.shown != "once");
         }
     }
     found.overlap /= std::max(firm, 1.0);
+    found.within = shareOf(passage, claim) == 1;
     return found;
 }
 

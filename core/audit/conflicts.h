@@ -9,12 +9,14 @@ namespace cebag::audit {
 struct Comparison {
     /// The passage says the other thing, where it speaks of the same.
     std::set<Conflict> conflicts;
-    /// The claim has a side, a number or a period that the passage does not give.
+    /// The claim has a side, a number, a period or a denial that the passage does not give.
     bool unbacked = false;
-    /// Its title names the opposite of what the claim is about, as acute is of chronic.
+    /// It speaks of another organ, or its title of the opposite, as acute is of chronic.
     bool elsewhere = false;
     /// The share of the claim's other terms that the passage has, apart from its title's.
     double overlap = 0;
+    /// The claim has every term of the passage, as one of several findings has "No mass".
+    bool within = false;
 
     bool allowsSupport() const { return conflicts.empty() && !unbacked && !elsewhere; }
 };

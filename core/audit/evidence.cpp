@@ -1,6 +1,7 @@
 #include "core/audit/evidence.h"
 
 #include "core/audit/conflicts.h"
+#include "core/audit/pattern.h"
 #include "core/audit/statements.h"
 #include "core/audit/summary.h"
 #include "core/text/sentences.h"
@@ -13,10 +14,21 @@ namespace cebag::audit {
 namespace {
 
 std::vector<Exhibit::Sentence> cut(const std::string& text, std::size_t offset) {
+    // What a study set out to find is neither a finding nor its denial.
+    static const Pattern request(
+        R"((?:^|[,:;]\s)(?:rule\sout|r/o|query|(?:evaluate|assess)\sfor)\s
+        | (?:^|:\s|\bwe\s(?:aimed|sought|proposed)\s|\b(?:aim|purpose|objective)s?\sof\s[^,]*\s(?:was|is|were)\s)
+          to\s(?:determine|investigate|explore|assess|evaluate|identify|compare|examine|test|study)\b)");
     std::vector<Exhibit::Sentence> sentences;
     for (const Statement& statement : statementsIn(text)) {
-        const std::string words = statement.wordsOf(statement.span, text);
-        sentences.push_back({statement.span.shifted(offset), words, clinical::readingOf(words)});
+        std::vector<Statement> forms = denialsIn(text, statement);
+        forms.push_back(statement);
+        for (const Statement& form : forms) {
+            if (const std::string words = form.wordsOf(form.span, text); !request.occursIn(words)) {
+                sentences.push_back({statement.span.shifted(offset), words,
+                                     clinical::readingOf(words), form.span != statement.span});
+            }
+        }
     }
     return sentences;
 }
@@ -42,6 +54,9 @@ std::string Exhibit::around(std::size_t sentence) const {
     }
     while (last + 1 < sentences.size() && sentences[last + 1].span.end - own.end <= reach) {
         ++last;
+    }
+    while (sentences[first].isPart) {
+        ++first;
     }
     return sentences[first].words +
            unwrapped(TextSpan{sentences[first].span.end, sentences[last].span.end}.in(stored));

@@ -15,6 +15,7 @@ struct Exhibit {
         TextSpan span;
         std::string words; ///< With the lead-in of any list that it is an item of.
         clinical::Reading reading;
+        bool isPart = false; ///< It is one denial of a list. The whole sentence follows those.
     };
 
     explicit Exhibit(std::string_view report);

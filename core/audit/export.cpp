@@ -37,7 +37,10 @@ std::string evidenceHtml(const Claim& claim, const Passages& passages) {
         return std::format("{}“{}”<br><i>{}</i>", lead, escaped(quote->sentence),
                            escaped(quote->source));
     }
-    return std::format("<i>{}{}, not quoted</i>", lead,
+    if (claim.verdict == ClaimVerdict::NotFound) {
+        return {};
+    }
+    return std::format("<i>{}, not quoted</i>",
                        claim.ground->inLibrary ? "The library" : "The case's report");
 }
 

@@ -39,9 +39,16 @@ bool isBare(const std::string& words) {
 std::vector<TextSpan> partsOf(std::string_view text, TextSpan sentence) {
     static const Pattern joint(R"((?:;\s(?![^()]*\))(?:however,\s|and\s|but\s)? | ；
         | ,\s(?:but|whereas|while|and)\s(?=(?:there\s(?:is|are)|(?:the|no)(?:\s\w+){1,4}\s(?:is|are))\b)))");
+    // A list of findings, with no verb and no denial that might run through it.
+    static const Pattern findings(
+        R"(^(?!no\s|.*\s(?:or|and|without)\s)[^,]+(?:,\s[^,\s]+\s[^,]+){2,}$)");
+    static const Pattern comma(R"(,\s)");
+    const bool listed = findings.occursIn(sentence.in(text)) &&
+                        !verbs().occursIn(sentence.in(text)) &&
+                        clinical::readingOf(sentence.in(text)).isClinical();
     std::vector<TextSpan> parts;
     TextSpan rest = sentence;
-    for (const TextSpan& found : joint.allIn(sentence.in(text))) {
+    for (const TextSpan& found : (listed ? comma : joint).allIn(sentence.in(text))) {
         const TextSpan gap = found.shifted(sentence.start);
         const TextSpan before{rest.start, gap.start};
         const TextSpan after{gap.end, rest.end};

@@ -44,11 +44,13 @@ std::vector<Statement> statementsIn(std::string_view text) {
     static const Pattern label(R"(^\**(?:findings?|impressions?|conclusions?|summary|answer|report|
         references?|所见|印象|结论)(?:\s?(?::|：)\**\s*|\**$))");
     static const Pattern introduces(R"((?::|：)\**$)");
+    static const Pattern heading(R"(^[a-z]+(?:\s[a-z]+){0,2}:(?=\s))");
     static const Pattern silent(R"((?:\?|？)$ | ^[\s[:punct:]]*$)");
     static const Pattern blankLine(R"(\n\s*\n)");
     const std::vector<TextSpan> sentences = sentenceSpansOf(text, longestSentence);
     std::vector<Statement> statements;
     TextSpan leadIn;
+    TextSpan ofLine;
     bool listing = false;
     std::size_t before = 0;
     for (const TextSpan& sentence : sentences) {
@@ -70,10 +72,38 @@ std::vector<Statement> statementsIn(std::string_view text) {
             leadIn = span;
             listing = false;
         } else if (!silent.occursIn(span.in(text))) {
-            std::ranges::copy(itemsWithin(text, {span, leadIn}), std::back_inserter(statements));
+            // "Liver: Normal size. A cyst." has its heading on the line.
+            const std::vector<TextSpan> topic = heading.groupsIn(span.in(text));
+            const bool onward =
+                topic.empty() && ofLine.size() > 0 && gap.find('\n') == std::string_view::npos;
+            if (!onward) {
+                ofLine = topic.empty() ? TextSpan() : topic.front().shifted(span.start);
+            }
+            std::ranges::copy(itemsWithin(text, {span, onward ? ofLine : leadIn}),
+                              std::back_inserter(statements));
         }
     }
     return statements;
+}
+
+std::vector<Statement> denialsIn(std::string_view text, const Statement& statement) {
+    static const Pattern list(
+        R"(^(.*\bno(?:\sevidence\sof)?)\s((?:[\w\s-]+,)*[\w\s-]+,?\sor\s[\w\s-]+?)
+        (?:\s(?:is|are)\s(?:seen|present|identified))?\.?$)");
+    // These may belong to every item, so that none stands alone.
+    static const Pattern shared(
+        R"(\b(?:left|right|new|other|large|significant|in|on|of|at|to|with|for)\b)");
+    static const Pattern item(R"((?!or\b)\b\w[\w-]*(?:\s(?!or\b)\w[\w-]*)*)");
+    const std::string_view words = statement.span.in(text);
+    const std::vector<TextSpan> parts = list.groupsIn(words);
+    std::vector<Statement> denials;
+    if (!parts.empty() && statement.leadIn.size() == 0 && !shared.occursIn(parts[2].in(words))) {
+        for (const TextSpan& one : item.allIn(parts[2].in(words))) {
+            denials.push_back({one.shifted(statement.span.start + parts[2].start),
+                               parts[1].shifted(statement.span.start)});
+        }
+    }
+    return denials;
 }
 
 } // namespace cebag::audit

@@ -20,4 +20,8 @@ struct Statement {
 /// assert nothing, and are left out.
 std::vector<Statement> statementsIn(std::string_view text);
 
+/// "No mass, cyst or stone" as three, since an NLI model takes it to deny only the first. None for
+/// any other statement.
+std::vector<Statement> denialsIn(std::string_view text, const Statement& statement);
+
 } // namespace cebag::audit

@@ -55,14 +55,14 @@ bool Hearing::Test::supports() const {
 /// An NLI model takes almost any two unrelated sentences for a contradiction, so it counts only
 /// where both speak of the same. The clearer that is, the less the model has to say.
 bool Hearing::Test::contradicts() const {
-    const bool plain =
-        rules.conflicts.contains(Conflict::Side) || rules.conflicts.contains(Conflict::Number);
+    const bool plain = rules.overlap == 1 || rules.conflicts.contains(Conflict::Side) ||
+                       rules.conflicts.contains(Conflict::Number);
     if (rules.elsewhere || (odds.entailment > likely && !plain)) {
         return false;
     }
     if (rules.conflicts.size() == 1) {
         return (rules.overlap == 1 && !rules.conflicts.contains(Conflict::Opposite)) ||
-               (rules.overlap >= 0.5 && odds.contradiction > likely);
+               ((rules.overlap >= 0.5 || rules.within) && odds.contradiction > likely);
     }
     return odds.contradiction > nearlySure &&
            (rules.overlap >= 0.7 || (rules.overlap >= 0.5 && lead.similarity >= 0.7F));
@@ -151,9 +151,12 @@ void Hearing::weighSentences() {
         entailment = std::max(entailment, test.odds.entailment);
         contradiction = std::max(contradiction, test.odds.contradiction);
     }
-    const auto deciding = std::ranges::find_if(
-        tests_, [](const Test& test) { return test.supports() || test.contradicts(); });
-    if (deciding == tests_.end()) {
+    // Of those that decide anything, the one that has most of the claim's terms.
+    const auto weightOf = [](const Test& test) {
+        return test.supports() || test.contradicts() ? test.rules.overlap : -1;
+    };
+    const auto deciding = std::ranges::max_element(tests_, {}, weightOf);
+    if (weightOf(*deciding) < 0) {
         return;
     }
     ground = deciding->lead;
@@ -164,13 +167,17 @@ void Hearing::weighSentences() {
         settled_ = true;
         return;
     }
-    // Where the same text says otherwise, and as much to the point, neither is trusted.
-    settled_ = std::ranges::any_of(tests_, [&](const Test& other) {
+    // Where the same text says otherwise, and as much to the point, neither is trusted. A sentence
+    // that has every term of the claim needs no context, and only the rules can speak against it.
+    const bool whole = deciding->rules.overlap == 1;
+    const bool disputed = std::ranges::any_of(tests_, [&](const Test& other) {
         return other.odds.contradiction > nearlySure &&
                other.rules.overlap >= deciding->rules.overlap &&
-               other.lead.exhibit->title == deciding->lead.exhibit->title;
+               other.lead.exhibit->title == deciding->lead.exhibit->title &&
+               (!whole || !other.rules.conflicts.empty());
     });
-    verdict = settled_ ? ClaimVerdict::NotFound : ClaimVerdict::Supported;
+    verdict = disputed ? ClaimVerdict::NotFound : ClaimVerdict::Supported;
+    settled_ = disputed || whole;
 }
 
 void Hearing::weighWider() {

@@ -94,6 +94,45 @@ Run madeUpInFull(unsigned seed) {
     return run;
 }
 
+/// With what format 3 added.
+Run madeUpAudited(unsigned seed) {
+    Run run = madeUpInFull(seed);
+    for (Trial& trial : run.trials) {
+        const std::size_t number = seed + static_cast<std::size_t>(trial.position);
+        if (trial.seen && number % 3 != 0) {
+            Claim full{{2, 9 + number},
+                       "左 µg'",
+                       ClaimType::Statistical,
+                       ClaimStance::Hedged,
+                       ClaimVerdict::Contradicted,
+                       Conflict::Side,
+                       std::nullopt,
+                       {0.9F, -0.1F},
+                       0.1F,
+                       0.8F,
+                       0.5F,
+                       0.75};
+            full.ground.emplace(true, "text-1", TextSpan{4, 8}, 0.7F);
+            full.components.emplace_back("no mass", true);
+            full.components.emplace_back("lung", false);
+            Observation seen = *trial.seen;
+            Audit& audit = seen.audit.emplace();
+            audit.reason = "None.";
+            if (number % 2 == 1) {
+                audit.claims = {Claim{.span = {0, 1}}, full};
+                audit.markers.push_back({MarkerKind::Citation, {3, 4}, "found"});
+                audit.types = {FaultType::Imaging, FaultType::Intention};
+                audit.risk = 0.75;
+                audit.action = AuditAction::Flag;
+            }
+            trial.seen = std::make_shared<const Observation>(seen);
+            trial.claimReviews = {{{0, 1}, false}, {full.span, true}};
+        }
+    }
+    run.seconds[Stage::Audit][0] = 3;
+    return run;
+}
+
 /// Every bit of it, since a number that is unknown equals nothing.
 std::string spelled(const Observation& seen) {
     std::string all = std::format("{} {}", seen.evidence.answer, nameOf(seen.evidence.stop));
@@ -123,7 +162,8 @@ bool same(const Run& one, const Run& other) {
     const auto fields = [](const Trial& t) {
         return std::tuple(t.id, t.position, t.block, t.image, t.imageIds, t.windows, t.look,
                           t.group, t.question, t.reference, t.closed, t.type, t.givenAnswer,
-                          t.failure, t.scores, t.labels, t.review, t.passageId,
+                          t.failure, t.scores, t.labels, t.review, t.passageId, t.claimReviews,
+                          t.seen ? t.seen->audit : std::nullopt,
                           t.seen && t.seen->evidence.states ? *t.seen->evidence.states : States(),
                           t.seen ? spelled(*t.seen) : "none");
     };
@@ -138,17 +178,18 @@ private Q_SLOTS:
     void anyRunComesBackAsItWasStoredAndAsItWasChanged() {
         for (unsigned seed = 0; seed < 20; ++seed) {
             const test::Scratch scratch;
-            RunFile(scratch / "run").create(madeUpInFull(seed));
-            QVERIFY(same(readRun(scratch / "run"), madeUpInFull(seed)));
+            RunFile(scratch / "run").create(madeUpAudited(seed));
+            QVERIFY(same(readRun(scratch / "run"), madeUpAudited(seed)));
 
             RunFile file(scratch / "run");
-            const Run other = madeUpInFull(seed + 100);
+            const Run other = madeUpAudited(seed + 100);
             file.commit(
                 {other.header, file.everyTrial(),
                  [&](std::size_t at, Trial& trial) {
                      const Trial& from = other.trials[at];
                      std::tie(trial.seen, trial.failure, trial.scores, trial.labels, trial.review) =
                          std::tie(from.seen, from.failure, from.scores, from.labels, from.review);
+                     trial.claimReviews = from.claimReviews;
                  },
                  other.seconds});
             QVERIFY(file.header() == other.header);
@@ -165,15 +206,20 @@ private Q_SLOTS:
         QVERIFY(same(readRun(QFINDTESTDATA("format-2.cebag").toStdString()), madeUpInFull(1)));
     }
 
+    void formatThreeOpensWhole() {
+        QVERIFY(same(readRun(QFINDTESTDATA("format-3.cebag").toStdString()), madeUpAudited(1)));
+    }
+
     void formatOneTakesWhatCameLaterAndLosesNothing() {
         const test::Scratch scratch;
         fs::copy_file(QFINDTESTDATA("format-1.cebag").toStdString(), scratch / "run");
-        Run later = madeUpInFull(1);
+        Run later = madeUpAudited(1);
         RunFile file(scratch / "run");
         file.commit({{},
                      file.everyTrial(),
                      [&](std::size_t at, Trial& trial) {
                          trial.seen = later.trials[at].seen;
+                         trial.claimReviews = later.trials[at].claimReviews;
                          later.trials[at].passageId.clear();
                      },
                      later.seconds});
@@ -226,8 +272,8 @@ private Q_SLOTS:
         const test::Scratch scratch;
         RunFile(scratch / "run").create(madeUp(1));
         const std::string bytes = readFile(scratch / "run", anySize);
-        test::writeFile(scratch / "newer", std::string(bytes).replace(63, 1, "\x03"));
-        VERIFY_CONTAINS(test::errorOf([&] { readRun(scratch / "newer"); }), "newer has format 3");
+        test::writeFile(scratch / "newer", std::string(bytes).replace(63, 1, "\x04"));
+        VERIFY_CONTAINS(test::errorOf([&] { readRun(scratch / "newer"); }), "newer has format 4");
         test::writeFile(scratch / "cut", bytes.substr(0, bytes.size() / 2));
         VERIFY_CONTAINS(test::errorOf([&] { readRun(scratch / "cut"); }), "cut is damaged");
     }

@@ -71,6 +71,7 @@ AuditPage::AuditPage(RunShelf& shelf, AuditSession& session, ModelService& servi
         splitter->addWidget(pane);
     }
     splitter->setChildrenCollapsible(false);
+    splitter->setHandleWidth(10);
     splitter->setSizes({410, 940});
     splitter->setStretchFactor(1, 1);
     auto* layout = new QVBoxLayout(this);

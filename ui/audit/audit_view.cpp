@@ -27,7 +27,7 @@ QString linesAsHtml(const std::vector<std::pair<std::string, std::string>>& line
 AuditView::AuditView()
     : headline_(plainLabel()),
       reason_(plainLabel()),
-      question_(new ElidedLabel),
+      question_(plainLabel({}, QPalette::PlaceholderText)),
       text_(new ClaimText),
       tally_(plainLabel()),
       claims_(new ClaimList),
@@ -43,7 +43,6 @@ AuditView::AuditView()
     tally_->setTextFormat(Qt::RichText);
     tally_->setToolTip(tr("ACHMI-I is the share of the structures, findings and measurements "
                           "mentioned that the evidence does not bear out."));
-    question_->setForegroundRole(QPalette::PlaceholderText);
     for (QWidget* widget : {headline_, reason_, question_}) {
         answerColumn_->addWidget(widget);
     }
@@ -57,6 +56,7 @@ AuditView::AuditView()
         addWidget(pane);
     }
     setChildrenCollapsible(false);
+    setHandleWidth(10);
     setSizes({500, 500});
     connect(claims_, &QListWidget::currentRowChanged, text_, &ClaimText::setCurrent);
     connect(text_, &ClaimText::chosen, claims_,
@@ -103,20 +103,24 @@ void AuditView::showWords() {
     headline_->setPalette(coloured);
     headline_->setText(qString(headlineOf(audit)));
     reason_->setText(qString(audit.reason));
-    question_->setText(qString(audited_.question).simplified());
+    question_->setText(fontMetrics().elidedText(qString(audited_.question).simplified(),
+                                                Qt::ElideRight,
+                                                240 * fontMetrics().averageCharWidth()));
     question_->setVisible(!audited_.question.empty());
     AuditTally tally;
     tally.add(audit);
     auto lines = tally.lines();
     constexpr std::size_t mostMarkers = 5;
-    const std::size_t shown = std::min(mostMarkers, audit.markers.size());
-    for (const Marker& marker : std::span(audit.markers).first(shown)) {
-        lines.emplace_back("", startOf(describe(marker, audited_.answer), 120));
+    // Where there is room, each marker stands in place of the names of their kinds.
+    if (!audit.markers.empty() && audit.markers.size() <= mostMarkers) {
+        auto line = lines.erase(
+            std::ranges::find(lines, "Markers", [](const auto& one) { return one.first; }));
+        for (const char* name = "Markers"; const Marker& marker : audit.markers) {
+            line = lines.emplace(line, std::exchange(name, ""),
+                                 startOf(describe(marker, audited_.answer), 120)) +
+                   1;
+        }
     }
-    // Each marker goes below the line that names their kinds.
-    const auto after =
-        std::ranges::find(lines, "ACHMI-I", [](const auto& line) { return line.first; });
-    std::ranges::rotate(after, after + 1, lines.end());
     tally_->setText(linesAsHtml(lines));
     claims_->setClaims(audited_, passages_, identifiersHidden_);
 }

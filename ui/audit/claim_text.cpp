@@ -61,7 +61,7 @@ void ClaimText::setCurrent(int claim) {
     if (claim >= 0 && std::cmp_less(claim, audited_.audit.claims.size())) {
         const Claim& chosen = audited_.audit.claims[static_cast<std::size_t>(claim)];
         QColor colour = colourOf(chosen.verdict, palette());
-        colour.setAlpha(56);
+        colour.setAlpha(96);
         shown.append({cursorOver(chosen.span)});
         shown.back().format.setBackground(colour);
         setTextCursor(cursorOver({chosen.span.start, chosen.span.start}));
