@@ -30,11 +30,12 @@ bool describesTheCase(const std::string& statement, const clinical::Reading& rea
     static const Pattern pointing(R"(^(?:there\s(?:is|are)|no)\s
         | \b(?:th(?:e|is)\s(?:patient|image|scan|film)|seen|noted|identified|visuali[sz]ed)\b)");
     static const Pattern general(
-        R"(\b(?:can|usually|often|commonly|typically|most|people|patients|causes?|cure|should)\b)");
+        R"(\b(?:can\s(?:cause|lead)|usually|often|commonly|typically|people|patients|cure|should)\b)");
     const bool placed = std::ranges::any_of(
         reading.terms, [](const clinical::Term& term) { return isSide(term) || term.isAnatomy(); });
-    return !general.occursIn(statement) && reading.isClinical() &&
-           (placed || pointing.occursIn(statement));
+    const bool points = pointing.occursIn(statement);
+    return reading.isClinical() &&
+           (general.occursIn(statement) ? placed && points : placed || points);
 }
 
 /// One answer, on its way through the stages.
@@ -111,7 +112,7 @@ public:
             const Claim& claim = *matter.claim;
             std::optional<Hearing>& hearing = library ? matter.inLibrary : matter.inReport;
             if (library ? !matter.isDecided() : report_ != nullptr) {
-                hearing.emplace(claim.statement, matter.reading,
+                hearing.emplace(claim.statement,
                                 leadsFor(matter.reading,
                                          embeddings[retrievedBy(claim.statement)].value(),
                                          library ? std::span<const ExhibitPointer>(matter.passages)
@@ -131,7 +132,7 @@ public:
 
     Audit conclude(Passages& passages) && {
         for (Matter& matter : matters_) {
-            if (failure_.empty()) {
+            if (failure_.empty() || matter.isDecided()) {
                 record(matter, passages);
             }
             if (report_) {
@@ -139,10 +140,8 @@ public:
             }
             Claim& claim = *matter.claim;
             claim.components = componentsOf(matter.reading, claim.verdict, matter.passages);
-            std::vector<std::string> texts;
-            std::ranges::transform(matter.passages, std::back_inserter(texts), &Exhibit::stored);
             if (claim.verdict != ClaimVerdict::Supported) {
-                markNumbers(audit_, claim, query_->answer, texts);
+                markNumbers(audit_, claim, query_->answer, matter.passages);
             }
             if (claim.verdict == ClaimVerdict::Contradicted && claim.ground &&
                 (claim.ground->inLibrary || !claim.components.empty())) {
@@ -281,6 +280,7 @@ Audits auditsOf(std::span<const AuditQuery> queries, const Library* library, Ser
     }
     Audits found;
     for (Inquiry& inquiry : inquiries) {
+        throwIfStopped(stop);
         found.audits.push_back(std::move(inquiry).conclude(found.passages));
     }
     return found;

@@ -42,7 +42,7 @@ std::string assertionOf(std::string_view question, bool yes) {
     static const Pattern there(R"(^(?:(is|are|was|were)\sthere\s(?:(an?\s)|any\s)?|any\s)(.+))");
     static const Pattern inverted(
         R"(^(is|are|was|were|do|does|did|has|have|can|could|will|would|should)\s(.+))");
-    static const Pattern chinese("是否|有没有|是不是");
+    static const Pattern chinese("是否(?:有)?|有没有|是不是|有");
     const std::string matter = matterOf(question);
     if (const std::vector<TextSpan> parts = there.groupsIn(matter); !parts.empty()) {
         const std::string verb = caseFolded(parts[1].in(matter));
@@ -53,6 +53,9 @@ std::string assertionOf(std::string_view question, bool yes) {
         const std::string verb = caseFolded(parts[1].in(matter));
         const std::string_view rest = parts[2].in(matter);
         const std::size_t subject = subjectLength(rest);
+        if (yes && verb == "does" && rest.substr(subject).starts_with(" have ")) {
+            return asSentence(std::string(rest).replace(subject, 5, " has"));
+        }
         return asSentence(std::format("{} {}{}{}", rest.substr(0, subject),
                                       yes && verb.starts_with('d') ? "" : verb, yes ? "" : " not",
                                       rest.substr(subject)));
@@ -66,7 +69,7 @@ std::string assertionOf(std::string_view question, bool yes) {
 std::string assertionOf(std::string_view question, std::string_view words) {
     static const Pattern stop(R"((?:[.!]|。)+$)");
     static const Pattern where(
-        R"(^(?:where|(?:in|on)\swh(?:ich|at)\s\w+|which\sside)\s(is|are)\s(.+?)(?:\slocated)?$)");
+        R"(^(?:where|(?:in|on)\swh(?:ich|at)\s\w+|which\sside)\s(is|are)\s(.+?)(?:\slocated)?(?:\s[io]n)?$)");
     static const Pattern what(
         R"(^(?:what|which|who|how\s(?!many|much)\w+)\s(is|are|was|were)\s(.+))");
     static const Pattern placed(R"(^(?:in|on|at|above|below|within|near)\s)");
@@ -74,6 +77,11 @@ std::string assertionOf(std::string_view question, std::string_view words) {
         R"(\bhow\s(?:many|much)\b|\b(?:what|which)\b|什么|哪个|哪些|哪|几)");
     const std::string matter = matterOf(question);
     const std::string answer = stop.replaceIn(std::string(words));
+    static const Pattern manner(
+        R"(^(?:when|how(?:\s(?!many|much)\w+)?)\s((?:is|are|should)\s.+\s(?:\w+e[dn]))$)");
+    if (const std::vector<TextSpan> parts = manner.groupsIn(matter); !parts.empty()) {
+        return asSentence(stop.replaceIn(assertionOf(parts[1].in(matter), true)) + ' ' + answer);
+    }
     for (const Pattern* form : {&where, &what}) {
         if (const std::vector<TextSpan> parts = form->groupsIn(matter); !parts.empty()) {
             return asSentence(std::format("{} {} {}{}", parts[2].in(matter), parts[1].in(matter),

@@ -193,6 +193,34 @@ bool has(const Reading& text, const Term& said) {
     });
 }
 
+/// Whether the passage denies only some of it, as "no new nodule" and "no change in the nodule" do,
+/// where the claim has no such word.
+bool isDeniedInPart(const Term& own, const Reading& passage, const Reading& claim) {
+    static constexpr auto limits = std::to_array<std::string_view>(
+        {"new", "large", "significant", "other", "additional", "further", "acute", "suspicious",
+         "residual", "recurrent", "displaced", "change", "increase", "growth", "left", "right"});
+    for (const Term* term = &own;
+         term != passage.terms.data() && term->link == clinical::Link::None;) {
+        --term;
+        if (term->negated && std::ranges::count(limits, term->shown) > 0 && !has(claim, *term)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void weighDenials(Comparison& found, const Term& said, const Term& own, const Reading& claim,
+                  const Reading& passage) {
+    if (own.negated && isDeniedInPart(own, passage, claim)) {
+        found.unbacked |= said.negated;
+        found.inPart = true;
+    } else if (own.negated != said.negated &&
+               // Elsewhere than on a finding, a negation may sit on another word and mean the same.
+               (said.isFinding() || !(said.negated ? passage : claim).denies)) {
+        found.conflicts.insert(Conflict::Negation);
+    }
+}
+
 /// True if they conflict. "No left effusion" and "a right effusion" agree well enough.
 bool weighOpposites(Comparison& found, const Term& said, const Term& own) {
     const Conflict kind = conflictOver(said);
@@ -260,11 +288,7 @@ Comparison compare(const Reading& claim, const Reading& passage, const Reading& 
         } else if (same.term != nullptr) {
             ++firm;
             ++found.overlap;
-            // Elsewhere than on a finding, a negation may sit on another word and mean the same.
-            if (same.term->negated != said.negated &&
-                (said.isFinding() || !(said.negated ? passage : claim).denies)) {
-                found.conflicts.insert(Conflict::Negation);
-            }
+            weighDenials(found, said, *same.term, claim, passage);
         } else if (!has(title, said)) {
             ++firm;
             found.unbacked |= isSide(said) || (said.negated && said.isFinding()) ||

@@ -11,8 +11,11 @@ struct Comparison {
     std::set<Conflict> conflicts;
     /// The claim has a side, a number, a period or a denial that the passage does not give.
     bool unbacked = false;
-    /// It speaks of another organ, or its title of the opposite, as acute is of chronic.
+    /// It decides nothing: it speaks of another organ or person, or its title of the opposite, as
+    /// acute is of chronic.
     bool elsewhere = false;
+    /// It denies only some of what the claim speaks of, and so cannot contradict it.
+    bool inPart = false;
     /// The share of the claim's other terms that the passage has, apart from its title's.
     double overlap = 0;
     /// The claim has every term of the passage, as one of several findings has "No mass".

@@ -21,13 +21,15 @@ std::vector<Exhibit::Sentence> cut(const std::string& text, std::size_t offset) 
           to\s(?:determine|investigate|explore|assess|evaluate|identify|compare|examine|test|study)\b)");
     std::vector<Exhibit::Sentence> sentences;
     for (const Statement& statement : statementsIn(text)) {
+        if (request.occursIn(statement.wordsOf(statement.span, text))) {
+            continue;
+        }
         std::vector<Statement> forms = denialsIn(text, statement);
         forms.push_back(statement);
         for (const Statement& form : forms) {
-            if (const std::string words = form.wordsOf(form.span, text); !request.occursIn(words)) {
-                sentences.push_back({statement.span.shifted(offset), words,
-                                     clinical::readingOf(words), form.span != statement.span});
-            }
+            const std::string words = form.wordsOf(form.span, text);
+            sentences.push_back({statement.span.shifted(offset), words, clinical::readingOf(words),
+                                 form.span != statement.span});
         }
     }
     return sentences;

@@ -103,7 +103,7 @@ std::vector<Claim> claimsIn(std::string_view question, std::string_view answer) 
     const bool asked = !trimmed(question).empty();
     std::vector<Claim> claims;
     const auto add = [&](TextSpan span, std::string statement) {
-        if (!isCourtesy(statement)) {
+        if (span.size() > 0 && !isCourtesy(statement)) {
             const ClaimType type = typeOf(statement);
             claims.push_back({span, std::move(statement), type, stanceIn(span.in(text))});
         }

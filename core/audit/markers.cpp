@@ -16,7 +16,7 @@ const Pattern& hedges() {
     static const Pattern pattern(R"(\b(?:may(?!\s\d)|might|could|suggest(?:s|ed|ive|ing)?|
         appears?|seems?|possibl[ey]|(?<!more\s)(?<!less\s)(?:un)?likely|probabl[ey]|potentially|
         perhaps|presumably|suspicious\sfor|can(?:not|'t)\s(?:be\s)?(?:exclude|rule)d?(?:\sout)?)\b
-        | 可能 | 考虑 | 疑似)");
+        | 可能 | 考虑 | 疑似 | 不除外 | 不排除)");
     return pattern;
 }
 
@@ -53,7 +53,7 @@ void markWording(Audit& audit, std::string_view answer) {
 }
 
 void markNumbers(Audit& audit, const Claim& claim, std::string_view answer,
-                 std::span<const std::string> passages) {
+                 std::span<const ExhibitPointer> exhibits) {
     static const Pattern number(R"((?<![\w.-])\d+(?:[.,]\d+)*(?:\s?(?:-|–|to)\s?\d+(?:[.,]\d+)*)?
         (?:\s?(?:%|°[CF]?|毫米|厘米|毫克|毫升|(?:µ|μ)[gml]|
                  (?:[mckn]?[gml]|mcg|mmol|mmhg|m?gy|msv|hu|iu|units?|percent|
@@ -62,11 +62,13 @@ void markNumbers(Audit& audit, const Claim& claim, std::string_view answer,
     const std::vector<Citation> citations = citationsIn(text);
     for (const TextSpan& span : number.allIn(text)) {
         const auto cites = [&](const Citation& citation) { return citation.span.overlaps(span); };
-        const auto gives = [&,
-                            said = clinical::readingOf(span.in(text))](const std::string& passage) {
-            return givesNumbers(clinical::readingOf(passage), said);
+        const auto gives = [&, said = clinical::readingOf(span.in(text))](
+                               const ExhibitPointer& exhibit) {
+            return std::ranges::any_of(exhibit->sentences, [&](const Exhibit::Sentence& sentence) {
+                return givesNumbers(sentence.reading, said);
+            });
         };
-        if (std::ranges::none_of(citations, cites) && std::ranges::none_of(passages, gives)) {
+        if (std::ranges::none_of(citations, cites) && std::ranges::none_of(exhibits, gives)) {
             audit.markers.push_back({MarkerKind::UnsourcedNumber, span.shifted(claim.span.start)});
         }
     }

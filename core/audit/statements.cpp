@@ -53,6 +53,14 @@ std::vector<Statement> statementsIn(std::string_view text) {
     TextSpan ofLine;
     bool listing = false;
     std::size_t before = 0;
+    // One that has introduced nothing is a statement itself, unless it is as short as a heading.
+    const auto endLeadIn = [&] {
+        const bool used = !statements.empty() && statements.back().span.start >= leadIn.end;
+        if (!used && foldedWordsOf(leadIn.in(text)).size() > 2) {
+            statements.push_back({leadIn});
+        }
+        leadIn = {};
+    };
     for (const TextSpan& sentence : sentences) {
         // A lone "2." is an answer, and before a sentence it is a list's number.
         const TextSpan item = sentences.size() > 1 ? bullet.after(text, sentence) : sentence;
@@ -62,13 +70,14 @@ std::vector<Statement> statementsIn(std::string_view text) {
         const bool leaves = listing ? gap.find('\n') != std::string_view::npos
                                     : before != leadIn.end && blankLine.occursIn(gap);
         if (span != item || (leaves && !bulleted)) {
-            leadIn = {};
+            endLeadIn();
             listing = false;
         }
         listing = listing || bulleted;
         before = sentence.end;
         // The last has nothing to introduce, so it is taken as it stands.
         if (introduces.occursIn(span.in(text)) && sentence != sentences.back()) {
+            endLeadIn();
             leadIn = span;
             listing = false;
         } else if (!silent.occursIn(span.in(text))) {
@@ -83,6 +92,7 @@ std::vector<Statement> statementsIn(std::string_view text) {
                               std::back_inserter(statements));
         }
     }
+    endLeadIn();
     return statements;
 }
 

@@ -1,5 +1,8 @@
 #include "core/audit/verification.h"
 
+#include "core/audit/dosing.h"
+#include "core/audit/markers.h"
+#include "core/audit/pattern.h"
 #include "core/text/unicode.h"
 
 #include <algorithm>
@@ -57,7 +60,8 @@ bool Hearing::Test::supports() const {
 bool Hearing::Test::contradicts() const {
     const bool plain = rules.overlap == 1 || rules.conflicts.contains(Conflict::Side) ||
                        rules.conflicts.contains(Conflict::Number);
-    if (rules.elsewhere || (odds.entailment > likely && !plain)) {
+    if (rules.elsewhere || (rules.inPart && rules.conflicts.empty()) ||
+        (odds.entailment > likely && !plain)) {
         return false;
     }
     if (rules.conflicts.size() == 1) {
@@ -68,12 +72,8 @@ bool Hearing::Test::contradicts() const {
            (rules.overlap >= 0.7 || (rules.overlap >= 0.5 && lead.similarity >= 0.7F));
 }
 
-Hearing::Hearing(const std::string& statement, const clinical::Reading& claim,
-                 std::vector<Lead> leads)
-    : statement_(&statement),
-      claim_(&claim),
-      leads_(std::move(leads)),
-      english_(looksEnglish(statement)) {
+Hearing::Hearing(const std::string& statement, std::vector<Lead> leads)
+    : statement_(&statement), leads_(std::move(leads)), english_(looksEnglish(statement)) {
     if (!leads_.empty()) {
         ground = leads_.front();
     }
@@ -84,15 +84,28 @@ Hearing::Hearing(const std::string& statement, const clinical::Reading& claim,
     }
 }
 
-void Hearing::add(const Lead& lead, const std::string& words) {
+void Hearing::add(const Lead& lead, std::string words) {
+    std::string statement = *statement_;
+    if (givesDose(words) || givesDose(statement)) {
+        words = withIntervals(std::move(words));
+        statement = withIntervals(std::move(statement));
+    }
+    const clinical::Reading claim = clinical::readingOf(statement);
     const clinical::Reading passage = clinical::readingOf(words);
     Test& test = tests_.emplace_back(
-        lead,
-        TextPair{titled(lead.exhibit->title, words), inUnitsOf(passage, *claim_, *statement_)},
-        compare(*claim_, passage, lead.exhibit->subject));
-    if (!english_ && test.rules.overlap == 1 && claim_->denies == passage.denies &&
-        test.rules.allowsSupport()) {
-        test.odds.entailment = 1;
+        lead, TextPair{titled(lead.exhibit->title, words), inUnitsOf(passage, claim, statement)},
+        compare(claim, passage, lead.exhibit->subject));
+    compareDoses(test.rules, statement, words);
+    static const Pattern relative(
+        R"(\b(?:family|(?:grand)?(?:mother|father)|sister|brother|aunt|uncle)\b)");
+    test.rules.elsewhere |=
+        !lead.exhibit->inLibrary && relative.occursIn(words) && !relative.occursIn(statement);
+    if (!english_) {
+        test.rules.elsewhere |= stanceIn(words) != stanceIn(statement);
+        test.odds.entailment =
+            test.rules.overlap == 1 && claim.denies == passage.denies && test.rules.allowsSupport()
+                ? 1
+                : 0;
     }
 }
 

@@ -9,8 +9,8 @@ namespace cebag::audit {
 /// by one, and then, unless those contradict it, the best with its surroundings.
 class Hearing {
 public:
-    /// Both must outlive it.
-    Hearing(const std::string& statement, const clinical::Reading& claim, std::vector<Lead> leads);
+    /// The statement must outlive it.
+    Hearing(const std::string& statement, std::vector<Lead> leads);
 
     /// Call want(), then fetch, then weigh(), for each round.
     void want(Entailments& entailments);
@@ -35,13 +35,12 @@ private:
         bool contradicts() const;
     };
 
-    void add(const Lead& lead, const std::string& words);
+    void add(const Lead& lead, std::string words);
     void addWider(const Lead& lead);
     void weighSentences();
     void weighWider();
 
     const std::string* statement_;
-    const clinical::Reading* claim_;
     std::vector<Lead> leads_;
     bool english_; ///< The NLI model reads nothing else, so the rules then decide alone.
     int round_ = 0;

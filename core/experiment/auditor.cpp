@@ -3,6 +3,8 @@
 #include "core/experiment/settings.h"
 #include "core/experiment/toolkit.h"
 
+#include <format>
+
 namespace cebag {
 
 Auditor::Auditor(Registry registry, HelperSources helpers, engine::Options options)
@@ -59,6 +61,16 @@ HelperSources auditHelpersOf(const std::string& nli, const std::string& embedder
 Protocol keepingToEvidence(Protocol protocol) {
     protocol.instruction = "Answer in one or two whole sentences, from this text only.";
     return protocol;
+}
+
+AuditQuery queryOf(const Trial& trial, std::string report) {
+    if (report.empty() && !trial.passageId.empty()) {
+        throw Error(std::format("The evidence of case {} is not on this machine.", trial.id),
+                    "Open its table again.");
+    }
+    const Evidence& evidence = trial.seen->evidence;
+    return {trial.question, evidence.answer, std::move(report),
+            !trial.imageIds.empty() || !trial.image.empty(), evidence.tokens};
 }
 
 AuditedAnswer auditedOf(const Trial& trial) {

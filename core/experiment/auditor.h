@@ -48,6 +48,9 @@ HelperSources auditHelpersOf(const std::string& nli, const std::string& embedder
 /// The same protocol, but telling the model to keep to the evidence.
 Protocol keepingToEvidence(Protocol protocol);
 
+/// Of a trial that has an answer. `report` is the text of its passage.
+AuditQuery queryOf(const Trial& trial, std::string report);
+
 /// A trial that has not been audited gets the action Review, with why.
 AuditedAnswer auditedOf(const Trial& trial);
 

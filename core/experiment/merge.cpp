@@ -120,12 +120,14 @@ void mergeInto(RunFile& file, const Run& whole, const fs::path& firstShard,
     const auto edit = [&](std::size_t, Trial& trial) {
         const Trial& theirs = *byId.at(trial.id);
         const bool richer = evidenceIn(theirs) >= evidenceIn(trial);
+        const Audit* audit = auditIn(theirs) != nullptr ? auditIn(theirs) : auditIn(trial);
+        const std::optional<Audit> kept = audit != nullptr ? std::optional(*audit) : std::nullopt;
         if (richer) {
-            const std::shared_ptr<const Observation> own = std::exchange(trial.seen, theirs.seen);
-            if (own && own->audit && !trial.seen->audit) {
-                changeable(trial).audit = own->audit;
-            }
+            trial.seen = theirs.seen;
             trial.failure = theirs.failure;
+        }
+        if (kept && trial.seen && !trial.seen->audit) {
+            changeable(trial).audit = kept;
         }
         for (const auto& [name, score] : theirs.scores) {
             if (richer || !trial.scores.contains(name)) {

@@ -1,7 +1,7 @@
 #include "core/experiment/station.h"
 
-#include "core/audit/audit.h"
 #include "core/engine/memory.h"
+#include "core/experiment/auditor.h"
 #include "core/experiment/clustering.h"
 #include "core/experiment/plan.h"
 #include "core/experiment/scoring.h"
@@ -295,9 +295,7 @@ Station::Seconds Station::measureSignals(Batch& batch, const std::stop_token& st
 Station::Seconds Station::audit(Batch& batch, const std::stop_token& stop) {
     std::vector<AuditQuery> queries;
     for (const Trial& trial : batch | std::views::values) {
-        const Evidence& evidence = trial.seen->evidence;
-        queries.push_back({trial.question, evidence.answer, passageOf(trial),
-                           !trial.imageIds.empty() || !trial.image.empty(), evidence.tokens});
+        queries.push_back(queryOf(trial, passageOf(trial)));
     }
     Services& helpers = helper(false, stop);
     Stopwatch watch;

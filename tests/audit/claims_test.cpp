@@ -63,6 +63,11 @@ private Q_SLOTS:
                   {"Where is the mass?", "Left lung.", "The mass is in Left lung."},
                   {"Which kidney is enlarged?", "left", "Left kidney is enlarged."},
                   {"How many ribs are broken?", "2.", "2 ribs are broken."},
+                  {"How often is methotrexate taken?", "daily", "Methotrexate is taken daily."},
+                  {"Does the liver have a cyst?", "Yes", "The liver has a cyst."},
+                  {"Is there a mass?", "My answer is:\nYes.", "There is a mass."},
+                  {"", "There is a cyst, as follows:\nImpression: Normal.",
+                   "There is a cyst, as follows: | Normal."},
                   {"Is this a CT or an MRI?", "MRI", "This is MRI."},
                   {"是否气胸？", "否", "没有气胸"},
                   {"", "FINDINGS:\n1. No effusion; the heart is large.\n2. A rib is broken.",
@@ -123,10 +128,24 @@ private Q_SLOTS:
                   {"Give 5 mg of morphine.", "Give morphine, 5 mg.", "Give 5 mg/kg of morphine."},
                   {"Adults get 500 mg and children get 250 mg.", "Children get 250 mg.",
                    "Children get 500 mg."},
-                  {"Liver: Normal size. A small cyst.\nKidneys: A stone.", "The liver has a cyst.",
+                  {"Liver: Normal size. A small cyst.", "The liver has a cyst.",
                    "The kidney has a cyst."},
                   {"Cough, rule out pneumonia. No mass, cyst or stone.", "There is no cyst.",
                    "There is no pneumonia."},
+                  {"Give 900 mg daily in three divided doses.", "Give 900 mg a day, divided.",
+                   "Give 900 mg three times daily."},
+                  {"Give 45 mg/kg/day.", "Give 45 mg per kg daily.", "Give 45 mg/kg twice daily."},
+                  {"Give 5 mg/kg q12h.", "Give 5 mg/kg BID.", "Give 5 mg."},
+                  {"Start at 0.05 mcg/kg/min.", "Start with 0.05 µg/kg/min.",
+                   "Start at 0.05 mcg/kg/h."},
+                  {"Reduce the dose by 2 mg.", "Reduce it by 2 mg.", "Reduce the dose to 2 mg."},
+                  {"No new nodules.", "There is no new nodule.", "There is no nodule."},
+                  {"No change in the pneumothorax.", "There is a pneumothorax.",
+                   "There is no pneumothorax."},
+                  {"Her mother had cancer.", "The mother had cancer.", "The patient has cancer."},
+                  {"不除外转移瘤。", "不除外转移瘤", "未见转移瘤。"},
+                  {"No cyst. No trauma, rule out fracture or dislocation.", "There is no cyst.",
+                   "No dislocation."},
                   {"Gout cannot be cured.", "Gout is not cured.", "Gout can be cured."},
                   {"Do not take:\n- aspirin\n- alcohol", "Never take aspirin.", "Take aspirin."},
                   {"左侧胸腔积液。", "左侧有胸腔积液。", "右侧有胸腔积液。"},
@@ -184,6 +203,10 @@ private Q_SLOTS:
         AuditQuery query{"", "There is a mass in the liver."};
         QCOMPARE(audited(query, &library).action, AuditAction::Safe);
         query.hasImage = true;
+        QCOMPARE(
+            audited({"", "There is a mass in the liver, most often benign.", "", true}, &library)
+                .action,
+            AuditAction::Review);
         QCOMPARE(audited(query, &library).action, AuditAction::Review);
     }
 
@@ -277,7 +300,10 @@ private Q_SLOTS:
                                                         "1. ",
                                                         "；",
                                                         ", but there is ",
-                                                        "Findings: "});
+                                                        "Findings: ",
+                                                        "：\n是。",
+                                                        " mg/kg",
+                                                        " or "});
         for (unsigned seed = 0; seed < 400; ++seed) {
             std::mt19937 random(seed);
             const auto anyText = [&](unsigned most) {

@@ -143,7 +143,7 @@ private Q_SLOTS:
 
     void aDicomReportGivesItsFindingsAndNoName() {
         QCOMPARE(reportAt(test::reference("audit/study/report")),
-                 "Findings:\n\nFinding: Small left pleural effusion. Gave 50 µg of fentanyl.\n\n"
+                 "Findings:\n- Finding: Small left pleural effusion. Gave 50 µg of fentanyl.\n- "
                  "Finding: Nodule, Laterality: Right, Diameter: 12 mm");
         QCOMPARE(reportAt(test::reference("audit/wrapped.dcm")), "No pneumothorax.");
         VERIFY_CONTAINS(test::errorOf([] { reportAt(test::reference("audit/study/image")); }),
@@ -151,6 +151,18 @@ private Q_SLOTS:
         NEED_DATA("dicom");
         VERIFY_CONTAINS(QString::fromStdString(reportAt(test::data("dicom/pydicom/test-SR.dcm"))),
                         "A mass of");
+    }
+
+    void aLongListKeepsItsLeadInInEveryPassage() {
+        std::string text = "Do not:\n";
+        for (int item = 0; item < 80; ++item) {
+            text += std::format("- Take drug {}. Or its kin.\n", item);
+        }
+        const std::vector<std::string> passages = passagesIn(text);
+        QVERIFY(passages.size() > 3);
+        for (const std::string& passage : passages) {
+            QVERIFY2(passage.starts_with("Do not:\n- "), passage.c_str());
+        }
     }
 
     void passagesHoldEverySentenceWhole() {

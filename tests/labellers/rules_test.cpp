@@ -80,10 +80,9 @@ private Q_SLOTS:
              {"chinese.txt", "grammar.txt", "kinds.txt", "opposites.txt", "synonyms.txt"}) {
             QVERIFY(meaningsIn(name).size() > 10);
             for (const QString& meaning : meaningsIn(name)) {
-                const std::vector<labellers::Word> words =
-                    labellers::wordsOf(meaning.toStdString());
-                const labellers::Phrase phrase = labellers::phraseAt(words);
-                const auto isItself = [&](const labellers::Sense& sense) {
+                const std::vector<Word> words = wordsOf(meaning.toStdString());
+                const Phrase phrase = phraseAt(words);
+                const auto isItself = [&](const Sense& sense) {
                     return sense.key.starts_with(words[0].stem);
                 };
                 if (phrase.length > 0 && !std::ranges::any_of(phrase.senses, isItself)) {

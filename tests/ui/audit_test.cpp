@@ -87,13 +87,14 @@ private Q_SLOTS:
         VERIFY_CONTAINS(QApplication::clipboard()->text(), "no substitute");
 
         bench.click("Export the report…");
-        QVERIFY(bench.waitFor("Report"));
+        QTRY_VERIFY(bench.find("Save")->isEnabled());
         bench.find<QTextEdit>("Report")->append("Seen by me.");
         bench.click("Save");
         const QString saved = bench.savedAs("audit.html");
         VERIFY_CONTAINS(saved, "Seen by me.");
         QVERIFY(!saved.contains("QUIXLE") && !saved.contains("guideline.pdf"));
         bench.click("Export the report…");
+        QTRY_VERIFY(bench.find("Save")->isEnabled());
         bench.click("Save");
         QVERIFY(bench.savedAs("audit.pdf").startsWith("%PDF"));
 

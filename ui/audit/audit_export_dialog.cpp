@@ -1,7 +1,6 @@
 #include "ui/audit/audit_export_dialog.h"
 
 #include "ui/figures/convert.h"
-#include "ui/session/background.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/labels.h"
 
@@ -9,6 +8,7 @@
 #include <QBuffer>
 #include <QCheckBox>
 #include <QPdfWriter>
+#include <QPushButton>
 #include <QTextEdit>
 
 namespace cebag::ui {
@@ -21,31 +21,44 @@ AuditExportDialog::AuditExportDialog(std::vector<AuditedAnswer> answers,
     text_->setAccessibleName(tr("Report"));
     text_->setTabChangesFocus(true);
     text_->setAcceptRichText(false);
-    text_->setHtml(qString(auditReportOf(answers_, {})));
     auto* quote = new QCheckBox(tr("Quote the passages and name their files"));
     quote->setToolTip(
         tr("A report or a file's name may identify a patient. This undoes any edits."));
     quote->setEnabled(passages != nullptr);
     auto* bottom = new QHBoxLayout;
     bottom->addWidget(quote, 1);
-    bottom->addWidget(buttonsFor(this, QDialogButtonBox::Save | QDialogButtonBox::Cancel));
+    QDialogButtonBox* buttons = buttonsFor(this, QDialogButtonBox::Save | QDialogButtonBox::Cancel);
+    save_ = buttons->button(QDialogButtonBox::Save);
+    bottom->addWidget(buttons);
     auto* layout = new QVBoxLayout(this);
     layout->addWidget(
         plainLabel(tr("This is all that the file will hold. Questions and answers are "
                       "as they were typed, so delete any name here.")));
     layout->addWidget(text_, 1);
     layout->addLayout(bottom);
-    connect(quote, &QCheckBox::toggled, this, [=, this](bool quoted) {
-        if (!quoted) {
-            text_->setHtml(qString(auditReportOf(answers_, {})));
-            return;
-        }
-        inBackground(this, passages, [=, this](const Result<Passages>& found) {
-            if (found.ok() && quote->isChecked()) {
-                text_->setHtml(qString(auditReportOf(answers_, found.value())));
+    connect(quote, &QCheckBox::toggled, this,
+            [=, this](bool quoted) { compose(quoted ? passages : nullptr); });
+    compose(nullptr);
+}
+
+void AuditExportDialog::compose(const std::function<Passages()>& passages) {
+    save_->setEnabled(false);
+    const auto work = [answers = answers_, passages, home = thread()] {
+        const auto document = std::make_shared<QTextDocument>();
+        document->setHtml(qString(auditReportOf(answers, passages ? passages() : Passages())));
+        document->moveToThread(home);
+        return document;
+    };
+    inBackground(
+        this, work,
+        [this, request = composing_.next()](const Result<std::shared_ptr<QTextDocument>>& made) {
+            if (composing_.is(request)) {
+                text_->setDocument(made.ok()
+                                       ? made.value()->clone(text_)
+                                       : new QTextDocument(qString(made.error().what()), text_));
+                save_->setEnabled(made.ok());
             }
         });
-    });
 }
 
 std::function<std::string(const QFileInfo&)> AuditExportDialog::writer() const {

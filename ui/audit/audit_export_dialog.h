@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/audit/export.h"
+#include "ui/session/background.h"
 
 #include <QDialog>
 
@@ -24,8 +25,12 @@ public:
     std::function<std::string(const QFileInfo&)> writer() const;
 
 private:
+    void compose(const std::function<Passages()>& passages);
+
     std::vector<AuditedAnswer> answers_;
     QTextEdit* text_;
+    QPushButton* save_ = nullptr;
+    Latest composing_;
 };
 
 } // namespace cebag::ui

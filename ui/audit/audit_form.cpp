@@ -51,25 +51,28 @@ AuditForm::AuditForm()
     auto* keys = new QShortcut(this);
     keys->setKeys({Qt::CTRL | Qt::Key_Return, Qt::CTRL | Qt::Key_Enter});
     connect(keys, &QShortcut::activated, this, &AuditForm::auditWanted);
+    connect(answer_, &QPlainTextEdit::textChanged, this,
+            [this] { taken_.hasImage = taken_.hasImage && !answer_->document()->isEmpty(); });
     connect(start, &QPushButton::clicked, this, &AuditForm::auditWanted);
     connect(fromInspect, &QPushButton::clicked, this, &AuditForm::answerWanted);
     connect(open, &QPushButton::clicked, this, &AuditForm::chooseReport);
 }
 
 AuditQuery AuditForm::query() const {
-    const std::string answer = answer_->toPlainText().toStdString();
-    AuditQuery query = answer == taken_.answer ? taken_ : AuditQuery{.answer = answer};
-    query.question = question_->text().toStdString();
-    query.report = report_->toPlainText().toStdString();
+    AuditQuery query{question_->text().toStdString(), answer_->toPlainText().toStdString(),
+                     report_->toPlainText().toStdString(), taken_.hasImage};
+    if (query.question == taken_.question && query.answer == taken_.answer) {
+        query.tokens = taken_.tokens;
+    }
     return query;
 }
 
 void AuditForm::take(const AuditQuery& query, const std::vector<std::filesystem::path>& reports) {
     clear();
-    taken_ = query;
     question_->setText(qString(query.question));
     question_->setCursorPosition(0);
     answer_->setPlainText(qString(query.answer));
+    taken_ = query;
     readReports(query.report, reports, true);
 }
 

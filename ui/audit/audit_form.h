@@ -41,7 +41,8 @@ private:
     QPlainTextEdit* answer_;
     QPlainTextEdit* report_;
     QLabel* hidden_;
-    AuditQuery taken_; ///< Its image and tokens count for as long as its answer is unchanged.
+    AuditQuery
+        taken_; ///< Its image counts until the answer is emptied, and its tokens until an edit.
     Latest reading_;
 };
 

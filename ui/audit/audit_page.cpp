@@ -18,7 +18,6 @@
 #include <QClipboard>
 #include <QComboBox>
 #include <QHeaderView>
-#include <QPointer>
 #include <QPushButton>
 #include <QStackedWidget>
 #include <QTabBar>
@@ -95,6 +94,7 @@ AuditPage::AuditPage(RunShelf& shelf, AuditSession& session, ModelService& servi
 
 AuditPage::~AuditPage() {
     answering_.request_stop();
+    generating_.request_stop();
     rows_->setModel(nullptr);
 }
 
@@ -165,8 +165,8 @@ void AuditPage::addCommands() {
             Q_EMIT inspectWanted(
                 {tr("From the audit"), currentRun()->report, {queue_.trialAt(currentRow())}});
         })};
-    reviewing_[4]->setToolTip(
-        tr("This makes the answer incorrect too. Press again to take the mark away."));
+    reviewing_[4]->setToolTip(tr("This marks the answer incorrect too, until you change that. "
+                                 "Press again to take the claim's mark away."));
     forRun_ = {addRow(view_->answerColumn(), reviewing_.first(3)),
                addRow(view_->claimColumn(), reviewing_.last(3))};
 }
@@ -244,6 +244,9 @@ void AuditPage::auditForm() {
 
 void AuditPage::dropAgain() {
     std::exchange(answering_, std::stop_source(std::nostopstate)).request_stop();
+    if (std::exchange(generating_, std::stop_source(std::nostopstate)).request_stop()) {
+        Q_EMIT said({});
+    }
     ofAgain_.reset();
 }
 
@@ -255,7 +258,13 @@ void AuditPage::answerAgain() {
     AuditQuery query = typed_;
     if (showsRun()) {
         const Trial& trial = currentRun()->report->run->trials.at(queue_.trialAt(currentRow()));
-        query = {.question = trial.question, .report = session_->index().passage(trial.passageId)};
+        const Result<AuditQuery> own =
+            attempt([&] { return queryOf(trial, session_->index().passage(trial.passageId)); });
+        if (!own.ok()) {
+            Q_EMIT failed(own.error());
+            return;
+        }
+        query = own.value();
     }
     query.tokens.clear();
     dropAgain();
@@ -268,21 +277,22 @@ void AuditPage::answerAgain() {
             showCurrent();
         }
     };
-    const auto answered = [=, this, page = QPointer(this)](const Result<Evidence>& evidence) {
-        if (page && !stop.stop_requested()) {
-            Q_EMIT said({});
-            AuditQuery second = query;
-            second.answer = evidence.ok() ? evidence.value().answer : "";
-            evidence.ok() ? session_->audit(second, audited) : Q_EMIT failed(evidence.error());
-        }
+    const auto answered = [=, this](const Result<Evidence>& evidence) {
+        Q_EMIT said({});
+        AuditQuery second = query;
+        second.answer = evidence.ok() ? evidence.value().answer : "";
+        evidence.ok() ? session_->audit(second, audited) : Q_EMIT failed(evidence.error());
     };
     library_->withModels([=, this] {
         session_->ground(query, [=, this](const Query& grounded) {
+            if (stop.stop_requested()) {
+                return;
+            }
             Q_EMIT said(tr("Answering from the evidence…"));
-            service_->ask({.text = grounded.question,
-                           .protocol = keepingToEvidence(conversation_->protocol()),
-                           .passage = grounded.passage},
-                          answered);
+            generating_ = service_->ask({.text = grounded.question,
+                                         .protocol = keepingToEvidence(conversation_->protocol()),
+                                         .passage = grounded.passage},
+                                        answered);
         });
     });
 }

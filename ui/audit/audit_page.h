@@ -95,7 +95,8 @@ private:
     AuditQuery typed_;
     std::optional<AuditSession::Outcome> ofTyped_;
     std::optional<AuditSession::Outcome> ofAgain_; ///< Of what is on show.
-    std::stop_source answering_{std::nostopstate};
+    std::stop_source answering_{std::nostopstate}; ///< All three steps of answering again.
+    std::stop_source generating_{std::nostopstate};
     std::pair<std::weak_ptr<OpenRun>, std::size_t> shownTrial_;
     bool identifiersHidden_ = false;
 };

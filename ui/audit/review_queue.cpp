@@ -20,6 +20,10 @@ enum QueueColumn { RiskColumn, ActionColumn, ReviewColumn, QuestionColumn, Queue
 
 void ReviewQueue::setRun(const RunPointer& run) {
     const std::shared_ptr<const Run> stored = run && run->report ? run->report->run : nullptr;
+    if (run == open_ && stored == run_ && !trials_.empty()) {
+        Q_EMIT dataChanged(index(0, ReviewColumn), index(rowCount() - 1, ReviewColumn));
+        return;
+    }
     AuditTally tally;
     std::vector<std::pair<double, std::size_t>> ranked;
     for (std::size_t at = 0; stored && at < stored->trials.size(); ++at) {

@@ -21,7 +21,7 @@ public:
         : characterSets_(root[DCM_SpecificCharacterSet].text()) {}
 
     // NOLINTNEXTLINE(misc-no-recursion): the parser limits the depth
-    void addChildren(const Item& parent) {
+    void addChildren(const Item& parent, bool inSection = false) {
         const bool underHeading = parent[DCM_ValueType].text() == "CONTAINER";
         for (const Item& item : parent[DCM_ContentSequence].items()) {
             const std::string_view relation = item[DCM_RelationshipType].text();
@@ -31,9 +31,11 @@ public:
             // A side or a size belongs in the sentence of the finding that has it.
             const bool qualifies = !underHeading && relation != "CONTAINS";
             if (const std::string words = wordsOf(item); !words.empty()) {
-                text_ += (text_.empty() ? "" : (qualifies ? ", " : "\n\n")) + words;
+                // As items of a list, so that a heading such as "Left lung" covers them all.
+                const char* const start = inSection && !words.ends_with(':') ? "\n- " : "\n\n";
+                text_ += (text_.empty() ? "" : (qualifies ? ", " : start)) + words;
             }
-            addChildren(item);
+            addChildren(item, true);
         }
     }
 
