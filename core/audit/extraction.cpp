@@ -35,17 +35,25 @@ bool isBare(const std::string& words) {
            !clinical::readingOf(words).denies && !isCourtesy(words);
 }
 
+/// "A small effusion, no pneumothorax, normal heart size", where no denial may run on.
+bool listsFindings(std::string_view sentence, const Pattern& comma) {
+    static const Pattern list(
+        R"(^(?!no\s|.*\s(?:or|and|without)\s)[^,]+(?:,\s[^,\s]+\s[^,]+){2,}$)");
+    if (!list.occursIn(sentence) || verbs().occursIn(sentence)) {
+        return false;
+    }
+    return std::ranges::all_of(
+        sentencesOf(comma.replaceIn(std::string(sentence), "\n")), [](const std::string& item) {
+            return std::ranges::any_of(clinical::readingOf(item).terms, &clinical::Term::isFinding);
+        });
+}
+
 /// A sentence is split only where both parts can stand alone.
 std::vector<TextSpan> partsOf(std::string_view text, TextSpan sentence) {
     static const Pattern joint(R"((?:;\s(?![^()]*\))(?:however,\s|and\s|but\s)? | ；
         | ,\s(?:but|whereas|while|and)\s(?=(?:there\s(?:is|are)|(?:the|no)(?:\s\w+){1,4}\s(?:is|are))\b)))");
-    // A list of findings, with no verb and no denial that might run through it.
-    static const Pattern findings(
-        R"(^(?!no\s|.*\s(?:or|and|without)\s)[^,]+(?:,\s[^,\s]+\s[^,]+){2,}$)");
     static const Pattern comma(R"(,\s)");
-    const bool listed = findings.occursIn(sentence.in(text)) &&
-                        !verbs().occursIn(sentence.in(text)) &&
-                        clinical::readingOf(sentence.in(text)).isClinical();
+    const bool listed = listsFindings(sentence.in(text), comma);
     std::vector<TextSpan> parts;
     TextSpan rest = sentence;
     for (const TextSpan& found : (listed ? comma : joint).allIn(sentence.in(text))) {

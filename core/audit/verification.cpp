@@ -65,7 +65,8 @@ bool Hearing::Test::contradicts() const {
         return false;
     }
     if (rules.conflicts.size() == 1) {
-        return (rules.overlap == 1 && !rules.conflicts.contains(Conflict::Opposite)) ||
+        return (rules.overlap == 1 && !rules.conflicts.contains(Conflict::Opposite) &&
+                (odds.neutral < nearlySure || !rules.conflicts.contains(Conflict::Negation))) ||
                ((rules.overlap >= 0.5 || rules.within) && odds.contradiction > likely);
     }
     return odds.contradiction > nearlySure &&
