@@ -63,10 +63,14 @@ def report_separation(name, answers, records):
     above = np.sign(risks[1::2, None] - risks[None, ::2]) / 2 + 0.5
     print(f"  among answers within 10% in length: {above[near].mean():.3f}")
     nli = [
-        np.mean([
-            0.2 * np.log(claim["contradiction"] + 1e-6) - 0.3 * np.log(claim["entailment"] + 1e-6)
-            for claim in record["extracted_claims"]
-        ] or [0])
+        np.mean(
+            [
+                0.2 * np.log(claim["contradiction"] + 1e-6)
+                - 0.3 * np.log(claim["entailment"] + 1e-6)
+                for claim in record["extracted_claims"]
+            ]
+            or [0]
+        )
         for record in records
     ]
     print(f"  the NLI terms alone: {roc_auc_score(wrong, nli):.3f}")
@@ -99,7 +103,9 @@ def pairs(options):
     name = "pairs_tuning.jsonl" if options.tuning else "pairs.jsonl"
     frozen = rows_of(Path(__file__).parents[1] / "audit" / name)
     rows = [
-        {"question": "?", "answer": pair[kind]} for pair in frozen for kind in ("original", "changed")
+        {"question": "?", "answer": pair[kind]}
+        for pair in frozen
+        for kind in ("original", "changed")
     ]
     records = records_of(options, "pairs", rows, options.data / "kb")
     for change in ("negation", "side", "dose", None):
