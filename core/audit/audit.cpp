@@ -94,7 +94,7 @@ public:
         const bool ofCase = report_ || query_->hasImage;
         const Embedding asked = embeddings[retrievedBy(query_->question)].value();
         for (Matter& matter : matters_) {
-            Claim& claim = *matter.claim;
+            const Claim& claim = *matter.claim;
             Embedding wanted = embeddings[retrievedBy(claim.statement)].value();
             relevance_ = std::max(relevance_, similarityOf(wanted, asked));
             if (hasPassages() && !(ofCase && describesTheCase(claim.statement, matter.reading))) {

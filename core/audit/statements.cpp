@@ -33,6 +33,18 @@ std::vector<Statement> itemsWithin(std::string_view text, const Statement& whole
     return items;
 }
 
+/// "Liver: Normal size. A cyst." has its heading on the line. True if `ofLine` is one that this
+/// sentence falls under; otherwise that becomes the sentence's own heading, if it has one.
+bool continuesLine(std::string_view text, TextSpan span, std::string_view gap, TextSpan& ofLine) {
+    static const Pattern heading(R"(^[a-z]+(?:\s[a-z]+){0,2}:(?=\s))");
+    const std::vector<TextSpan> topic = heading.groupsIn(span.in(text));
+    if (topic.empty() && ofLine.size() > 0 && gap.find('\n') == std::string_view::npos) {
+        return true;
+    }
+    ofLine = topic.empty() ? TextSpan() : topic.front().shifted(span.start);
+    return false;
+}
+
 } // namespace
 
 std::string Statement::wordsOf(TextSpan part, std::string_view text) const {
@@ -44,7 +56,6 @@ std::vector<Statement> statementsIn(std::string_view text) {
     static const Pattern label(R"(^\**(?:findings?|impressions?|conclusions?|summary|answer|report|
         references?|所见|印象|结论)(?:\s?(?::|：)\**\s*|\**$))");
     static const Pattern introduces(R"((?::|：)\**$)");
-    static const Pattern heading(R"(^[a-z]+(?:\s[a-z]+){0,2}:(?=\s))");
     static const Pattern silent(R"((?:\?|？)$ | ^[\s[:punct:]]*$)");
     static const Pattern blankLine(R"(\n\s*\n)");
     const std::vector<TextSpan> sentences = sentenceSpansOf(text, longestSentence);
@@ -81,13 +92,7 @@ std::vector<Statement> statementsIn(std::string_view text) {
             leadIn = span;
             listing = false;
         } else if (!silent.occursIn(span.in(text))) {
-            // "Liver: Normal size. A cyst." has its heading on the line.
-            const std::vector<TextSpan> topic = heading.groupsIn(span.in(text));
-            const bool onward =
-                topic.empty() && ofLine.size() > 0 && gap.find('\n') == std::string_view::npos;
-            if (!onward) {
-                ofLine = topic.empty() ? TextSpan() : topic.front().shifted(span.start);
-            }
+            const bool onward = continuesLine(text, span, gap, ofLine);
             std::ranges::copy(itemsWithin(text, {span, onward ? ofLine : leadIn}),
                               std::back_inserter(statements));
         }

@@ -95,6 +95,13 @@ std::size_t evidenceIn(const Trial& trial) {
     return trial.seen ? 1 + trial.seen->draws.size() + trial.seen->perturbedDraws.size() : 0;
 }
 
+/// From the observation that lost to its own, if that has none.
+void keepAudit(Trial& trial, const std::shared_ptr<const Observation>& other) {
+    if (other && other->audit && trial.seen && !trial.seen->audit) {
+        changeable(trial).audit = other->audit;
+    }
+}
+
 void mergeInto(RunFile& file, const Run& whole, const fs::path& firstShard,
                const Registry& registry) {
     RunHeader header = file.header();
@@ -120,15 +127,12 @@ void mergeInto(RunFile& file, const Run& whole, const fs::path& firstShard,
     const auto edit = [&](std::size_t, Trial& trial) {
         const Trial& theirs = *byId.at(trial.id);
         const bool richer = evidenceIn(theirs) >= evidenceIn(trial);
-        const Audit* audit = auditIn(theirs) != nullptr ? auditIn(theirs) : auditIn(trial);
-        const std::optional<Audit> kept = audit != nullptr ? std::optional(*audit) : std::nullopt;
+        const std::shared_ptr<const Observation> own = trial.seen;
         if (richer) {
             trial.seen = theirs.seen;
             trial.failure = theirs.failure;
         }
-        if (kept && trial.seen && !trial.seen->audit) {
-            changeable(trial).audit = kept;
-        }
+        keepAudit(trial, richer ? own : theirs.seen);
         for (const auto& [name, score] : theirs.scores) {
             if (richer || !trial.scores.contains(name)) {
                 trial.scores[name] = score;

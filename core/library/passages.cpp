@@ -48,7 +48,8 @@ std::vector<std::string> passagesIn(std::string_view text) {
             next > 0 && sentences[next].start - sentences[next - 1].start <= longestOverlap;
         const std::size_t first = overlaps ? next - 1 : next;
         TextSpan piece{sentences[first].start, sentences[next].end};
-        while (++next < sentences.size() && sentences[next].end - piece.start <= usual) {
+        for (++next; next < sentences.size() && sentences[next].end - piece.start <= usual;
+             ++next) {
             piece.end = sentences[next].end;
         }
         passages.push_back(contexts[first] + std::string(piece.in(whole)));

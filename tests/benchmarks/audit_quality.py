@@ -12,28 +12,31 @@ import subprocess
 import time
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
 TUNING_ROWS = 200
+Options = argparse.Namespace
+Rows = list[dict[str, Any]]
 
 
-def rows_of(path):
+def rows_of(path: Path) -> Rows:
     return [json.loads(line) for line in path.read_bytes().splitlines()]
 
 
-def written(path, rows):
+def written(path: Path, rows: Rows) -> Path:
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     return path
 
 
-def printed(cebag, *arguments):
+def printed(cebag: str, *arguments: object) -> Any:
     command = [cebag, *map(str, arguments), "--json"]
     return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
 
-def records_of(options, name, rows, library=None):
+def records_of(options: Options, name: str, rows: Rows, library: Path | None) -> Rows:
     kept = options.folder / f"{name}{'-tuning' * options.tuning}.json"
     if not kept.exists():
         table = written(kept.with_suffix(".jsonl"), rows)
@@ -46,7 +49,7 @@ def records_of(options, name, rows, library=None):
     return records
 
 
-def report_separation(name, answers, records):
+def report_separation(name: str, answers: list[str], records: Rows) -> None:
     """The answers alternate, faithful and then hallucinated."""
     wrong = np.arange(len(answers)) % 2
     risks = np.array([record["hallucination_risk_score"] for record in records], dtype=float)
@@ -78,7 +81,7 @@ def report_separation(name, answers, records):
         print(f"  {kind}: {dict(Counter(one['recommended_action'] for one in records[label::2]))}")
 
 
-def medhallu(options, pooled):
+def medhallu(options: Options, pooled: bool) -> None:
     everything = rows_of(options.data / "claims" / "medhallu.jsonl")
     chosen = everything[:TUNING_ROWS] if options.tuning else everything[TUNING_ROWS:]
     rows = [
@@ -95,11 +98,11 @@ def medhallu(options, pooled):
     report_separation(name, [row["answer"] for row in rows], records)
 
 
-def is_supported(record):
+def is_supported(record: dict[str, Any]) -> bool:
     return bool(record["verified_claims"]) and not record["unverified_claims"]
 
 
-def pairs(options):
+def pairs(options: Options) -> None:
     name = "pairs_tuning.jsonl" if options.tuning else "pairs.jsonl"
     frozen = rows_of(Path(__file__).parents[1] / "audit" / name)
     rows = [
@@ -119,7 +122,7 @@ def pairs(options):
         )
 
 
-def topics(options):
+def topics(options: Options) -> None:
     rows = rows_of(next((options.data / "kb").glob("*.jsonl")))
     searches = [f"--search={row['question']}" for row in rows]
     found = printed(options.cebag, "library", options.data / "kb", *searches)["searches"]
@@ -129,7 +132,7 @@ def topics(options):
     print(f"topics: of {len(rows)}, {first} first and {among} among three passages")
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("cebag")
     parser.add_argument("data", type=Path)

@@ -175,6 +175,10 @@ bool AuditPage::showsRun() const {
     return modes_->currentIndex() == 1;
 }
 
+bool AuditPage::showsAgain() const {
+    return ofAgain_ && versions_->currentIndex() == 1;
+}
+
 RunPointer AuditPage::currentRun() const {
     return shelf_->at(runs_->currentIndex());
 }
@@ -184,7 +188,7 @@ int AuditPage::currentRow() const {
 }
 
 std::optional<AuditSession::Outcome> AuditPage::current() const {
-    if (ofAgain_ && versions_->currentIndex() == 1) {
+    if (showsAgain()) {
         return ofAgain_;
     }
     if (!showsRun() || currentRow() < 0) {
@@ -315,8 +319,11 @@ void AuditPage::reviewClaim(bool wrong) {
     const std::size_t trial = queue_.trialAt(currentRow());
     if (marks.contains(claim->span) && marks[claim->span] == wrong) {
         marks.erase(claim->span);
-    } else if ((marks[claim->span] = wrong)) {
-        shelf_->review(currentRun(), trial, true);
+    } else {
+        marks[claim->span] = wrong;
+        if (wrong) {
+            shelf_->review(currentRun(), trial, true);
+        }
     }
     shelf_->reviewClaims(currentRun(), trial, marks);
     followRun();
@@ -390,8 +397,7 @@ void AuditPage::showCurrent() {
         }
     }
     const std::optional<AuditSession::Outcome> shown = current();
-    const bool reviewable =
-        shown && showsRun() && run && !(ofAgain_ && versions_->currentIndex() == 1);
+    const bool reviewable = shown && showsRun() && run && !showsAgain();
     guide_->setText(guidance());
     results_->setCurrentIndex(shown ? 1 : 0);
     versions_->setVisible(ofAgain_.has_value());

@@ -56,6 +56,7 @@ private:
     QWidget* makeQueue();
     void addCommands();
     bool showsRun() const;
+    bool showsAgain() const;
     RunPointer currentRun() const;
     int currentRow() const;
     /// Empty if nothing is on show.

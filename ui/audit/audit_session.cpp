@@ -64,7 +64,7 @@ Workshop AuditSession::workshopFor(const std::stop_token& stop) {
 }
 
 template <typename Work, typename Done>
-void AuditSession::request(const QString& doing, Work work, Done done) {
+void AuditSession::request(const QString& doing, const Work& work, const Done& done) {
     std::exchange(working_, {}).request_stop();
     const std::stop_token stop = working_.get_token();
     const auto whole = [=, this, auditor = auditor_, workshop = workshopFor(stop),

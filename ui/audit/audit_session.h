@@ -56,7 +56,7 @@ Q_SIGNALS:
 
 private:
     template <typename Work, typename Done>
-    void request(const QString& doing, Work work, Done done);
+    void request(const QString& doing, const Work& work, const Done& done);
     Workshop workshopFor(const std::stop_token& stop);
     void say(const QString& activity);
 
