@@ -49,6 +49,18 @@ def records_of(options: Options, name: str, rows: Rows, library: Path | None) ->
     return records
 
 
+def wording_of(record: dict[str, Any]) -> float:
+    """The terms of the suspicion that need no evidence."""
+    bold = [m["start"] for m in record["hallucination_markers"] if m["kind"] == "overconfident"]
+    terms = [
+        3 * claim["centrality"]
+        - 1.2 * (claim["stance"] != "certain")
+        + 1.5 * any(claim["start"] <= start < claim["end"] for start in bold)
+        for claim in record["extracted_claims"]
+    ]
+    return float(np.mean(terms or [0]))
+
+
 def report_separation(name: str, answers: list[str], records: Rows) -> None:
     """The answers alternate, faithful and then hallucinated."""
     wrong = np.arange(len(answers)) % 2
@@ -77,6 +89,8 @@ def report_separation(name: str, answers: list[str], records: Rows) -> None:
         for record in records
     ]
     print(f"  the NLI terms alone: {roc_auc_score(wrong, nli):.3f}")
+    wording = [wording_of(record) for record in records]
+    print(f"  the terms of wording alone: {roc_auc_score(wrong, wording):.3f}")
     for label, kind in enumerate(["faithful", "hallucinated"]):
         print(f"  {kind}: {dict(Counter(one['recommended_action'] for one in records[label::2]))}")
 
