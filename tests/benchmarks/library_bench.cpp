@@ -57,11 +57,11 @@ void measure(const std::filesystem::path& folder) {
         std::cout << std::format("{} {}: {:.3f} s\n", which, describe(*auditor.library()), seconds);
     }
     auditor.search("The model is loaded by this one.", {});
-    std::vector<double> times;
-    for (int number = 0; number < 50; ++number) {
-        times.push_back(secondsOf([&] {
+    std::vector<double> times(50);
+    for (std::size_t number = 0; number < times.size(); ++number) {
+        times[number] = secondsOf([&] {
             auditor.search(std::format("Is {} mg of aspirin a day safe for a child?", number), {});
-        }));
+        });
     }
     std::ranges::sort(times);
     std::cout << std::format("a query: median {:.0f} ms, slowest {:.0f} ms\n",

@@ -33,7 +33,8 @@ public:
             if (const std::string words = wordsOf(item); !words.empty()) {
                 // As items of a list, so that a heading such as "Left lung" covers them all.
                 const char* const start = inSection && !words.ends_with(':') ? "\n- " : "\n\n";
-                text_ += (text_.empty() ? "" : (qualifies ? ", " : start)) + words;
+                const char* const joint = qualifies ? ", " : start;
+                text_ += (text_.empty() ? "" : joint) + words;
             }
             addChildren(item, true);
         }
