@@ -8,7 +8,7 @@ set(commands
   evaluate.cpp experiment_options.cpp image_options.cpp import.cpp import_options.cpp label.cpp
   library.cpp main.cpp merge.cpp method_options.cpp
   model_options.cpp pull.cpp regions.cpp render.cpp report.cpp reproduce.cpp results.cpp risk.cpp
-  study.cpp submit.cpp terminal.cpp)
+  study.cpp submit.cpp terminal.cpp token_options.cpp train.cpp)
 list(TRANSFORM commands PREPEND cli/)
 add_executable(cebag)
 cebag_sources(cebag ${commands})

@@ -55,8 +55,8 @@ void requireSoundNames(const Registry& registry) {
                         "Give it another.");
         }
     };
-    std::set<std::string> detectors{"all",       "id",     "image", "question",
-                                    "reference", "answer", "label", "label_score"};
+    std::set<std::string> detectors{"all",      "tokens",    "reweigh", "id",    "image",
+                                    "question", "reference", "answer",  "label", "label_score"};
     for (const DetectorInfo& info : registry.detectorInfos()) {
         claim(detectors, info.name);
     }
@@ -72,6 +72,7 @@ Registry joined(Registry registry, const Registry& more) {
     insertAt(registry.datasets, 1, more.datasets);
     insertAt(registry.detectors, 0, more.detectors);
     insertAt(registry.learntDetectors, 0, more.learntDetectors);
+    insertAt(registry.tokenDetectors, 0, more.tokenDetectors);
     insertAt(registry.labellers, 0, more.labellers);
     requireSoundNames(registry);
     return registry;

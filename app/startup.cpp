@@ -39,16 +39,19 @@ void afterApplication() {
 }
 
 Registry builtInPlugins() {
-    Registry plugins{
-        .families = {models::gemma3(), models::llava(), models::smolVlm(), models::llama()},
-        .datasets = {datasets::vqaRad(), datasets::slake(), datasets::pathVqa(),
-                     datasets::ownTable()},
-        .learntDetectors = {detectors::tuned()},
-        .labellers = {labellers::automatic(), labellers::match(), labellers::nli(),
-                      labellers::judge(), labellers::green(), labellers::imported()}};
+    Registry plugins{.families = {models::gemma3(), models::llava(), models::smolVlm(),
+                                  models::llama(), models::graniteMoe()},
+                     .datasets = {datasets::vqaRad(), datasets::slake(), datasets::pathVqa(),
+                                  datasets::ownTable()},
+                     .learntDetectors = {detectors::tuned()},
+                     .labellers = {labellers::automatic(), labellers::match(), labellers::nli(),
+                                   labellers::judge(), labellers::judgeOfWords(),
+                                   labellers::green(), labellers::imported()},
+                     .tokenDetectors = detectors::internalStates()};
     for (const detectors::Detectors& group :
          {detectors::cebagAndItsTerms(), detectors::tokenBaselines(),
-          detectors::samplingBaselines(), detectors::riskSignals(), detectors::claimAudit()}) {
+          detectors::samplingBaselines(), detectors::riskSignals(), detectors::claimAudit(),
+          detectors::temporalSpans()}) {
         plugins.detectors.insert(plugins.detectors.end(), group.begin(), group.end());
     }
     std::ranges::copy(detectors::stacked(), std::back_inserter(plugins.learntDetectors));

@@ -20,6 +20,7 @@ cebag_library(ui
           audit/audit_export_dialog.cpp audit/audit_form.cpp audit/audit_page.cpp
           audit/audit_session.cpp audit/audit_view.cpp audit/claim_list.cpp audit/claim_text.cpp
           audit/library_bar.cpp audit/review_queue.cpp
+          tokens/adviser.cpp tokens/detector_session.cpp tokens/detectors_dialog.cpp
           shell/columns_dialog.cpp shell/exporter.cpp shell/left_out_dialog.cpp
           shell/main_window.cpp shell/mask_dialog.cpp shell/model_dialog.cpp shell/opener.cpp
           shell/protocol_dialog.cpp shell/run_commands.cpp

@@ -4,6 +4,7 @@
 #include "app/cli/model_options.h"
 #include "app/cli/regions.h"
 #include "app/cli/terminal.h"
+#include "app/cli/token_options.h"
 #include "core/experiment/single_case.h"
 #include "core/imaging/raster.h"
 #include "core/inference/thought.h"
@@ -28,6 +29,7 @@ struct AskCommand {
     std::string evidence;
     std::string risk;
     RegionOptions regions;
+    TokenOptions tokens;
     bool sample = false;
     bool withoutImage = false;
     bool json = false;
@@ -186,7 +188,7 @@ void print(const Outcome& outcome) {
     std::cout << "\nA low score does not show that the answer is right. For research use only.\n";
 }
 
-void ask(const AskCommand& arguments, const Registry& registry) {
+void ask(AskCommand& arguments, const Registry& registry) {
     const Request request = requestOf(arguments);
     const Query& query = request.query;
     const Protocol protocol = arguments.model.protocol();
@@ -201,6 +203,7 @@ void ask(const AskCommand& arguments, const Registry& registry) {
             if (!query.images.empty()) {
                 requireSight(source, registry.familyOf(source.folder));
             }
+            arguments.tokens.check(source, protocol, workshopOf(registry, arguments.model));
             if (outcome.risk) {
                 helpers = checkRiskModel(*outcome.risk, source, arguments.model.engine(), protocol,
                                          workshopOf(registry, arguments.model));
@@ -217,6 +220,7 @@ void ask(const AskCommand& arguments, const Registry& registry) {
         outcome.advice =
             readingOf(*outcome.risk, trialOf(query.question, seen, *outcome.risk, registry)).advice;
     }
+    arguments.tokens.consult(*model, query, outcome.evidence, protocol, registry);
     const RegionScores hidden = scoreRegions(*model, query, outcome.evidence, regions, protocol);
     if (arguments.withoutImage) {
         outcome.answerWithoutImage = model->answerWithoutImage(query.question, protocol, {});
@@ -226,10 +230,12 @@ void ask(const AskCommand& arguments, const Registry& registry) {
         if (!regions.empty()) {
             json["regions"] = jsonOf(hidden);
         }
+        arguments.tokens.addTo(json);
         printJson(json);
     } else {
         print(outcome);
         print(hidden);
+        arguments.tokens.print(outcome.evidence);
     }
 }
 
@@ -253,6 +259,7 @@ Command askCommand() {
         jsonOption(arguments->json)};
     std::ranges::copy(arguments->image.options(), std::back_inserter(options));
     std::ranges::copy(arguments->regions.options(), std::back_inserter(options));
+    std::ranges::copy(arguments->tokens.options(), std::back_inserter(options));
     std::ranges::copy(arguments->model.options(), std::back_inserter(options));
     return {"ask", "Answer a question about an image, and score the answer", options,
             [arguments](const Registry& registry) { ask(*arguments, registry); }};

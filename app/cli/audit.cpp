@@ -23,6 +23,7 @@ struct AuditCommand {
     std::string evidence;
     std::vector<std::string> reports;
     Methods methods{.detectors = {auditDetector}, .labeller = noLabeller};
+    bool words = false;
     bool again = false;
     ModelOptions models;
     std::string out;
@@ -47,6 +48,9 @@ void auditOne(const AuditCommand& arguments, const Workshop& workshop) {
     Auditor auditor(workshop.registry, auditHelpersOf(methods.nli, methods.embedder, workshop),
                     arguments.models.engine());
     auditor.openLibrary(methods.library == noLibrary ? "" : methods.library, workshop);
+    if (arguments.words || !methods.span.empty()) {
+        auditor.useSpanDetector(methods.span, workshop);
+    }
     Passages passages;
     std::vector answers{auditor.audit(query, passages, {})};
     Json record = recordOf(answers.front(), passages);
@@ -76,7 +80,11 @@ void auditOne(const AuditCommand& arguments, const Workshop& workshop) {
 
 void auditAll(const AuditCommand& arguments, const Workshop& workshop) {
     const auto [file, ownIds] = openRunOrTable(arguments.path, arguments.columns, workshop);
-    finish(*labelRun(file, arguments.methods, arguments.models.engine(), workshop));
+    Methods methods = arguments.methods;
+    if (arguments.words) {
+        methods.detectors.emplace_back(spanDetector);
+    }
+    finish(*labelRun(file, methods, arguments.models.engine(), workshop));
     std::vector<AuditedAnswer> answers;
     std::ranges::transform(file->copy().trials, std::back_inserter(answers), auditedOf);
     const Passages passages = passagesOf(answers, workshop.index);
@@ -145,6 +153,9 @@ Command auditCommand() {
               libraryOption(methods.library),
               nliOption(methods.nli),
               embedderOption(methods.embedder),
+              {"--words", "", "Also mark doubtful words, with the span detector",
+               &arguments->words},
+              spanOption(methods.span),
               {"--answer-again", "",
                "Have --model answer from the evidence only, and audit that too", &arguments->again},
               {"--out", "F.html", "Write a report", &arguments->out},

@@ -81,6 +81,13 @@ Json recordOf(const AuditedAnswer& one, const Passages& passages) {
     for (const FaultType type : audit.types) {
         record["hallucination_types"].push_back(codeOf(type));
     }
+    if (one.words) {
+        record["words"] = Json::array();
+        for (const auto& [span, mark] : one.words->words) {
+            record["words"].emplace_back(placeOf(span, one.answer))["mark"] = mark;
+        }
+        record["words_unmarked"] = one.words->failure.empty() ? Json() : Json(one.words->failure);
+    }
     AuditTally tally;
     tally.add(audit);
     record.update({{"hallucination_risk_score", orNull(audit.risk)},
@@ -121,6 +128,9 @@ void printAudit(const AuditedAnswer& one, const Passages& passages) {
     }
     std::cout << '\n';
     printField("Action", headlineOf(audit) + ". " + audit.reason);
+    if (one.words) {
+        printField("Doubtful", describeWords(one));
+    }
     AuditTally tally;
     tally.add(audit);
     printTally(tally);

@@ -4,6 +4,8 @@
 #include "app/cli/method_options.h"
 #include "app/cli/results.h"
 #include "app/cli/terminal.h"
+#include "core/experiment/scoring.h"
+#include "core/experiment/serving.h"
 #include "core/experiment/settings.h"
 #include "core/experiment/start.h"
 
@@ -36,6 +38,9 @@ public:
         const std::unique_ptr<Runner> runner = withoutNames([&] {
             return startRun(experiment, cases, source, {output_.path, output_.isFolder}, workshop_);
         });
+        if (runner->needsModel()) {
+            sayCostOfTraces(*runner->file(), source);
+        }
         const auto model = [&] {
             engine::Options options = experiment.options;
             options.precision = engineOptionsOf(runner->file()->header()).precision;
@@ -55,6 +60,17 @@ public:
     }
 
 private:
+    void sayCostOfTraces(const RunFile& file, const ModelSource& model) const {
+        const RunHeader header = file.header();
+        const std::string cost =
+            describeTraces(workshop_.registry.familyOf(model.folder).networkOf(model.folder).text,
+                           needsOf(header.detectors, workshop_.registry).taps,
+                           file.everyTrial().size(), protocolOf(header).maxNewTokens);
+        if (!cost.empty()) {
+            printNote(cost);
+        }
+    }
+
     /// Under --no-names, keeps any error but one about the run itself out of the log.
     template <typename Work>
     auto withoutNames(const Work& work) const -> decltype(work()) {

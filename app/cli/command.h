@@ -63,6 +63,7 @@ Command riskApplyCommand();
 Command riskMetricsCommand();
 Command auditCommand();
 Command libraryCommand();
+Command trainCommand();
 Command mergeCommand();
 Command submitCommand();
 Command datasetCommand();

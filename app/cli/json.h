@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/domain/evidence.h"
+#include "core/stats/bootstrap.h"
 
 #include <nlohmann/json.hpp>
 
@@ -14,6 +15,14 @@ using Json = nlohmann::ordered_json;
 template <typename T>
 Json orNull(const std::optional<T>& value) {
     return value ? Json(*value) : Json();
+}
+
+inline void putEstimate(Json& object, const std::string& key,
+                        const std::optional<Estimate>& estimate) {
+    const std::optional<Interval> interval = estimate ? estimate->interval : std::nullopt;
+    object[key] = estimate ? Json(estimate->value) : Json();
+    object[key + "_low"] = interval ? Json(interval->low) : Json();
+    object[key + "_high"] = interval ? Json(interval->high) : Json();
 }
 
 inline Json jsonOf(const std::vector<AnswerToken>& answer) {

@@ -50,12 +50,12 @@ Registry plugins() {
 }
 
 int run(int argc, char** argv) {
-    const std::vector commands{askCommand(),     evaluateCommand(),  reproduceCommand(),
-                               importCommand(),  labelCommand(),     reportCommand(),
-                               riskFitCommand(), riskApplyCommand(), riskMetricsCommand(),
-                               auditCommand(),   libraryCommand(),   mergeCommand(),
-                               submitCommand(),  datasetCommand(),   studyCommand(),
-                               renderCommand(),  pullCommand(),      doctorCommand()};
+    const std::vector commands{
+        askCommand(),         evaluateCommand(), reproduceCommand(), importCommand(),
+        labelCommand(),       reportCommand(),   riskFitCommand(),   riskApplyCommand(),
+        riskMetricsCommand(), auditCommand(),    libraryCommand(),   trainCommand(),
+        mergeCommand(),       submitCommand(),   datasetCommand(),   studyCommand(),
+        renderCommand(),      pullCommand(),     doctorCommand()};
     CLI::App parser(
         "Scores how suspect a vision-language model's answer is. For research use only.", "cebag");
     parser.set_version_flag("--version", programVersion());

@@ -23,8 +23,13 @@ Option libraryOption(std::string& target) {
             &target};
 }
 
+Option spanOption(std::string& target) {
+    return {"--span", "F", "A trained span detector, in place of the built-in one", &target};
+}
+
 std::vector<Option> MethodOptions::labelOptions() {
-    return {{"--labeller", "L", "auto (the default), match, nli, judge, green, import or none",
+    return {{"--labeller", "L",
+             "auto (the default), match, nli, judge, judge_words, green, import or none",
              &methods_.labeller},
             {"--labeller-file", "F", "The table of labels for import; GREEN's utils.py for green",
              &methods_.labellerFile},
@@ -34,11 +39,14 @@ std::vector<Option> MethodOptions::labelOptions() {
 
 std::vector<Option> MethodOptions::detectorOptions() {
     return {{"--detectors", "A,B",
-             "Their names, or all; default: those that draw no further answers", &detectors_},
+             "Their names; all, of whole answers; tokens, from traces. Default: the cheap ones",
+             &detectors_},
             {"--draws", "N", "For se, radflag and vase, of each kind; default 10", &methods_.draws},
             {"--seed", "N", "Of the draws; default 0", &seed_},
             embedderOption(methods_.embedder),
-            libraryOption(methods_.library)};
+            libraryOption(methods_.library),
+            spanOption(methods_.span),
+            {"--guide", "F", "Answer with a trained reweigh or uniprobe_stream", &methods_.guide}};
 }
 
 Methods MethodOptions::methods(const Registry& registry, bool forRun) const {
@@ -50,7 +58,9 @@ Methods MethodOptions::methods(const Registry& registry, bool forRun) const {
             continue;
         }
         for (const DetectorInfo& info : registry.detectorInfos()) {
-            chosen.detectors.push_back(info.name);
+            if (!info.needs.marks()) {
+                chosen.detectors.push_back(info.name);
+            }
         }
     }
     chosen.seed = wholeNumber(seed_);

@@ -8,6 +8,7 @@ namespace cebag::cli {
 Option nliOption(std::string& target);
 Option embedderOption(std::string& target);
 Option libraryOption(std::string& target);
+Option spanOption(std::string& target);
 
 /// The options that choose detectors and labels.
 class MethodOptions {

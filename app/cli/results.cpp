@@ -13,22 +13,15 @@ namespace cebag::cli {
 
 namespace {
 
-void put(Json& object, const std::string& key, const std::optional<Estimate>& estimate) {
-    const std::optional<Interval> interval = estimate ? estimate->interval : std::nullopt;
-    object[key] = estimate ? Json(estimate->value) : Json();
-    object[key + "_low"] = interval ? Json(interval->low) : Json();
-    object[key + "_high"] = interval ? Json(interval->high) : Json();
-}
-
 Json jsonOf(const Report& report) {
     const RunHeader& header = report.run->header;
     const CaseCounts& counts = report.counts;
     Json detectors = Json::object();
     for (const DetectorReport& detector : report.detectors) {
         Json& entry = detectors[detector.name];
-        put(entry, "auc", detector.auc);
-        put(entry, "aug", detector.aug);
-        put(entry, "auc_difference", detector.aucDifference);
+        putEstimate(entry, "auc", detector.auc);
+        putEstimate(entry, "aug", detector.aug);
+        putEstimate(entry, "auc_difference", detector.aucDifference);
         entry["average_precision"] = orNull(detector.averagePrecision);
         entry["n"] = detector.missing.empty() ? counts.compared : 0;
         entry["seconds_per_case"] = orNull(detector.secondsPerCase);

@@ -49,6 +49,7 @@ std::string answerHtml(const AuditedAnswer& one, const Passages& passages) {
     std::string html = std::format("<h2>{}{}</h2>\n", one.id.empty() ? "" : escaped(one.id) + ": ",
                                    headlineOf(audit)) +
                        paragraph("Question", one.question) + paragraph("Answer", one.answer) +
+                       paragraph("Doubtful words", describeWords(one)) +
                        paragraph("Disclaimer", disclaimerOf(audit));
     if (one.review) {
         html += paragraph("Reviewer", *one.review ? "hallucinated" : "correct");
@@ -70,6 +71,17 @@ std::string answerHtml(const AuditedAnswer& one, const Passages& passages) {
 }
 
 } // namespace
+
+std::string describeWords(const AuditedAnswer& one) {
+    if (!one.words || !one.words->failure.empty()) {
+        return one.words ? "Not marked. " + one.words->failure : "";
+    }
+    std::string list;
+    for (const WordMark& stretch : doubtfulStretchesOf(one.words->words)) {
+        list += std::format("{}“{}”", list.empty() ? "" : ", ", stretch.span.in(one.answer));
+    }
+    return list.empty() ? "None, which does not show that the text is right." : list;
+}
 
 double priorityOf(const Audit& audit) {
     return audit.risk.value_or(reviewRisk);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/domain/audit.h"
+#include "core/domain/evidence.h"
 #include "core/identity/own_ids.h"
 
 #include <map>
@@ -16,7 +16,12 @@ struct AuditedAnswer {
     Audit audit;
     std::optional<bool> review;            ///< Whether it is hallucinated.
     std::map<TextSpan, bool> claimReviews; ///< Whether each is wrong.
+    std::optional<MarkedWords> words;      ///< If the span detector was asked.
 };
+
+/// The stretches that the span detector doubts, in quotation marks, or else why there are none;
+/// empty if it was not asked.
+std::string describeWords(const AuditedAnswer& one);
 
 /// The order of a review: the riskiest first. One that could not be checked counts as just worth a
 /// review.

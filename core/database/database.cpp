@@ -123,10 +123,6 @@ void Database::step(sqlite3_stmt* statement, const std::function<void(Row)>& onR
     check(status);
 }
 
-void Database::forEach(const char* sql, const std::function<void(Row)>& onRow) {
-    step(prepared(sql), onRow);
-}
-
 void Database::transact(const char* begin, const std::function<void()>& work) {
     run(begin);
     try {

@@ -86,13 +86,16 @@ public:
 
     /// `sql` is a literal: its prepared form is kept under its address.
     template <typename... T>
-    void run(const char* sql, const T&... values) {
+    void forEach(const char* sql, const std::function<void(Row)>& onRow, const T&... values) {
         sqlite3_stmt* statement = prepared(sql);
         [[maybe_unused]] int index = 0; // NOLINT(misc-const-correctness): with values
         (bind(statement, ++index, values), ...);
-        step(statement, {});
+        step(statement, onRow);
     }
-    void forEach(const char* sql, const std::function<void(Row)>& onRow);
+    template <typename... T>
+    void run(const char* sql, const T&... values) {
+        forEach(sql, {}, values...);
+    }
 
     /// All of `work` reaches the file, or none. `begin` is "BEGIN" or "BEGIN IMMEDIATE".
     void transact(const char* begin, const std::function<void()>& work);

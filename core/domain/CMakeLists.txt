@@ -1,2 +1,2 @@
-cebag_library(domain SOURCES bytes.cpp decoding.cpp error.cpp image_source.cpp run.cpp
-  run_settings.cpp states.cpp)
+cebag_library(domain SOURCES array.cpp bytes.cpp decoding.cpp error.cpp evidence.cpp
+  image_source.cpp run.cpp run_settings.cpp states.cpp trace.cpp)

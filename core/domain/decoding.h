@@ -2,6 +2,7 @@
 
 #include "core/domain/bitmap.h"
 #include "core/domain/error.h"
+#include "core/domain/trace.h"
 
 #include <cstddef>
 #include <cstdint>
@@ -49,10 +50,36 @@ struct Sampling {
     bool operator==(const Sampling&) const = default;
 };
 
+/// Both numbers are in nats, from the raw logits over the whole vocabulary.
+struct Token {
+    TokenId id = 0;
+    float logp = 0;
+    float entropy = 0;
+    int rank = 0; ///< How many tokens were likelier, if that was asked for.
+
+    bool operator==(const Token&) const = default;
+};
+
+/// Picks the tokens in place of Sampling. It never changes a reported log-probability either.
+struct Guide {
+    static constexpr std::size_t choices = 51;
+
+    /// If not 0, `prefer` also gets a lens: for each token of the vocabulary, its mean reciprocal
+    /// rank when the images' states after this layer are put through the head.
+    std::size_t lensLayer = 0;
+    /// Of the likeliest tokens, the best first, those to try in turn. There must be one.
+    std::function<std::vector<Token>(std::span<const Token>, std::span<const float> lens)> prefer;
+    Taps taps; ///< Not Tap::Shift.
+    /// Whether to take back the last of the tokens so far. It is asked while another is left to
+    /// try.
+    std::function<bool(const Trace&, std::span<const Token>)> doubts;
+};
+
 struct Generate {
     int maxTokens = 0;
     Ids stopIds;
     Sampling sampling;
+    std::shared_ptr<const Guide> guide;
 };
 
 /// A prompt, and either how to answer it or an answer to score. With no ids to score, only the
@@ -66,15 +93,9 @@ struct Sequence {
     /// Whether to pool the hidden states of both passes, which takes a contrast. It changes no
     /// other number.
     bool keepStates = false;
-};
-
-/// Both numbers are in nats, from the raw logits over the whole vocabulary.
-struct Token {
-    TokenId id = 0;
-    float logp = 0;
-    float entropy = 0;
-
-    bool operator==(const Token&) const = default;
+    bool ranks = false; ///< Whether to fill in Token::rank.
+    /// With no taps, nothing is recorded. Tap::Shift takes a contrast, and Tap::Routing experts.
+    Tracing tracing;
 };
 
 enum class StopReason {
@@ -92,6 +113,7 @@ struct Pass {
     StopReason stop = StopReason::Given;
     std::vector<Token> contrast; ///< The same tokens after the second prompt, if there is one.
     std::shared_ptr<const States> states; ///< If they were asked for.
+    Trace trace;                          ///< Of all tokens but the last, which is never read.
 };
 
 /// Told of each generated token, with the index of its sequence.

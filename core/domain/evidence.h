@@ -35,6 +35,36 @@ struct Evidence {
     std::shared_ptr<const States> states; ///< Null in work done elsewhere, and in older runs.
 };
 
+/// The tokens that traces, marks and labels have a row for.
+std::span<const AnswerToken> afterThoughts(std::span<const AnswerToken> tokens);
+
+/// Where each of those is in the answer. One that holds part of a character gets all of it, and one
+/// that is not in the text an empty span.
+std::vector<TextSpan> tokenSpansOf(const Evidence& evidence);
+
+inline constexpr const char* spanDetector = "span";
+
+/// What the span detector makes of a word, as log-odds: above 0, it takes the word for wrong.
+struct WordMark {
+    TextSpan span;
+    float mark = 0;
+
+    bool operator==(const WordMark&) const = default;
+};
+
+struct MarkedWords {
+    std::vector<WordMark> words;
+    std::string failure; ///< Why there are none.
+
+    bool operator==(const MarkedWords&) const = default;
+};
+
+/// The runs of neighbouring words that are taken for wrong, each with its highest mark.
+std::vector<WordMark> doubtfulStretchesOf(std::span<const WordMark> words);
+
+/// For each of those tokens, its word's; not a number if it is in none.
+std::vector<float> tokenMarksOf(const Evidence& evidence, std::span<const WordMark> words);
+
 /// A further answer to the same question, sampled at random.
 struct Draw {
     std::string text;
@@ -64,6 +94,8 @@ struct Observation {
     std::vector<Draw> coolDraws; ///< At the lower temperature that the signals are defined for.
     std::optional<Signals> signals;
     std::optional<Audit> audit;
+    std::optional<MarkedWords> words;
+    std::shared_ptr<const Trace> trace; ///< Null unless one was asked for.
 };
 
 } // namespace cebag

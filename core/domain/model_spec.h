@@ -40,6 +40,10 @@ struct TextSpec {
     double normOffset = 0;                ///< Added to each norm's weight.
     double embeddingScale = 1;            ///< Not applied to image features.
     std::optional<double> attentionScale; ///< Replaces 1 / sqrt(headSize).
+    double branchScale = 1;               ///< Of what each layer adds to the stream.
+    double logitDivisor = 1;
+    int experts = 0; ///< Each as wide as `feedForward`; 0 for a dense model.
+    int expertsChosen = 0;
     bool queryKeyValueBias = false;
     bool queryKeyNorms = false; ///< Norm each head's query and key before RoPE.
     bool outputNorms = false;   ///< Norm each branch's output as well as its input.

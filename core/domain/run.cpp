@@ -1,5 +1,7 @@
 #include "core/domain/run.h"
 
+#include "core/domain/run_settings.h"
+
 namespace cebag {
 
 namespace {
@@ -8,23 +10,30 @@ std::string withoutOwner(const std::string& model) {
     return model.substr(model.rfind('/') + 1);
 }
 
+/// " with reweigh", or nothing.
+std::string guideIn(const RunHeader& header) {
+    const std::string guide = settingIn(header, setting::guide);
+    return guide.empty() ? "" : " with " + guide.substr(0, guide.rfind('-'));
+}
+
 } // namespace
 
 std::string modelLabelOf(const RunHeader& header) {
-    const std::string name = header.model.empty() ? "an unnamed model" : header.model;
+    const std::string name =
+        header.model.empty() ? "an unnamed model" : header.model + guideIn(header);
     return header.caveat.empty() ? name : name + " (" + header.caveat + ")";
 }
 
 std::string titleOf(const RunHeader& header) {
     return header.dataset + (header.mode == "all" ? "" : ", " + header.mode) +
-           (header.model.empty() ? "" : " · " + withoutOwner(header.model));
+           (header.model.empty() ? "" : " · " + withoutOwner(header.model) + guideIn(header));
 }
 
 std::string prefixOf(const RunHeader& header) {
     constexpr std::size_t longest = 100;
     std::string prefix;
     for (const char letter :
-         header.dataset + '_' + header.mode + '_' + withoutOwner(header.model)) {
+         header.dataset + '_' + header.mode + '_' + withoutOwner(header.model) + guideIn(header)) {
         if ((letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9')) {
             prefix += letter;
         } else if (letter >= 'A' && letter <= 'Z') {
@@ -36,8 +45,31 @@ std::string prefixOf(const RunHeader& header) {
     return prefix.substr(0, prefix.find_last_not_of('_', longest) + 1);
 }
 
+Observation& changeable(Trial& trial) {
+    const auto copy = std::make_shared<Observation>(*trial.seen);
+    trial.seen = copy;
+    return *copy;
+}
+
+std::map<std::string, std::vector<float>> marksIn(const Trial& trial) {
+    std::map<std::string, std::vector<float>> marks = trial.marks;
+    if (trial.seen && trial.seen->words && !trial.seen->words->words.empty()) {
+        marks[spanDetector] = tokenMarksOf(trial.seen->evidence, trial.seen->words->words);
+    }
+    return marks;
+}
+
 const Audit* auditIn(const Trial& trial) {
     return trial.seen && trial.seen->audit ? &*trial.seen->audit : nullptr;
+}
+
+Taps tapsLackedBy(const Trial& trial, const Taps& taps) {
+    Taps lacked = taps;
+    std::erase_if(lacked, [&](Tap tap) {
+        return !trial.failure.empty() ||
+               (trial.seen && trial.seen->trace && trial.seen->trace->contains(tap));
+    });
+    return lacked;
 }
 
 const Label* labellersLabel(const RunHeader& header, const Trial& trial) {

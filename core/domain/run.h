@@ -42,11 +42,13 @@ struct Trial {
 
     std::shared_ptr<const Observation> seen; ///< Null until it has an answer.
     std::string failure;                     ///< Why it never will have one.
-    std::map<std::string, Score> scores;     ///< By detector; none of a learnt one.
+    std::map<std::string, Score> scores;     ///< By detector; none of a LearntDetector.
     std::map<std::string, Label> labels;     ///< By Labelling::title.
     /// Whether a reviewer found it hallucinated. This overrides every labeller.
     std::optional<bool> review;
     std::map<TextSpan, bool> claimReviews; ///< Whether a reviewer found each of these wrong.
+    /// By token detector, as Marks::tokens. These and its scores are out of fold.
+    std::map<std::string, std::vector<float>> marks;
 };
 
 /// The work that is done for a block, and timed.
@@ -59,7 +61,9 @@ enum class Stage {
     Labels,
     CoolDraws,
     Signals,
-    Audit
+    Audit,
+    Traces,
+    Words
 };
 
 struct Shard {
@@ -88,6 +92,14 @@ struct Published {
     bool operator==(const Published&) const = default;
 };
 
+/// What a token detector's stored scores were learnt from.
+struct Fitting {
+    std::string digest; ///< Of the labels.
+    std::string labels; ///< A sentence on where they came from.
+
+    bool operator==(const Fitting&) const = default;
+};
+
 /// All of a run but its cases.
 struct RunHeader {
     std::string dataset; ///< A public dataset's name, or one that the user gave for the purpose.
@@ -108,6 +120,7 @@ struct RunHeader {
     std::optional<Labelling> labelling;         ///< The one in use.
     std::vector<Labelling> earlierLabellings;   ///< Whose labels the trials still hold.
     std::map<std::string, Published> published; ///< By detector.
+    std::map<std::string, Fitting> fittings;    ///< Likewise.
 
     bool operator==(const RunHeader&) const = default;
 };
@@ -128,8 +141,17 @@ std::string titleOf(const RunHeader& header);
 /// "vqa_rad_open_smolvlm_500m_instruct": how the paper's authors start their files' names.
 std::string prefixOf(const RunHeader& header);
 
+/// Observations are shared with reports in progress, so a change is made to a copy.
+Observation& changeable(Trial& trial);
+
+/// By detector, for each token after any thoughts, those of the span detector included.
+std::map<std::string, std::vector<float>> marksIn(const Trial& trial);
+
 /// Null if it has not been audited.
 const Audit* auditIn(const Trial& trial);
+
+/// Those of the taps that the engine has yet to try on its answer, or on the one that it will have.
+Taps tapsLackedBy(const Trial& trial, const Taps& taps);
 
 /// What the labeller in use said; null if it has not seen the case.
 const Label* labellersLabel(const RunHeader& header, const Trial& trial);

@@ -28,6 +28,9 @@ inline constexpr const char* audit = "audit"; ///< A digest of its rules, models
 inline constexpr const char* auditNliModel = "audit's NLI model";
 inline constexpr const char* auditEmbedder = "audit's sentence model";
 inline constexpr const char* library = "library";
+inline constexpr const char* spanDetector = "span detector"; ///< By a digest of its file.
+inline constexpr const char* traces = "version of the traces";
+inline constexpr const char* guide = "guide"; ///< Likewise.
 
 } // namespace setting
 

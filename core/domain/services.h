@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/domain/error.h"
+#include "core/domain/text_span.h"
 
 #include <span>
 #include <stop_token>
@@ -12,6 +13,7 @@ namespace cebag {
 struct TextPair {
     std::string premise;
     std::string hypothesis;
+    bool mayCut = false; ///< The premise loses its end if both do not fit.
 
     auto operator<=>(const TextPair&) const = default;
 };
@@ -43,6 +45,23 @@ struct Reply {
     bool complete = true; ///< False if a limit cut it short.
 };
 
+/// A text for a language model to read, with no turn format, straight after another.
+struct Continuation {
+    std::string lead;
+    std::string text;
+
+    auto operator<=>(const Continuation&) const = default;
+};
+
+/// What the model expected of one token of that text.
+struct Surprise {
+    TextSpan span;
+    float logp = 0;
+    float entropy = 0;
+    int rank = 0; ///< How many tokens were likelier.
+};
+using Surprises = std::vector<Surprise>;
+
 /// The helper models. The same call always gives the same bits. An input that is too long fails
 /// alone; a stop request throws Cancelled.
 class Services {
@@ -55,6 +74,8 @@ public:
                                             const std::stop_token& stop) = 0;
     virtual std::vector<Result<Embedding>> embed(std::span<const std::string> texts,
                                                  const std::stop_token& stop) = 0;
+    virtual std::vector<Result<Surprises>> read(std::span<const Continuation> texts,
+                                                const std::stop_token& stop) = 0;
 };
 
 } // namespace cebag

@@ -1,8 +1,9 @@
 #include "core/domain/states.h"
 
+#include "core/domain/array.h"
+
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <set>
 
 namespace cebag {
@@ -14,11 +15,7 @@ std::size_t numbersFor(std::size_t layers, std::size_t width) {
 }
 
 std::vector<float> rowOf(const States& states, std::size_t row) {
-    std::vector<float> widened(states.width);
-    std::ranges::transform(
-        std::span(states.numbers).subspan(row * states.width, states.width), widened.begin(),
-        [](std::uint16_t half) { return std::bit_cast<float>(std::uint32_t{half} << 16U); });
-    return widened;
+    return widened(std::span(states.numbers).subspan(row * states.width, states.width));
 }
 
 } // namespace

@@ -7,7 +7,8 @@ find_package(dnnl 3.5 CONFIG QUIET)
 
 cebag_library(engine
   SOURCES adapter.cpp batch.cpp batch_decoder.cpp bert.cpp checkpoint.cpp costs.cpp deberta.cpp
-          encoder.cpp engine.cpp free_memory.cpp kernels.cpp layers.cpp pickle.cpp prefixes.cpp
+          encoder.cpp engine.cpp experts.cpp free_memory.cpp kernels.cpp layers.cpp pickle.cpp
+          prefixes.cpp recording.cpp reductions.cpp
           safetensors.cpp sampler.cpp speed.cpp state_pool.cpp stored_tensor.cpp text_model.cpp
           torch_attention.cpp torch_file.cpp torch_kernels.cpp vision_tower.cpp
   PUBLIC cebag_domain

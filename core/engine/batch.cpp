@@ -43,7 +43,8 @@ void Batch::reset(Running& running) const {
     running.failure.reset();
     if (const auto* generate = std::get_if<Generate>(&sequence.answer)) {
         running.answer.clear();
-        running.sampler.emplace(generate->sampling);
+        running.sampler.emplace(*generate);
+        running.guide = generate->guide.get();
     } else {
         running.answer = std::get<Ids>(sequence.answer);
     }
@@ -110,6 +111,14 @@ bool Batch::open(Running& running, Strand& strand) {
             strand.states.addViews(part->viewSum, imageTokens);
         }
         strand.states.addViews(viewSumOf(strand.unfed), imageTokens);
+        const bool main = &strand == &running.main;
+        if (const Taps& taps = running.sequence->tracing.taps;
+            main ? !taps.empty() : taps.contains(Tap::Shift)) {
+            strand.recording.emplace(*text_, *running.sequence, prefixes_->tokensPerView(), !main);
+        }
+        if (main && running.guide != nullptr && running.guide->lensLayer > 0) {
+            running.lens = prefixes_->lensOf(prompt, running.guide->lensLayer, stop_);
+        }
     } catch (const Error& error) {
         running.failure = error;
     }
@@ -182,12 +191,52 @@ void Batch::fillWithContrasts() {
     for (const bool answered : {true, false}) {
         for (Running* running : contrasting_) {
             Strand& strand = running->contrast;
-            if (rows_ < target && running->main.ended == answered && !running->failure &&
+            // A token that may yet be taken back must not reach the contrast.
+            const bool settled = answered || running->guide == nullptr;
+            if (rows_ < target && running->main.ended == answered && settled && !running->failure &&
                 (strand.open || (fits(*running, strand) && open(*running, strand)))) {
                 feed(*running, strand, target - rows_);
             }
         }
     }
+}
+
+Watch Batch::watchOfStep() const {
+    Watch watch;
+    for (const Part& part : outputs_) {
+        if (const std::optional<Recording>& recording = part.strand->recording) {
+            watch.add(recording->watch());
+        }
+    }
+    return watch;
+}
+
+void Batch::record(std::span<const LayerRecord> layers) {
+    std::int64_t first = 0;
+    for (const Step& step : steps_) {
+        Strand* strand =
+            step.outputs > 0 ? outputs_[static_cast<std::size_t>(first)].strand : nullptr;
+        if (strand != nullptr && strand->recording) {
+            // The row that predicts the first token is the prompt's.
+            const std::int64_t skipped = strand->tokens.empty() ? 1 : 0;
+            strand->recording->add(layers, first + skipped, step.outputs - skipped);
+        }
+        first += step.outputs;
+    }
+}
+
+/// If the guide doubts the token that has just been read, another takes its place, unread.
+bool Batch::takesBack(Running& running) {
+    Strand& strand = running.main;
+    if (!running.sampler || !running.sampler->mayRetry() || !strand.recording ||
+        !running.guide->doubts(strand.recording->reduce(strand.history), strand.tokens)) {
+        return false;
+    }
+    strand.tokens.back() = running.sampler->retry();
+    running.answer.back() = strand.tokens.back().id;
+    strand.recording->dropLastStep();
+    --strand.history.tail.length;
+    return true;
 }
 
 /// Takes the distribution of the strand's next token.
@@ -204,15 +253,22 @@ void Batch::accept(const Part& part, const at::Tensor& tapped, const at::Tensor&
                                 "Try float32; if that fails too, the weights are damaged.");
         return;
     }
+    const bool main = &strand == &running.main;
+    if (main && takesBack(running)) {
+        return;
+    }
     if (running.sequence->keepStates) {
         strand.states.add(tapped);
     }
-    const bool main = &strand == &running.main;
     if (main && running.sampler) {
-        running.answer.push_back(running.sampler->pick(logits, odds.likeliest));
+        running.answer.push_back(running.sampler->pick(
+            logits, odds, running.lens ? *running.lens : std::span<const float>()));
     }
     const TokenId id = running.answer[strand.tokens.size()];
-    strand.tokens.push_back({id, logits[id].item<float>() - odds.logSum, odds.entropy});
+    const auto logit = logits[id].item<float>();
+    strand.tokens.push_back(
+        {id, logit - odds.logSum, odds.entropy,
+         running.sequence->ranks ? logits.gt(logit).count_nonzero().item<int>() : 0});
     strand.ended = main ? strand.tokens.size() == running.room
                         : running.main.ended && strand.tokens.size() == running.answer.size();
 
@@ -227,7 +283,7 @@ void Batch::accept(const Part& part, const at::Tensor& tapped, const at::Tensor&
         running.stop = std::cmp_equal(running.room, generate->maxTokens) ? StopReason::TokenLimit
                                                                          : StopReason::ContextFull;
     }
-    if (onToken_ && strand.tokens.size() > running.told) {
+    if (onToken_ && running.guide == nullptr && strand.tokens.size() > running.told) {
         ++running.told;
         onToken_(running.index, strand.tokens.back());
     }
@@ -239,6 +295,10 @@ void Batch::retire() {
         std::erase_if(*list, [&](Running* running) {
             const bool over = running->failure || (running->*strand).ended;
             if (over) {
+                if (auto& recording = (running->*strand).recording;
+                    recording && !running->failure) {
+                    recording->finish((running->*strand).history);
+                }
                 close(running->*strand);
             }
             return over;
@@ -261,7 +321,8 @@ double Batch::step() {
     double seconds = 0;
     if (!steps_.empty()) {
         const auto start = std::chrono::steady_clock::now();
-        const auto [states, tapped] = text_->forward(steps_, stop_);
+        const auto [states, tapped, layers] = text_->forward(steps_, stop_, watchOfStep());
+        record(layers);
         for (std::int64_t first = 0; first < std::ssize(outputs_); first += logitRows) {
             throwIfStopped(stop_);
             const at::Tensor logits = text_->logits(states.slice(0, first, first + logitRows));
@@ -308,9 +369,13 @@ std::vector<Result<Pass>> Batch::results() {
             passes.emplace_back(*running.failure);
             continue;
         }
+        const std::optional<Recording>& contrast = running.contrast.recording;
         passes.emplace_back(
             Pass{std::move(running.main.tokens), running.stop, std::move(running.contrast.tokens),
-                 StatePool::join(running.main.states, running.contrast.states, text_->taps())});
+                 StatePool::join(running.main.states, running.contrast.states, text_->taps()),
+                 running.main.recording
+                     ? Recording::join(*running.main.recording, contrast ? &*contrast : nullptr)
+                     : Trace()});
     }
     return passes;
 }

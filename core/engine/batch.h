@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/prefixes.h"
+#include "core/engine/recording.h"
 #include "core/engine/sampler.h"
 #include "core/engine/state_pool.h"
 
@@ -56,6 +57,7 @@ private:
         Step unfed; ///< Of the prompt.
         std::vector<Token> tokens;
         StatePool states;
+        std::optional<Recording> recording;
         bool open = false;
         bool ended = false;
     };
@@ -68,6 +70,8 @@ private:
         std::size_t told = 0;   ///< How many tokens have been passed on, in any try.
         Ids answer;
         std::optional<Sampler> sampler;
+        const Guide* guide = nullptr;
+        std::shared_ptr<const std::vector<float>> lens;
         StopReason stop = StopReason::Given;
         std::optional<Error> failure;
         Strand main;
@@ -88,6 +92,9 @@ private:
     void feed(Running& running, Strand& strand, std::size_t most);
     void admit();
     void fillWithContrasts();
+    Watch watchOfStep() const;
+    void record(std::span<const LayerRecord> layers);
+    static bool takesBack(Running& running);
     void accept(const Part& part, const at::Tensor& tapped, const at::Tensor& logits,
                 const Odds& odds);
     void retire();

@@ -45,7 +45,11 @@ std::size_t BatchDecoder::roomAfter(const Prompt& prompt, const Sequence& sequen
                view.position + tokensPerView() <=
                    (view.position < prompt.shared ? prompt.shared : prompt.ids.size());
     });
-    if (prompt.shared >= prompt.ids.size() || !viewsFit ||
+    const Taps& taps = sequence.tracing.taps;
+    const bool tapsFit =
+        taps.empty() || (sequence.tracing.roles.size() == sequence.prompt.ids.size() &&
+                         (text_.spec().experts > 0 || !taps.contains(Tap::Routing)));
+    if (prompt.shared >= prompt.ids.size() || !viewsFit || !tapsFit ||
         (!given && std::get<Generate>(sequence.answer).maxTokens < 1)) {
         throw std::invalid_argument("A sequence breaks the decoder's contract.");
     }
@@ -57,7 +61,8 @@ std::size_t BatchDecoder::roomAfter(const Prompt& prompt, const Sequence& sequen
                                 prompt.ids.size(), context),
                     "Shorten the question, or use fewer images or tiles.");
     }
-    if (given && prompt.ids.size() + given->size() > context) {
+    // A trace's last token is only there for the one before it to be read.
+    if (given && prompt.ids.size() + given->size() > context + (taps.empty() ? 0 : 1)) {
         throw Error(std::format("The prompt and the answer have {} tokens, but the model's context "
                                 "holds {}.",
                                 prompt.ids.size() + given->size(), context),

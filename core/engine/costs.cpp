@@ -37,8 +37,9 @@ Footprint inBytes(double parameters, double work, const Options& options) {
 
 double parametersOf(const TextSpec& text, double share) {
     const double attention = 2.0 * (text.heads + text.keyValueHeads) * text.headSize;
+    const double feedForward = 3.0 * text.feedForward * std::max(1, text.experts);
     return text.width *
-           (share * static_cast<double>(text.layers.size()) * (attention + 3.0 * text.feedForward) +
+           (share * static_cast<double>(text.layers.size()) * (attention + feedForward) +
             (text.tied ? 1.0 : 2.0) * text.vocabulary);
 }
 
@@ -63,7 +64,7 @@ Costs costsOf(const TextSpec& spec, at::ScalarType type) {
     // The feed-forward's two halves and their product in float32, then that product converted.
     return {2 * spec.layers.size() * size(spec.keyValueHeads) * size(spec.headSize) * element,
             size(spec.feedForward) * (3 * sizeof(float) + element) +
-                size(spec.width) * 4 * sizeof(float)};
+                size(spec.width) * size(4 + 3 * spec.expertsChosen) * sizeof(float)};
 }
 
 Footprint footprintOf(const ModelSpec& spec, const Options& options) {

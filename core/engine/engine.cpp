@@ -15,6 +15,25 @@
 
 namespace cebag::engine {
 
+namespace {
+
+/// Read once: afterwards torch reports whatever it was last given.
+int coreCount() {
+    static const int cores = at::get_num_threads();
+    return cores;
+}
+
+} // namespace
+
+OneThread::OneThread() : before_(at::get_num_threads()) {
+    coreCount();
+    at::set_num_threads(1);
+}
+
+OneThread::~OneThread() {
+    at::set_num_threads(before_);
+}
+
 at::Device deviceNamed(const std::string& name) {
     const std::vector<std::string> present = gpus();
     if (name == "cpu") {
@@ -110,8 +129,7 @@ Options resolve(Options options) {
                                     : "int8 runs only on the processor.",
                     "Choose the precision auto.");
     }
-    // Read once: afterwards torch reports whatever the last model was given.
-    static const int cores = at::get_num_threads();
+    const int cores = coreCount();
     if (options.threads == 0) {
         // A run records it, and should go on with any number of GPUs.
         constexpr int forGpu = 4;

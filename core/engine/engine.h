@@ -49,6 +49,18 @@ std::string kindOfDevice(const Options& options);
 /// The GPUs that this build can use: "cuda:0" and so on.
 std::vector<std::string> gpus();
 
+/// While it lives, libtorch works on the calling thread alone, as a small network wants.
+class OneThread {
+public:
+    OneThread();
+    ~OneThread();
+    OneThread(const OneThread&) = delete;
+    OneThread& operator=(const OneThread&) = delete;
+
+private:
+    int before_;
+};
+
 /// Told the share of the weights that has been loaded, from 0 to 1.
 using OnLoadProgress = std::function<void(double)>;
 

@@ -59,7 +59,7 @@ class Attention {
 public:
     virtual ~Attention() = default;
     /// Takes float32 [rows, query heads then key heads then value heads, size], which it spoils.
-    /// Norms and turns the queries and keys, adds to each step's history, and gives
+    /// Norms and turns the queries and keys in place, adds to each step's history, and gives
     /// [rows, query heads x size]. The norms are both given or both null.
     virtual at::Tensor apply(std::int64_t layer, const at::Tensor& heads, const Norm* queryNorm,
                              const Norm* keyNorm) const = 0;
@@ -89,6 +89,9 @@ public:
     /// The spec and the steps must outlive it.
     virtual std::unique_ptr<Attention> attention(const TextSpec& spec, std::span<const Step> steps,
                                                  Geometry geometry) const = 0;
+    /// What attention has stored of one layer: [keys and values, key heads, positions, size].
+    virtual at::Tensor recall(const TextSpec& spec, const KeyValues& part,
+                              std::int64_t layer) const = 0;
     /// Attention of every token to every token: [tokens, 3, heads, size] to [tokens, heads x size].
     virtual at::Tensor fullAttention(const at::Tensor& queryKeyValue) const = 0;
     /// [count, rows, in] x [count, in, out]. For `right`, its transpose may be what is contiguous.

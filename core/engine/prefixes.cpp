@@ -1,6 +1,9 @@
 #include "core/engine/prefixes.h"
 
 #include "core/engine/costs.h"
+#include "core/engine/reductions.h"
+
+#include <ATen/ops/zeros.h>
 
 #include <algorithm>
 
@@ -46,7 +49,8 @@ Prefixes::Prefixes(TextModel& text, std::optional<VisionTower> vision)
     : text_(&text),
       vision_(std::move(vision)),
       views_(viewBudget, mostKept),
-      parts_(prefixBudget, mostKept) {}
+      parts_(prefixBudget, mostKept),
+      lenses_(viewBudget, mostKept) {}
 
 std::size_t Prefixes::tokensPerView() const {
     return vision_ ? static_cast<std::size_t>(vision_->tokensPerView()) : 0;
@@ -108,6 +112,43 @@ History Prefixes::historyOf(const Prompt& prompt, const std::stop_token& stop) {
         history.prefix.push_back(std::move(part));
     }
     return history;
+}
+
+std::shared_ptr<const std::vector<float>> Prefixes::lensOf(const Prompt& prompt, std::size_t layer,
+                                                           const std::stop_token& stop) {
+    if (prompt.views.empty() || layer > text_->spec().layers.size()) {
+        throw Error("This way of decoding weighs tokens by what the model sees in an image.",
+                    "Ask about an image, with the model that it was calibrated for.");
+    }
+    const std::size_t end = prompt.views.back().position + tokensPerView();
+    Key key{.ids = {prompt.ids.begin(), prompt.ids.begin() + static_cast<std::ptrdiff_t>(end)}};
+    std::size_t bytes = 0;
+    for (const PlacedView& view : prompt.views) {
+        key.views.emplace_back(view.position, ViewKey{view.pixels});
+        bytes += view.pixels->pixels.size();
+    }
+    if (auto kept = lenses_.find({layer, key})) {
+        return *kept;
+    }
+    History history{.tail = text_->allocate(static_cast<std::int64_t>(end))};
+    Step step = stepOver(prompt, 0, end, stop);
+    step.history = &history;
+    step.outputs = std::ssize(step.ids);
+    const at::Tensor states =
+        text_->forward({&step, 1}, stop, {layer - 1, layer}).layers.back().states;
+    at::Tensor sum = at::zeros({text_->spec().vocabulary}, states.options());
+    for (const Step::View& view : step.views) {
+        for (const at::Tensor& rows :
+             states.narrow(0, view.first, view.features.size(0)).split(logitRows)) {
+            throwIfStopped(stop);
+            sum.add_(reciprocalRanksOf(text_->logits(rows)));
+        }
+    }
+    sum = sum.div_(static_cast<double>(step.views.size() * tokensPerView())).cpu();
+    const auto* const first = sum.const_data_ptr<float>();
+    const auto lens = std::make_shared<const std::vector<float>>(first, first + sum.numel());
+    lenses_.add({layer, key}, lens, bytes + sum.nbytes());
+    return lens;
 }
 
 } // namespace cebag::engine

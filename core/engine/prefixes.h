@@ -38,6 +38,9 @@ public:
     History historyOf(const Prompt& prompt, const std::stop_token& stop);
     Step stepOver(const Prompt& prompt, std::size_t begin, std::size_t end,
                   const std::stop_token& stop);
+    /// As in Guide. Throws an Error if the prompt has no view.
+    std::shared_ptr<const std::vector<float>> lensOf(const Prompt& prompt, std::size_t layer,
+                                                     const std::stop_token& stop);
     void clear();
 
 private:
@@ -55,6 +58,7 @@ private:
     std::optional<VisionTower> vision_;
     Recent<ViewKey, at::Tensor> views_;
     Recent<Key, std::shared_ptr<const KeyValues>> parts_;
+    Recent<std::pair<std::size_t, Key>, std::shared_ptr<const std::vector<float>>> lenses_;
     std::size_t viewsEncoded_ = 0;
 };
 

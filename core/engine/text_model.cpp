@@ -103,7 +103,6 @@ TextModel::Block TextModel::readBlock(const LayerSpec& layerSpec, const LayerRea
     const std::int64_t queries = std::int64_t{spec_.heads} * spec_.headSize;
     const std::int64_t keys = std::int64_t{spec_.keyValueHeads} * spec_.headSize;
     const LayerReader attention = layer.under("self_attn.");
-    const LayerReader mlp = layer.under("mlp.");
     return {
         kind,
         norm("input_layernorm", width),
@@ -114,10 +113,18 @@ TextModel::Block TextModel::readBlock(const LayerSpec& layerSpec, const LayerRea
         attention.linear({{"o_proj", width}}, queries, false),
         normIf(spec_.outputNorms, "post_attention_layernorm", width),
         norm(spec_.outputNorms ? "pre_feedforward_layernorm" : "post_attention_layernorm", width),
-        mlp.linear({{"gate_proj", spec_.feedForward}, {"up_proj", spec_.feedForward}}, width,
-                   false),
-        mlp.linear({{"down_proj", width}}, spec_.feedForward, false),
+        readFeedForward(layer),
         normIf(spec_.outputNorms, "post_feedforward_layernorm", width)};
+}
+
+TextModel::FeedForward TextModel::readFeedForward(const LayerReader& layer) const {
+    if (spec_.experts > 0) {
+        return Experts(spec_, layer.under("block_sparse_moe."));
+    }
+    const LayerReader mlp = layer.under("mlp.");
+    return Dense{mlp.linear({{"gate_proj", spec_.feedForward}, {"up_proj", spec_.feedForward}},
+                            spec_.width, false),
+                 mlp.linear({{"down_proj", spec_.width}}, spec_.feedForward, false)};
 }
 
 KeyValues TextModel::allocate(std::int64_t capacity) const {
@@ -168,13 +175,28 @@ Geometry TextModel::geometry(const LayerSpec& kind, std::span<const Step> steps)
 void TextModel::addBranch(const at::Tensor& stream, const Linear& linear,
                           const std::optional<Norm>& norm, const at::Tensor& input) const {
     if (norm) {
-        stream.add_(kernels_->normalise(linear(input), *norm, at::kFloat));
+        stream.add_(kernels_->normalise(linear(input), *norm, at::kFloat), spec_.branchScale);
+    } else if (spec_.branchScale != 1) {
+        stream.add_(linear(input), spec_.branchScale);
     } else {
         linear.addTo(stream, input);
     }
 }
 
-TextModel::Output TextModel::forward(std::span<const Step> steps, const std::stop_token& stop) {
+Routes TextModel::addFeedForward(const at::Tensor& stream, const Block& block) const {
+    const at::Tensor input = kernels_->normalise(stream, block.feedForwardNorm, placement_.type);
+    if (const auto* dense = std::get_if<Dense>(&block.feedForward)) {
+        addBranch(stream, dense->down, block.feedForwardOutNorm,
+                  kernels_->gate(dense->gateUp(input, placement_.type), spec_.activation));
+        return {};
+    }
+    Routes routes = std::get<Experts>(block.feedForward)(input);
+    stream.add_(routes.mixed(), spec_.branchScale);
+    return routes;
+}
+
+TextModel::Output TextModel::forward(std::span<const Step> steps, const std::stop_token& stop,
+                                     const Watch& watch) {
     std::vector<std::unique_ptr<Attention>> attentions;
     attentions.reserve(kinds_.size());
     for (const LayerSpec& kind : kinds_) {
@@ -185,42 +207,54 @@ TextModel::Output TextModel::forward(std::span<const Step> steps, const std::sto
     const at::Tensor wanted = at::tensor(at::ArrayRef(wantedRows(steps))).to(placement_.device);
     const at::Tensor tapped =
         at::empty({wanted.size(0), std::ssize(taps_), spec_.width}, stream.options());
-    std::int64_t layer = 0;
-    for (const Block& block : blocks_) {
+    std::vector<LayerRecord> records(wanted.size(0) > 0 ? watch.end : 0);
+    for (std::size_t layer = 0; const Block& block : blocks_) {
         throwIfStopped(stop);
         const at::Tensor heads =
-            block.queryKeyValue(kernels_->normalise(stream, block.attentionNorm, type));
-        at::Tensor drawn =
-            attentions[block.kind]->apply(layer++, heads.view({stream.size(0), -1, spec_.headSize}),
-                                          block.queryNorm ? &*block.queryNorm : nullptr,
-                                          block.keyNorm ? &*block.keyNorm : nullptr);
+            block.queryKeyValue(kernels_->normalise(stream, block.attentionNorm, type))
+                .view({stream.size(0), -1, spec_.headSize});
+        at::Tensor drawn = attentions[block.kind]->apply(
+            static_cast<std::int64_t>(layer), heads, block.queryNorm ? &*block.queryNorm : nullptr,
+            block.keyNorm ? &*block.keyNorm : nullptr);
         // Of the other rows, the last layer owes only keys and values.
         const bool last = &block == &blocks_.back();
         if (last) {
             stream = stream.index_select(0, wanted);
             drawn = drawn.index_select(0, wanted);
         }
+        Routes routes;
         if (stream.size(0) > 0) {
             addBranch(stream, block.attentionOut, block.attentionOutNorm, drawn);
-            const at::Tensor halves =
-                block.gateUp(kernels_->normalise(stream, block.feedForwardNorm, type), type);
-            addBranch(stream, block.down, block.feedForwardOutNorm,
-                      kernels_->gate(halves, spec_.activation));
+            routes = addFeedForward(stream, block);
         }
-        if (const auto tap = std::ranges::find(taps_, layer); tap != taps_.end()) {
-            tapped.select(1, tap - taps_.begin())
-                .copy_(last ? stream : stream.index_select(0, wanted));
+        const auto kept = [&](const at::Tensor& rows) {
+            return last ? rows : rows.index_select(0, wanted);
+        };
+        if (layer >= watch.first && layer < records.size()) {
+            records[layer] = {kept(stream), heads.narrow(1, 0, spec_.heads).index_select(0, wanted),
+                              watch.routes ? Routes{kept(routes.chosen), kept(routes.weights),
+                                                    kept(routes.outputs)}
+                                           : Routes()};
+        }
+        if (const auto tap = std::ranges::find(taps_, static_cast<int>(++layer));
+            tap != taps_.end()) {
+            tapped.select(1, tap - taps_.begin()).copy_(kept(stream));
         }
     }
     for (const Step& step : steps) {
         step.history->tail.length += std::ssize(step.ids);
         positionsRun_ += step.ids.size();
     }
-    return {stream, tapped};
+    return {stream, tapped, std::move(records)};
+}
+
+at::Tensor TextModel::normed(const at::Tensor& states, at::ScalarType type) const {
+    return kernels_->normalise(states, finalNorm_, type);
 }
 
 at::Tensor TextModel::logits(const at::Tensor& states) const {
-    return head_(kernels_->normalise(states, finalNorm_, placement_.type));
+    const at::Tensor raw = head_(normed(states, placement_.type));
+    return spec_.logitDivisor == 1 ? raw : raw.div_(spec_.logitDivisor);
 }
 
 } // namespace cebag::engine

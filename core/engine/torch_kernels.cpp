@@ -80,6 +80,15 @@ public:
         return torchAttention(*this, spec, steps, geometry);
     }
 
+    at::Tensor recall(const TextSpec& spec, const KeyValues& part,
+                      std::int64_t layer) const override {
+        return part.storage[layer]
+            .flatten()
+            .narrow(0, 0, part.length * 2 * spec.keyValueHeads * spec.headSize)
+            .view({part.length, 2, spec.keyValueHeads, spec.headSize})
+            .permute({1, 2, 0, 3});
+    }
+
     at::Tensor fullAttention(const at::Tensor& queryKeyValue) const override {
         const at::Tensor parts = queryKeyValue.permute({1, 2, 0, 3}).unsqueeze(1);
         return at::scaled_dot_product_attention(parts[0], parts[1], parts[2])[0]

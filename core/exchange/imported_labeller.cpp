@@ -1,6 +1,7 @@
 #include "core/exchange/imported_labeller.h"
 
 #include "core/exchange/lookup.h"
+#include "core/tables/span_cell.h"
 
 #include <algorithm>
 #include <format>
@@ -19,9 +20,19 @@ Label labelIn(const Lookup& lookup, const Answered& answered) {
     }
     const Entry& entry = *row.value();
     // In our own export, a review is the label that counts.
-    const Label label = entry.label.value_or(Label());
-    return entry.review && entry.review != label.hallucinated ? Label::scored(*entry.review ? 0 : 1)
-                                                              : label;
+    Label label = entry.label.value_or(Label());
+    if (entry.review && entry.review != label.hallucinated) {
+        label = Label::scored(*entry.review ? 0 : 1);
+    }
+    if (label.hallucinated == true) {
+        const auto spans = attempt([&] { return spansIn(entry["spans"], answered.answer); });
+        if (spans.ok()) {
+            label.spans = spans.value();
+        } else {
+            label.note = spans.error().what();
+        }
+    }
+    return label;
 }
 
 class FromTable : public Labeller {

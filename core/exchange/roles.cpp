@@ -92,6 +92,7 @@ std::vector<ColumnRole> rolesOf(Kind kind) {
     }
     if (kind == Kind::Plain) {
         roles.push_back(ranked("evidence", {"evidence"}));
+        roles.push_back(ranked("spans", {"spans", "wrongspans"}));
     }
     if (kind == Kind::Cases) {
         keepOurOwnHeaders(roles);
@@ -119,7 +120,7 @@ std::map<std::string, std::string> choicesFor(const Input& input, const ImportOp
 /// A column `entropy` or `tokens` with one number in each row is no list, nor is `error` a message.
 void releaseNumbers(Columns& columns, const Table& table, const ImportOptions& options) {
     for (const char* role :
-         {"tokens", "logp", "logp_text", "entropy", "draws", "failure", "evidence"}) {
+         {"tokens", "logp", "logp_text", "entropy", "draws", "failure", "evidence", "spans"}) {
         const auto isOneValue = [&](const Row& row) {
             const std::string_view cell = row[columns[role]];
             return cell.find_first_of("[|") == std::string_view::npos;

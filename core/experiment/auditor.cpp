@@ -1,5 +1,6 @@
 #include "core/experiment/auditor.h"
 
+#include "core/audit/summary.h"
 #include "core/experiment/settings.h"
 #include "core/experiment/toolkit.h"
 
@@ -31,6 +32,18 @@ void Auditor::openLibrary(const std::filesystem::path& path, const Workshop& wor
     }
 }
 
+void Auditor::useSpanDetector(const std::optional<std::string>& file, const Workshop& workshop) {
+    if (file == spanFile_) {
+        return;
+    }
+    const auto trained = file ? std::make_shared<const Trained>(spanDetectorAt(*file)) : nullptr;
+    spanHelpers_ = trained ? loadHelpers(registry_, spanKitOf(trained, workshop).helpers, options_,
+                                         workshop.stop)
+                           : nullptr;
+    span_ = trained;
+    spanFile_ = file;
+}
+
 std::vector<Library::Hit> Auditor::search(std::string_view text, const std::stop_token& stop) {
     return searchFor(text, *library_, services(stop), stop);
 }
@@ -38,8 +51,22 @@ std::vector<Library::Hit> Auditor::search(std::string_view text, const std::stop
 AuditedAnswer Auditor::audit(const AuditQuery& query, Passages& passages,
                              const std::stop_token& stop) {
     Audits found = auditsOf({&query, 1}, library_.get(), services(stop), stop);
+    AuditedAnswer audited{
+        .question = query.question, .answer = query.answer, .audit = found.audits.front()};
+    if (span_) {
+        // The report, and those of the library's passages that the claims led to.
+        std::string context = query.report;
+        for (const Claim& claim : audited.audit.claims) {
+            const std::optional<Quote> quote = quoteOf(claim, found.passages);
+            if (quote && context.find(quote->sentence) == std::string::npos) {
+                context +=
+                    '\n' + quote->title + '\n' + quote->before + quote->sentence + quote->after;
+            }
+        }
+        audited.words = markWords(*span_, context, {&query.answer, 1}, *spanHelpers_, stop).front();
+    }
     passages.merge(found.passages);
-    return {.question = query.question, .answer = query.answer, .audit = found.audits.front()};
+    return audited;
 }
 
 Query Auditor::grounded(const AuditQuery& query, const std::stop_token& stop) {
@@ -80,7 +107,8 @@ AuditedAnswer auditedOf(const Trial& trial) {
             trial.seen ? trial.seen->evidence.answer : "",
             trial.seen ? trial.seen->audit.value_or(none) : none,
             trial.review,
-            trial.claimReviews};
+            trial.claimReviews,
+            trial.seen ? trial.seen->words : std::nullopt};
 }
 
 Passages passagesOf(std::span<const AuditedAnswer> answers, const ImageIndex& index) {

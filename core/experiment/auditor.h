@@ -3,6 +3,7 @@
 #include "core/audit/audit.h"
 #include "core/audit/export.h"
 #include "core/domain/run.h"
+#include "core/experiment/consulting.h"
 #include "core/experiment/workshop.h"
 #include "core/inference/helpers.h"
 #include "core/inference/model.h"
@@ -24,6 +25,9 @@ public:
     void openLibrary(const std::filesystem::path& path, const Workshop& workshop);
     const std::shared_ptr<const Library>& library() const { return library_; }
 
+    /// From now on, audits have their words marked by spanDetectorAt() the file; with nothing, not.
+    void useSpanDetector(const std::optional<std::string>& file, const Workshop& workshop);
+
     std::vector<Library::Hit> search(std::string_view text, const std::stop_token& stop);
     /// Adds the texts that its grounds name to `passages`.
     AuditedAnswer audit(const AuditQuery& query, Passages& passages, const std::stop_token& stop);
@@ -38,6 +42,9 @@ private:
     engine::Options options_;
     std::unique_ptr<Services> services_;
     std::shared_ptr<const Library> library_;
+    std::optional<std::string> spanFile_;
+    TrainedPointer span_;
+    std::unique_ptr<Services> spanHelpers_;
 };
 
 /// The audit's two models, as folders or hub ids; the usual one for an empty name. Throws an Error

@@ -43,7 +43,7 @@ std::string datasetNameOf(const DatasetChoice& choice, const Dataset& cases) {
 std::vector<std::string> usualDetectors(const Registry& registry) {
     std::vector<std::string> names;
     for (const DetectorInfo& info : registry.detectorInfos()) {
-        if (!info.needs.takesHelper()) {
+        if (!info.needs.isExtra()) {
             names.push_back(info.name);
         }
     }

@@ -40,6 +40,8 @@ struct Methods {
     std::optional<int> seed;
     std::string embedder; ///< Likewise a folder or a hub id.
     std::string library;  ///< The audit's folder or file, or "none". Giving one asks for the audit.
+    std::string span;     ///< A trained span detector's file. Giving one asks for that detector.
+    std::string guide;    ///< The file of what the model should answer with; see guideOf().
 };
 
 struct Experiment {
@@ -63,7 +65,7 @@ bool isPublic(const Dataset& dataset);
 /// What figures call the chosen cases, of which there is at least one.
 std::string datasetNameOf(const DatasetChoice& choice, const Dataset& cases);
 
-/// Every detector that needs no helper model.
+/// Every detector that needs only the two passes.
 std::vector<std::string> usualDetectors(const Registry& registry);
 
 std::string nameOf(Mode mode);

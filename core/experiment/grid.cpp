@@ -96,6 +96,8 @@ void plainKeys(auto& visit, auto& common)
     visit("nli", common.methods.nli);
     visit("embedder", common.methods.embedder);
     visit("kb", common.methods.library);
+    visit("span", common.methods.span);
+    visit("guide", common.methods.guide);
     visit("judge", common.methods.judge);
     visit("draws", common.methods.draws);
     visit("seed", common.methods.seed);
@@ -186,7 +188,7 @@ Grid readGrid(const fs::path& file, const Experiment& common) {
         model = withAdapter(parts.base, parts.adapter);
     }
     for (std::string* path : {&methods.labellerFile, &methods.nli, &methods.judge,
-                              &methods.embedder, &methods.library}) {
+                              &methods.embedder, &methods.library, &methods.span, &methods.guide}) {
         lookBeside(*path, file);
     }
     return grid;

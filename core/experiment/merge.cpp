@@ -1,5 +1,6 @@
 #include "core/experiment/merge.h"
 
+#include "core/experiment/fitting.h"
 #include "core/experiment/scoring.h"
 #include "core/experiment/settings.h"
 #include "core/experiment/start.h"
@@ -15,7 +16,7 @@ namespace {
 
 /// What must be alike in all shards. A run that is merged into need only share the settings.
 Settings termsOf(const RunHeader& header) {
-    Settings terms = header.settings;
+    Settings terms = guidedOrNot(header.settings);
     std::string& detectors = terms["detectors"];
     for (const std::string& name : header.detectors) {
         detectors += (detectors.empty() ? "" : ",") + name;
@@ -41,11 +42,13 @@ void requireFinished(const Run& shard, const fs::path& path, const Registry& reg
         throw Error(std::format("{} holds imported work, which has no shards.", path.string()),
                     "To put runs side by side, give them all to 'cebag report'.");
     }
-    const std::vector<std::string> audits =
+    std::vector<std::string> helped =
         samplingDetectorsOf(shard.header.detectors, registry, &Needs::audit);
+    std::ranges::copy(samplingDetectorsOf(shard.header.detectors, registry, &Needs::words),
+                      std::back_inserter(helped));
     if (lacksEvidence(shard, {}, registry) ||
         std::ranges::any_of(shard.trials, [&](const Trial& trial) {
-            return lacksLabel(trial, shard.header) || lacksDrawScores(trial, shard.header, audits);
+            return lacksLabel(trial, shard.header) || lacksDrawScores(trial, shard.header, helped);
         })) {
         throw Error(std::format("The shard {} is not finished.", path.string()),
                     "Run its command again, which resumes it.");
@@ -95,10 +98,18 @@ std::size_t evidenceIn(const Trial& trial) {
     return trial.seen ? 1 + trial.seen->draws.size() + trial.seen->perturbedDraws.size() : 0;
 }
 
-/// From the observation that lost to its own, if that has none.
-void keepAudit(Trial& trial, const std::shared_ptr<const Observation>& other) {
-    if (other && other->audit && trial.seen && !trial.seen->audit) {
-        changeable(trial).audit = other->audit;
+/// From the observation that lost to its own, whatever that lacks.
+void keepFindings(Trial& trial, const std::shared_ptr<const Observation>& other) {
+    if (!other || !trial.seen) {
+        return;
+    }
+    Observation& seen = changeable(trial);
+    seen.audit = seen.audit ? seen.audit : other->audit;
+    seen.words = seen.words ? seen.words : other->words;
+    if (other->trace) {
+        Trace both = seen.trace ? *seen.trace : Trace();
+        both.insert(other->trace->begin(), other->trace->end());
+        seen.trace = std::make_shared<const Trace>(std::move(both));
     }
 }
 
@@ -110,7 +121,8 @@ void mergeInto(RunFile& file, const Run& whole, const fs::path& firstShard,
                                 header.imported ? "imported work" : "itself a shard"),
                     "Choose another name for the merged run.");
     }
-    requireAlike(header.settings, whole.header.settings, file.path(), firstShard);
+    requireAlike(guidedOrNot(header.settings), guidedOrNot(whole.header.settings), file.path(),
+                 firstShard);
     header.settings.insert(whole.header.settings.begin(), whole.header.settings.end());
     header.detectors = joinedDetectors(header.detectors, whole.header.detectors, registry);
     // If the run has been labelled otherwise since, it stays so.
@@ -132,7 +144,7 @@ void mergeInto(RunFile& file, const Run& whole, const fs::path& firstShard,
             trial.seen = theirs.seen;
             trial.failure = theirs.failure;
         }
-        keepAudit(trial, richer ? own : theirs.seen);
+        keepFindings(trial, richer ? own : theirs.seen);
         for (const auto& [name, score] : theirs.scores) {
             if (richer || !trial.scores.contains(name)) {
                 trial.scores[name] = score;
@@ -156,6 +168,9 @@ void mergeRuns(const std::vector<fs::path>& shards, const fs::path& out, const R
         mergeInto(file, whole, shards.front(), registry);
     } else {
         file.create(std::move(whole));
+    }
+    for (const DetectorInfo& detector : tokenDetectorsIn(file.header(), registry)) {
+        refit(file, detector, registry, {});
     }
 }
 

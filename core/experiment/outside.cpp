@@ -27,7 +27,7 @@ void adopt(Run& run, const Registry& registry) {
     // No file gives what these take, and an audit must be asked for.
     std::erase_if(possible, [&](const std::string& name) {
         const Needs needs = needsOf({name}, registry);
-        return needs.signals || needs.audit;
+        return needs.signals || needs.audit || needs.marks();
     });
     header.detectors = joinedDetectors(header.detectors, possible, registry);
     assignBlocks(run.trials);

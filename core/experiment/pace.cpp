@@ -103,15 +103,17 @@ double secondsFor(const Workload& work, const Needs& needs, int draws, const Pac
     const auto open = static_cast<double>(work.open);
     constexpr double pairsOfAnAudit = 12; // Five for a claim, and longer ones than those timed.
     const double cool = needs.signals ? coolDrawCount : 0;
-    const double pairs = open * (texts * texts + cool * cool) / 3 +
-                         (cases - open) * (texts + cool) +
-                         (needs.audit ? cases * pairsOfAnAudit : 0);
+    const double pairs =
+        open * (texts * texts + cool * cool) / 3 + (cases - open) * (texts + cool) +
+        (needs.audit ? cases * pairsOfAnAudit : 0) + (needs.words ? cases * pairsOfAnAudit : 0);
+    const double traces = needs.taps.empty() ? 0 : pace.answer + pace.textPass;
     const BlockSize block = blockSizeFor(work.cases, work.images, pace.largestBlock);
     const double blocks = std::max(cases / static_cast<double>(block.cases),
                                    images / static_cast<double>(block.images));
     return blocks * pace.longAnswer * (1 + 2 * kinds + (needs.signals ? 2 : 0)) +
            images * pace.image * (1 + (needs.perturbedDraws ? draws : 0)) +
-           cases * (pace.answer * (1 + texts + cool) + (needs.textPass ? pace.textPass : 0)) +
+           cases *
+               (pace.answer * (1 + texts + cool) + (needs.textPass ? pace.textPass : 0) + traces) +
            pairs * pace.nliPair;
 }
 

@@ -267,4 +267,15 @@ Sources findImages(const Trial& trial, const std::function<Source(const std::str
     return images;
 }
 
+Sources requireImages(const Trial& trial,
+                      const std::function<Source(const std::string&)>& findById) {
+    Sources found = findImages(trial, findById);
+    if (found.size() < trial.imageIds.size()) {
+        throw Error(
+            std::format("The image of case {} is not on this machine, or has changed.", trial.id),
+            "Point at the images with Run > Look for the images.");
+    }
+    return found;
+}
+
 } // namespace cebag

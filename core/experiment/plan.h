@@ -53,5 +53,8 @@ std::string digestOfSet(std::vector<std::string> parts);
 
 /// The trial's images, from the private index. Empty if one is not on this machine.
 Sources findImages(const Trial& trial, const std::function<Source(const std::string&)>& findById);
+/// The same, but then it throws an Error.
+Sources requireImages(const Trial& trial,
+                      const std::function<Source(const std::string&)>& findById);
 
 } // namespace cebag

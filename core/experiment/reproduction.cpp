@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-using Role = Requirement::Role;
+using Part = Requirement::Role;
 
 const CatalogueEntry& helperEntry(bool judge) {
     static const CatalogueEntry nli{
@@ -120,7 +120,7 @@ std::string Requirement::state() const {
 
 std::vector<Requirement> requirementsOf(const Reproduction& choice, const hub::Settings& hub) {
     std::vector<Requirement> all;
-    const auto add = [&](Role role, const CatalogueEntry& entry) {
+    const auto add = [&](Part role, const CatalogueEntry& entry) {
         all.push_back({.role = role,
                        .title = entry.title,
                        .id = entry.id,
@@ -129,13 +129,13 @@ std::vector<Requirement> requirementsOf(const Reproduction& choice, const hub::S
                        .gated = entry.gated});
     };
     for (const std::string& model : modelsOf(choice)) {
-        add(Role::Model, *findInCatalogue(model));
+        add(Part::Model, *findInCatalogue(model));
     }
-    add(Role::Helper, helperEntry(false));
-    add(Role::Helper, helperEntry(true));
+    add(Part::Helper, helperEntry(false));
+    add(Part::Helper, helperEntry(true));
     for (const paper::Part& part : partsOf(choice)) {
         if (all.back().id != part.id) {
-            all.push_back({Role::Dataset, part.dataset, part.id,
+            all.push_back({Part::Dataset, part.dataset, part.id,
                            isDatasetOnThisMachine(part.id, hub) ? 0 : part.bytes});
         }
     }
@@ -155,7 +155,7 @@ void checkAccess(std::vector<Requirement>& requirements, const hub::Settings& hu
             one.asked = true;
             one.fault = faultOf([&] {
                 const hub::Kind kind =
-                    one.role == Role::Dataset ? hub::Kind::Dataset : hub::Kind::Model;
+                    one.role == Part::Dataset ? hub::Kind::Dataset : hub::Kind::Model;
                 // Even with all of its bytes here, a download has still to be finished.
                 one.download = std::max<std::uintmax_t>(1, hub::weigh(hub, one.id, stop, kind));
             });
@@ -225,7 +225,7 @@ void fetch(std::span<const Requirement> requirements, const Registry& registry,
             const std::uintmax_t left = std::min(own.total - own.done, one.download);
             onProgress({one.id, before + one.download - left, total});
         };
-        if (one.download > 0 && one.role == Role::Dataset) {
+        if (one.download > 0 && one.role == Part::Dataset) {
             fetchDataset(one.id, hub, overAll, stop);
         } else if (one.download > 0) {
             fetchModel(one.id, hub, registry, overAll, stop);

@@ -1,6 +1,8 @@
 #include "core/experiment/runner.h"
 
+#include "core/experiment/fitting.h"
 #include "core/experiment/settings.h"
+#include "core/risk/token_labels.h"
 
 #include <algorithm>
 
@@ -29,11 +31,24 @@ Runner::Runner(const std::shared_ptr<RunFile>& file, Toolkit toolkit, ImagesById
                const Demand& model, const engine::Options& options, const Registry& registry)
     : brief_(briefOf(file, std::move(toolkit), std::move(images), registry)),
       schedule_(*brief_, mustTakeTurns(*brief_, model, options), forEachDevice(options).size()),
-      station_(brief_, forEachDevice(options).front()) {
+      station_(brief_, forEachDevice(options).front()),
+      unfitted_(tokenDetectorsIn(brief_->header, registry)) {
+    if (schedule_.done()) {
+        file->inspect([this](const Run& run) {
+            std::erase_if(unfitted_,
+                          [&](const DetectorInfo& info) { return !lacksFitting(run, info); });
+        });
+    }
     const std::vector<engine::Options> devices = forEachDevice(options);
     for (const engine::Options& further : std::span(devices).subspan(1)) {
         lanes_.emplace_back(brief_, further);
     }
+}
+
+RunProgress Runner::progress() const {
+    RunProgress progress = schedule_.progress();
+    progress.fitting = schedule_.done() && !unfitted_.empty() ? unfitted_.front().title : "";
+    return progress;
 }
 
 void Runner::perform(Station& station, const Task& task, Model* model,
@@ -71,6 +86,12 @@ void Runner::setToWork(Lane& lane, const std::optional<ModelSource>& source) {
 void Runner::step(Model* model, const std::stop_token& stop) {
     if (const std::scoped_lock lock(mutex_); failure_) {
         std::rethrow_exception(std::exchange(failure_, nullptr));
+    }
+    if (schedule_.done() && !unfitted_.empty()) {
+        refit(*brief_->file, unfitted_.front(), brief_->registry,
+              {station_.options().threads, stop});
+        unfitted_.erase(unfitted_.begin());
+        return;
     }
     stepping_ = true;
     try {

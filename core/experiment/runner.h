@@ -17,13 +17,14 @@ public:
            const Demand& model, const engine::Options& options, const Registry& registry);
 
     const std::shared_ptr<RunFile>& file() const { return brief_->file; }
-    bool done() const { return schedule_.done(); }
+    bool done() const { return schedule_.done() && unfitted_.empty(); }
     /// Whether step() must be given the answering model.
     bool needsModel() const { return schedule_.needsModel(); }
-    RunProgress progress() const { return schedule_.progress(); }
+    RunProgress progress() const;
 
     /// Does one task on the first device. Each further device has a worker of its own, with its
-    /// own copy of the model, which takes tasks for as long as a step is under way.
+    /// own copy of the model, which takes tasks for as long as a step is under way. When the
+    /// tasks are done, a step trains one token detector.
     void step(Model* model, const std::stop_token& stop);
 
 private:
@@ -42,6 +43,7 @@ private:
     std::shared_ptr<const Brief> brief_;
     Schedule schedule_;
     Station station_;
+    std::vector<DetectorInfo> unfitted_;
     std::atomic<bool> stepping_ = false;
     std::mutex mutex_;
     std::exception_ptr failure_; ///< Of a lane, until a step throws it.

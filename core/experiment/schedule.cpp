@@ -17,7 +17,7 @@ enum Turn : std::size_t { Answerer, Nli, Judge };
 
 bool takesModel(Stage stage) {
     return stage != Stage::Clusters && stage != Stage::Signals && stage != Stage::Audit &&
-           stage != Stage::Labels;
+           stage != Stage::Words && stage != Stage::Labels;
 }
 
 std::size_t turnOf(Stage stage, const Toolkit& toolkit) {
@@ -31,25 +31,49 @@ std::size_t turnOf(Stage stage, const Toolkit& toolkit) {
     return helper == LabellerInfo::Helper::Nli ? Nli : Judge;
 }
 
+/// What the run's detectors ask for.
+struct Wants {
+    explicit Wants(const Brief& brief)
+        : needs(needsOf(brief.header.detectors, brief.registry)),
+          ofDraws(samplingDetectorsOf(brief.header.detectors, brief.registry, &Needs::draws)),
+          ofSignals(samplingDetectorsOf(brief.header.detectors, brief.registry, &Needs::signals)),
+          ofWords(samplingDetectorsOf(brief.header.detectors, brief.registry, &Needs::words)) {
+        // Neither can be had without what makes it.
+        if (brief.sources.empty()) {
+            needs.taps.clear();
+        }
+        if (!brief.toolkit.span.trained) {
+            ofWords.clear();
+        }
+    }
+
+    Needs needs;
+    std::vector<std::string> ofDraws;
+    std::vector<std::string> ofSignals;
+    std::vector<std::string> ofWords;
+};
+
 void listTasks(std::vector<Task>& tasks, const Brief& brief, const Run& run, int block,
-               const std::vector<std::size_t>& trials,
-               const std::vector<std::string>& drawDetectors,
-               const std::vector<std::string>& signalDetectors) {
+               const std::vector<std::size_t>& trials, const Wants& wants) {
     const auto any = [&](const auto& holds) {
         return std::ranges::any_of(trials,
                                    [&](std::size_t index) { return holds(run.trials[index]); });
+    };
+    const auto anyLacks = [&](const auto& lacks) {
+        return any([&](const Trial& trial) { return lacks(trial, brief.header); });
     };
     const auto passed = [&](Stage stage) {
         return run.seconds.contains(stage) && run.seconds.at(stage).contains(block);
     };
     const bool unanswered = !brief.header.imported && any(isUnanswered);
-    const bool unscored = any(
-        [&](const Trial& trial) { return lacksDrawScores(trial, brief.header, drawDetectors); });
+    const auto lacksScores = [&](const std::vector<std::string>& detectors) {
+        return any(
+            [&](const Trial& trial) { return lacksDrawScores(trial, brief.header, detectors); });
+    };
+    const bool unscored = lacksScores(wants.ofDraws);
     const bool mayDraw = !brief.header.imported && unscored;
     const bool clean = mayDraw && !passed(Stage::Draws);
-    const bool perturbed = mayDraw &&
-                           needsOf(brief.header.detectors, brief.registry).perturbedDraws &&
-                           !passed(Stage::PerturbedDraws);
+    const bool perturbed = mayDraw && wants.needs.perturbedDraws && !passed(Stage::PerturbedDraws);
     const bool withModel = !brief.sources.empty();
     if (unanswered && !withModel) {
         return;
@@ -57,23 +81,22 @@ void listTasks(std::vector<Task>& tasks, const Brief& brief, const Run& run, int
     const bool drawn = withModel || (!clean && !perturbed);
     const bool unclustered =
         !brief.toolkit.nliWeights.empty() && !passed(Stage::Clusters) && any(isUnclustered);
-    const bool unlabelled = brief.toolkit.grader && any([&](const Trial& trial) {
-                                return lacksLabel(trial, brief.header);
-                            });
-    const bool unsignalled = !brief.header.imported && any([&](const Trial& trial) {
-        return lacksDrawScores(trial, brief.header, signalDetectors);
-    });
-    const bool unaudited = !brief.toolkit.auditSettings.empty() &&
-                           any([&](const Trial& trial) { return lacksAudit(trial, brief.header); });
+    const bool unlabelled = brief.toolkit.grader && anyLacks(lacksLabel);
+    const bool unsignalled = !brief.header.imported && lacksScores(wants.ofSignals);
+    const bool untraced =
+        any([&](const Trial& trial) { return !tapsLackedBy(trial, wants.needs.taps).empty(); });
+    const bool unaudited = !brief.toolkit.auditSettings.empty() && anyLacks(lacksAudit);
     const bool cool = unsignalled && !passed(Stage::CoolDraws);
     for (const auto& [stage, wanted] : {std::pair(Stage::Answer, unanswered),
+                                        {Stage::Traces, untraced},
                                         {Stage::Labels, unlabelled},
                                         {Stage::Draws, withModel && clean},
                                         {Stage::PerturbedDraws, withModel && perturbed},
                                         {Stage::Clusters, drawn && (unscored || unclustered)},
                                         {Stage::CoolDraws, withModel && cool},
                                         {Stage::Signals, unsignalled && (withModel || !cool)},
-                                        {Stage::Audit, unaudited}}) {
+                                        {Stage::Audit, unaudited},
+                                        {Stage::Words, lacksScores(wants.ofWords)}}) {
         if (wanted) {
             tasks.push_back({block, stage, trials});
         }
@@ -83,6 +106,9 @@ void listTasks(std::vector<Task>& tasks, const Brief& brief, const Run& run, int
 } // namespace
 
 std::string RunProgress::describe() const {
+    if (!fitting.empty()) {
+        return "Training " + fitting;
+    }
     std::string text =
         std::format("{} {} of {}", turn.empty() ? "Case" : turn + " case", done, total);
     if (casesPerSecond > 0 && done < total) {
@@ -98,10 +124,7 @@ std::string RunProgress::describe() const {
 
 Schedule::Schedule(const Brief& brief, bool inTurns, std::size_t devices)
     : inTurns_(inTurns), devices_(devices) {
-    const std::vector<std::string> drawDetectors =
-        samplingDetectorsOf(brief.header.detectors, brief.registry, &Needs::draws);
-    const std::vector<std::string> signalDetectors =
-        samplingDetectorsOf(brief.header.detectors, brief.registry, &Needs::signals);
+    const Wants wants(brief);
     brief.file->inspect([&](const Run& run) {
         std::map<int, std::vector<std::size_t>> blocks;
         for (std::size_t index = 0; index < run.trials.size(); ++index) {
@@ -110,7 +133,7 @@ Schedule::Schedule(const Brief& brief, bool inTurns, std::size_t devices)
         cases_ = run.trials.size();
         for (auto& [block, trials] : blocks) {
             std::ranges::sort(trials, {}, [&](std::size_t index) { return run.trials[index].id; });
-            listTasks(tasks_, brief, run, block, trials, drawDetectors, signalDetectors);
+            listTasks(tasks_, brief, run, block, trials, wants);
         }
     });
     for (Task& task : tasks_) {

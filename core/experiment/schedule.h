@@ -36,6 +36,8 @@ struct RunProgress {
     std::size_t total = 0;
     double casesPerSecond = 0; ///< Since this start; 0 until a block has been finished.
     std::string turn;          ///< "Answering"; empty unless the models take turns.
+    std::string
+        fitting; ///< The title of the detector that is trained next, once the cases are done.
 
     /// "Case 37 of 451, 4.2 a second, 1:38 left".
     std::string describe() const;

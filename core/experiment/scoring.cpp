@@ -38,9 +38,11 @@ Needs needsOf(const std::vector<std::string>& detectors, const Registry& registr
     Needs all;
     for (const DetectorInfo& info : registry.detectorInfos()) {
         if (lists(detectors, info.name)) {
-            all = {all.textPass || info.needs.textPass, all.draws || info.needs.draws,
-                   all.perturbedDraws || info.needs.perturbedDraws,
-                   all.signals || info.needs.signals, all.audit || info.needs.audit};
+            for (const auto need : {&Needs::textPass, &Needs::draws, &Needs::perturbedDraws,
+                                    &Needs::signals, &Needs::audit, &Needs::words}) {
+                all.*need = all.*need || info.needs.*need;
+            }
+            all.taps.insert(info.needs.taps.begin(), info.needs.taps.end());
         }
     }
     return all;
@@ -77,7 +79,7 @@ std::vector<std::string> joinedDetectors(const std::vector<std::string>& first,
 
 void scoreAnswer(Trial& trial, const RunHeader& header, const Registry& registry) {
     for (const auto& detector : registry.detectors) {
-        if (const DetectorInfo info = detector->info(); trial.seen && !info.needs.takesHelper()) {
+        if (const DetectorInfo info = detector->info(); trial.seen && !info.needs.isExtra()) {
             score(trial, *detector, info.name, header.imported);
         }
     }
@@ -103,12 +105,6 @@ std::vector<std::string> samplingDetectorsOf(const std::vector<std::string>& det
         }
     }
     return names;
-}
-
-Observation& changeable(Trial& trial) {
-    const auto copy = std::make_shared<Observation>(*trial.seen);
-    trial.seen = copy;
-    return *copy;
 }
 
 bool isUnanswered(const Trial& trial) {

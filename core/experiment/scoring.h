@@ -25,9 +25,6 @@ void scoreDraws(Trial& trial, const RunHeader& header, const std::vector<std::st
 std::vector<std::string> samplingDetectorsOf(const std::vector<std::string>& detectors,
                                              const Registry& registry, bool Needs::* need = {});
 
-/// Observations are shared with reports in progress, so a change is made to a copy.
-Observation& changeable(Trial& trial);
-
 bool isUnanswered(const Trial& trial);
 /// Whether it has draws that have not been compared.
 bool isUnclustered(const Trial& trial);

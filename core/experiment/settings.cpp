@@ -91,10 +91,11 @@ std::string revisionOf(const ModelSource& source) {
                                                                  : "";
 }
 
-Settings settingsOf(const ModelSource& source, const ModelDescription& model,
-                    const engine::Options& options, const Protocol& protocol,
-                    const Workshop& workshop) {
+Settings settingsFor(const ModelSource& source, const engine::Options& options,
+                     const Protocol& protocol, const Workshop& workshop) {
     const fs::path& folder = source.folder;
+    const ModelDescription model = workshop.registry.familyOf(folder).describe(folder);
+    requireFit(protocol, model.recipe);
     const BlockSize block = largestBlockFor(model.network, options);
     Settings settings{
         {setting::weights, weightsDigestOf(source, workshop)},
@@ -122,6 +123,11 @@ Settings settingsOf(const ModelSource& source, const ModelDescription& model,
         settings[turns] = model.turn.name + ", with the image first" +
                           (model.turn.takesSystem ? "" : " and no system text");
     }
+    return settings;
+}
+
+Settings guidedOrNot(Settings settings) {
+    settings.try_emplace(setting::guide, "none");
     return settings;
 }
 

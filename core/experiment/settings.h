@@ -16,9 +16,11 @@ std::string weightsDigestOf(const ModelSource& source, const Workshop& workshop)
 std::string revisionOf(const ModelSource& source);
 
 /// Those of the answering model. The options must have been resolved.
-Settings settingsOf(const ModelSource& source, const ModelDescription& model,
-                    const engine::Options& options, const Protocol& protocol,
-                    const Workshop& workshop);
+Settings settingsFor(const ModelSource& source, const engine::Options& options,
+                     const Protocol& protocol, const Workshop& workshop);
+
+/// With "none" for a missing guide, since only settings that both have are compared.
+Settings guidedOrNot(Settings settings);
 
 /// The usual one for work done elsewhere.
 Protocol protocolOf(const RunHeader& header);

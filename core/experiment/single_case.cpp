@@ -12,14 +12,13 @@ HelperSources checkRiskModel(const RiskModel& risk, const ModelSource& model,
                              const engine::Options& options, const Protocol& protocol,
                              const Workshop& workshop) {
     const Registry& registry = workshop.registry;
-    RunHeader header{.model = model.name,
-                     .settings =
-                         settingsOf(model, registry.familyOf(model.folder).describe(model.folder),
-                                    resolvedFor(model, registry, options), protocol, workshop)};
+    RunHeader header{
+        .model = model.name,
+        .settings = settingsFor(model, resolvedFor(model, registry, options), protocol, workshop)};
     requireSameModel(risk, header);
     for (const std::string& input : risk.inputs) {
         if (const std::optional<DetectorInfo> info = registry.findDetector(input);
-            !info || info->needs.draws || info->needs.audit) {
+            !info || info->needs.draws || info->needs.audit || info->needs.marks()) {
             throw Error("The risk model takes the score '" + input +
                             "', which a single question does not get.",
                         "Apply it to a run that has that score, or fit another.");

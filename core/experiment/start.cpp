@@ -2,7 +2,9 @@
 
 #include "core/experiment/plan.h"
 #include "core/experiment/scoring.h"
+#include "core/experiment/serving.h"
 #include "core/experiment/settings.h"
+#include "core/experiment/teaching.h"
 
 #include <algorithm>
 #include <format>
@@ -54,7 +56,8 @@ void requireSettings(const RunFile& file, const RunHeader& stored, const Setting
     if (stored.imported) {
         throw refusal(file, "holds imported work, which no model here made.");
     }
-    if (const std::string other = differences(stored.settings, wanted, "in the run", "now");
+    if (const std::string other =
+            differences(guidedOrNot(stored.settings), guidedOrNot(wanted), "in the run", "now");
         !other.empty()) {
         throw refusal(file, "was made with another model or other settings." + other);
     }
@@ -108,14 +111,6 @@ fs::path pathIn(const fs::path& folder, const RunHeader& header, const Methods& 
     return folder / std::format("{}-{:.8}{}", prefixOf(header), digestOfSet(parts), runExtension);
 }
 
-Settings settingsFor(const ModelSource& model, const engine::Options& options,
-                     const Protocol& protocol, const Workshop& workshop) {
-    const ModelDescription description =
-        workshop.registry.familyOf(model.folder).describe(model.folder);
-    requireFit(protocol, description.recipe);
-    return settingsOf(model, description, options, protocol, workshop);
-}
-
 const ModelFamily& familyFor(const Dataset& cases, const ModelSource& model,
                              const Registry& registry) {
     if (cases.cases.empty()) {
@@ -130,9 +125,36 @@ const ModelFamily& familyFor(const Dataset& cases, const ModelSource& model,
     return family;
 }
 
+/// Null for no file. It adds its name to the settings.
+TrainedPointer guideIn(const std::string& file, const ModelSource& model, const Protocol& protocol,
+                       Settings& settings, const Workshop& workshop) {
+    if (file.empty()) {
+        return nullptr;
+    }
+    auto trained = std::make_shared<const Trained>(readTrained(file));
+    checkTrained(*trained, model, protocol, workshop);
+    guideOf(trained, workshop.registry);
+    workshop.index.rememberPlace(settings[setting::guide] = nameOf(*trained),
+                                 fs::absolute(file).string());
+    return trained;
+}
+
+Methods served(Methods methods, const Offer& offer, const RunHeader& earlier,
+               const Registry& registry) {
+    if (!methods.span.empty()) {
+        methods.detectors =
+            methods.detectors.empty() ? usualDetectors(registry) : methods.detectors;
+        methods.detectors.emplace_back(spanDetector);
+    }
+    methods.detectors = servedDetectors(methods.detectors, offer, earlier.detectors, registry);
+    return methods;
+}
+
 /// With no references there is nothing for the usual labeller to do, so its model is not needed.
-Methods methodsFor(const Experiment& experiment, const Dataset& cases) {
-    Methods methods = experiment.methods;
+Methods methodsFor(const Experiment& experiment, const Dataset& cases, const ModelSource& model,
+                   const Registry& registry) {
+    const TextSpec text = registry.familyOf(model.folder).networkOf(model.folder).text;
+    Methods methods = served(experiment.methods, offerOf(text, cases), {}, registry);
     if (methods.labeller.empty() && std::ranges::none_of(cases.cases, [](const Case& item) {
             return item.reference.has_value();
         })) {
@@ -147,10 +169,12 @@ void checkStart(const Experiment& experiment, const Dataset& cases, const ModelS
                 const RunFile& file, const Workshop& workshop) {
     requireFit(experiment.protocol,
                familyFor(cases, model, workshop.registry).recipeOf(model.folder));
-    toolkitOf(methodsFor(experiment, cases), nullptr, workshop);
+    toolkitOf(methodsFor(experiment, cases, model, workshop.registry), nullptr, workshop);
+    Settings settings;
+    guideIn(experiment.methods.guide, model, experiment.protocol, settings, workshop);
     if (file.holdsRun()) {
-        requireSettings(file, file.header(),
-                        settingsFor(model, experiment.options, experiment.protocol, workshop));
+        settings.merge(settingsFor(model, experiment.options, experiment.protocol, workshop));
+        requireSettings(file, file.header(), settings);
         if (file.header().shard.count > 1 || file.everyTrial().size() != cases.cases.size()) {
             throw refusal(file, "has other cases, or is a shard.");
         }
@@ -173,11 +197,13 @@ std::unique_ptr<Runner> startRun(const Experiment& experiment, const Dataset& ca
              .protocol = describe(experiment.protocol),
              .settings = settingsFor(model, options, experiment.protocol, workshop),
              .shard = experiment.shard}};
+    const TrainedPointer guide = guideIn(experiment.methods.guide, model, experiment.protocol,
+                                         run.header.settings, workshop);
     const bool resuming = file && file->holdsRun();
     if (resuming) {
         requireSettings(*file, file->header(), run.header.settings);
     }
-    const Methods methods = methodsFor(experiment, cases);
+    const Methods methods = methodsFor(experiment, cases, model, workshop.registry);
     Toolkit toolkit =
         resuming ? toolkitFor(*file, methods, workshop) : toolkitOf(methods, nullptr, workshop);
     const Demand demand = demandOf(model, workshop.registry, options);
@@ -192,6 +218,9 @@ std::unique_ptr<Runner> startRun(const Experiment& experiment, const Dataset& ca
     Plan plan = planOf(cases, workshop, largestBlockFor(family.networkOf(model.folder), options));
     run.header.groupedBy = plan.groupedBy;
     run.header.settings[setting::cases] = plan.digest;
+    if (guide) {
+        requireFairTrial(*guide, plan.trials, experiment.protocol);
+    }
     run.trials = std::move(plan.trials);
     std::erase_if(run.trials, [&](const Trial& trial) {
         return trial.block % experiment.shard.count != experiment.shard.index;
@@ -218,6 +247,7 @@ std::unique_ptr<Runner> startRun(const Experiment& experiment, const Dataset& ca
     }
     toolkit.ownIds = std::move(plan.ownIds);
     toolkit.passages = std::move(plan.passages);
+    toolkit.guide = guide;
     return std::make_unique<Runner>(file, std::move(toolkit), std::move(plan.images), demand,
                                     options, workshop.registry);
 }
@@ -225,19 +255,21 @@ std::unique_ptr<Runner> startRun(const Experiment& experiment, const Dataset& ca
 std::unique_ptr<Runner> resumeRun(const std::shared_ptr<RunFile>& file, const Methods& methods,
                                   const ModelInfo& model, const Workshop& workshop) {
     const Run run = file->copy();
-    requireSettings(*file, run.header,
-                    settingsFor(model.source, model.options, protocolOf(run.header), workshop));
-    Toolkit toolkit = toolkitOf(methods, &run, workshop);
+    const Protocol protocol = protocolOf(run.header);
+    Settings settings = settingsFor(model.source, model.options, protocol, workshop);
+    const TrainedPointer guide = guideIn(trainedFileOf(run.header, setting::guide, workshop.index),
+                                         model.source, protocol, settings, workshop);
+    requireSettings(*file, run.header, settings);
+    const fs::path& folder = model.source.folder;
+    const TextSpec text = workshop.registry.familyOf(folder).networkOf(folder).text;
+    Toolkit toolkit = toolkitOf(served(methods, offerOf(run, &text), run.header, workshop.registry),
+                                &run, workshop);
+    toolkit.guide = guide;
     const auto findById = workshop.index.finder({}, workshop.stop);
     ImagesById images;
     for (const Trial& trial : run.trials) {
         throwIfStopped(workshop.stop);
-        const Sources& found = images[trial.id] = findImages(trial, findById);
-        if (found.size() < trial.imageIds.size() && trial.failure.empty()) {
-            throw Error(std::format("The image of case {} is not on this machine, or has changed.",
-                                    trial.id),
-                        "Point at the images with Run > Look for the images.");
-        }
+        images[trial.id] = trial.failure.empty() ? requireImages(trial, findById) : Sources();
     }
     equipFile(*file, toolkit, workshop.registry);
     return std::make_unique<Runner>(file, std::move(toolkit), std::move(images),
@@ -251,7 +283,9 @@ std::unique_ptr<Runner> labelRun(const std::shared_ptr<RunFile>& file, const Met
     if (options.precision == engine::Precision::Auto) {
         options.precision = engineOptionsOf(file->header()).precision;
     }
-    Toolkit toolkit = toolkitFor(*file, methods, workshop);
+    const Run run = file->copy();
+    Toolkit toolkit =
+        toolkitOf(served(methods, offerOf(run), run.header, workshop.registry), &run, workshop);
     equipFile(*file, toolkit, workshop.registry);
     return std::make_unique<Runner>(file, std::move(toolkit), ImagesById(), Demand(),
                                     engine::resolve(options), workshop.registry);
@@ -259,10 +293,12 @@ std::unique_ptr<Runner> labelRun(const std::shared_ptr<RunFile>& file, const Met
 
 bool lacksEvidence(const Run& run, const std::vector<std::string>& detectors,
                    const Registry& registry) {
-    const std::vector<std::string> drawing =
-        samplingDetectorsOf(joinedDetectors(run.header.detectors, detectors, registry), registry);
+    const std::vector<std::string> all = joinedDetectors(run.header.detectors, detectors, registry);
+    const std::vector<std::string> drawing = samplingDetectorsOf(all, registry);
+    const Taps taps = needsOf(all, registry).taps;
     return !run.header.imported && std::ranges::any_of(run.trials, [&](const Trial& trial) {
-        return isUnanswered(trial) || lacksDrawScores(trial, run.header, drawing);
+        return isUnanswered(trial) || lacksDrawScores(trial, run.header, drawing) ||
+               !tapsLackedBy(trial, taps).empty();
     });
 }
 

@@ -34,7 +34,7 @@ std::unique_ptr<Runner> resumeRun(const std::shared_ptr<RunFile>& file, const Me
 std::unique_ptr<Runner> labelRun(const std::shared_ptr<RunFile>& file, const Methods& methods,
                                  engine::Options options, const Workshop& workshop);
 
-/// Whether some answer or draw is still missing, with these detectors added.
+/// Whether some answer, draw or trace is still missing, with these detectors added.
 bool lacksEvidence(const Run& run, const std::vector<std::string>& detectors,
                    const Registry& registry);
 

@@ -3,6 +3,7 @@
 #include "core/engine/memory.h"
 #include "core/experiment/auditor.h"
 #include "core/experiment/clustering.h"
+#include "core/experiment/fitting.h"
 #include "core/experiment/plan.h"
 #include "core/experiment/scoring.h"
 #include "core/experiment/settings.h"
@@ -94,6 +95,10 @@ double Station::perform(const Task& task, Model* model, const std::stop_token& s
         seconds = measureSignals(batch, stop);
     } else if (task.stage == Stage::Audit) {
         seconds = audit(batch, stop);
+    } else if (task.stage == Stage::Words) {
+        seconds = markWords(batch, stop);
+    } else if (task.stage == Stage::Traces) {
+        seconds = trace(batch, *model, stop);
     } else if (task.stage == Stage::Answer) {
         seconds = answer(batch, *model, stop);
     } else {
@@ -140,8 +145,8 @@ Services& Station::helper(bool judge, const std::stop_token& stop) {
     return *services;
 }
 
-Station::Seconds Station::answer(Batch& batch, Model& model, const std::stop_token& stop) {
-    Stopwatch watch;
+std::vector<std::pair<Trial*, Posed>> Station::pose(Batch& batch, const Model& model,
+                                                    const std::stop_token& stop) const {
     const ByImage groups = byImage(batch);
     std::vector<Viewing> viewings;
     for (const std::vector<Trial*>& group : groups | std::views::values) {
@@ -149,16 +154,81 @@ Station::Seconds Station::answer(Batch& batch, Model& model, const std::stop_tok
     }
     view(viewings, *brief_, model.info().recipe, options_.threads, stop);
 
-    std::vector<Trial*> trials;
-    std::vector<Posed> queries;
+    std::vector<std::pair<Trial*, Posed>> posed;
     auto viewing = viewings.begin();
     for (const std::vector<Trial*>& group : groups | std::views::values) {
         for (Trial* trial : group) {
-            trials.push_back(trial);
-            queries.push_back(
-                {viewing->seen.front(), trial->question, trial->givenAnswer, passageOf(*trial)});
+            posed.emplace_back(trial, Posed{viewing->seen.front(), trial->question,
+                                            trial->givenAnswer, passageOf(*trial)});
         }
         ++viewing;
+    }
+    return posed;
+}
+
+Station::Seconds Station::trace(Batch& batch, Model& model, const std::stop_token& stop) {
+    Stopwatch watch;
+    const Taps wanted = needsOf(brief_->header.detectors, brief_->registry).taps;
+    const std::vector<DetectorInfo> detectors = tokenDetectorsIn(brief_->header, brief_->registry);
+    auto posed = pose(batch, model, stop);
+    Taps taps;
+    std::vector<Posed> queries;
+    for (auto& [trial, query] : posed) {
+        taps.merge(tapsLackedBy(*trial, wanted));
+        query.tokens = idsOf(trial->seen->evidence);
+        queries.push_back(query);
+    }
+    std::vector<Result<Trace>> traces = model.trace(queries, taps, brief_->protocol, stop);
+    for (std::size_t i = 0; i < posed.size(); ++i) {
+        Observation& seen = changeable(*posed[i].first);
+        Trace whole = seen.trace ? *seen.trace : Trace();
+        for (const DetectorInfo& info : traces[i].ok() ? std::vector<DetectorInfo>() : detectors) {
+            posed[i].first->scores[info.name] = {std::nullopt, traces[i].error().what()};
+        }
+        Trace fresh = traces[i].ok() ? std::move(traces[i]).value() : Trace();
+        for (const Tap tap : taps) {
+            whole.try_emplace(tap, std::move(fresh[tap]));
+        }
+        seen.trace = std::make_shared<const Trace>(std::move(whole));
+    }
+    return {{Stage::Traces, watch.lap()}};
+}
+
+Station::Seconds Station::markWords(Batch& batch, const std::stop_token& stop) {
+    const SpanKit& kit = brief_->toolkit.span;
+    if (!spanHelpers_) {
+        spanHelpers_ = loadHelpers(brief_->registry, kit.helpers, options_, stop);
+    }
+    Stopwatch watch;
+    std::map<std::string, std::vector<Trial*>> byPassage;
+    for (Trial& trial : batch | std::views::values) {
+        byPassage[passageOf(trial)].push_back(&trial);
+    }
+    const std::vector<std::string> detectors =
+        samplingDetectorsOf(brief_->header.detectors, brief_->registry, &Needs::words);
+    for (const auto& [passage, trials] : byPassage) {
+        std::vector<std::string> answers;
+        std::ranges::transform(trials, std::back_inserter(answers),
+                               [](const Trial* trial) { return trial->seen->evidence.answer; });
+        auto trial = trials.begin();
+        for (MarkedWords& words :
+             cebag::markWords(*kit.trained, passage, answers, *spanHelpers_, stop)) {
+            changeable(**trial).words = std::move(words);
+            scoreDraws(**trial++, brief_->header, detectors, brief_->registry);
+        }
+    }
+    return {{Stage::Words, watch.lap()}};
+}
+
+Station::Seconds Station::answer(Batch& batch, Model& model, const std::stop_token& stop) {
+    Stopwatch watch;
+    const TrainedPointer& trained = brief_->toolkit.guide;
+    const auto guide = trained ? guideOf(trained, brief_->registry) : nullptr;
+    std::vector<Trial*> trials;
+    std::vector<Posed> queries;
+    for (auto& [trial, query] : pose(batch, model, stop)) {
+        trials.push_back(trial);
+        queries.emplace_back(std::move(query)).guide = guide;
     }
     const double before = model.workDone(stop).contrastSeconds;
     const std::vector<Result<Evidence>> answers = model.answer(queries, brief_->protocol, {}, stop);

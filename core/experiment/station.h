@@ -26,6 +26,11 @@ private:
     /// Each is loaded when it is first wanted.
     Services& helper(bool judge, const std::stop_token& stop);
 
+    /// Each trial's question, with those on one image together.
+    std::vector<std::pair<Trial*, Posed>> pose(Batch& batch, const Model& model,
+                                               const std::stop_token& stop) const;
+    Seconds trace(Batch& batch, Model& model, const std::stop_token& stop);
+    Seconds markWords(Batch& batch, const std::stop_token& stop);
     Seconds answer(Batch& batch, Model& model, const std::stop_token& stop);
     Seconds draw(Batch& batch, Stage stage, Model& model, const std::stop_token& stop);
     void drawOn(std::span<const std::vector<Trial*>> groups, Stage stage, Model& model,
@@ -39,6 +44,7 @@ private:
     engine::Options options_;
     std::unique_ptr<Services> nli_;
     std::unique_ptr<Services> judge_;
+    std::unique_ptr<Services> spanHelpers_;
 };
 
 } // namespace cebag

@@ -5,6 +5,7 @@
 #include "core/experiment/auditor.h"
 #include "core/experiment/plan.h"
 #include "core/experiment/scoring.h"
+#include "core/experiment/serving.h"
 #include "core/experiment/settings.h"
 #include "core/runs/answered.h"
 #include "core/text/unicode.h"
@@ -200,6 +201,32 @@ void addAuditor(Toolkit& toolkit, const Run* earlier, const RunHeader& header,
     toolkit.keepPassages = std::bind_front(&ImageIndex::rememberPassages, workshop.index);
 }
 
+void addSpanKit(Toolkit& toolkit, const Run* earlier, const RunHeader& header,
+                const Workshop& workshop) {
+    const std::vector<std::string> detectors =
+        samplingDetectorsOf(toolkit.detectors, workshop.registry, &Needs::words);
+    std::string file = toolkit.methods.span;
+    if (earlier != nullptr && file.empty() &&
+        std::ranges::none_of(earlier->trials, [&](const Trial& trial) {
+            return lacksDrawScores(trial, header, detectors);
+        })) {
+        return;
+    }
+    const std::string stored = settingIn(header, setting::spanDetector);
+    if (file.empty() && !stored.empty() && stored != nameOf(builtInSpanDetector())) {
+        file = trainedFileOf(header, setting::spanDetector, workshop.index);
+    }
+    const auto trained = std::make_shared<const Trained>(spanDetectorAt(file));
+    if (!stored.empty() && stored != nameOf(*trained)) {
+        throw StoreError("The run's words were marked by another span detector.",
+                         "Use the same, or give the new run another name.");
+    }
+    if (!file.empty()) {
+        workshop.index.rememberPlace(nameOf(*trained), std::filesystem::absolute(file).string());
+    }
+    toolkit.span = spanKitOf(trained, workshop);
+}
+
 Passages passagesOf(const Run& run, const ImageIndex& index) {
     std::set<std::string> ids;
     std::ranges::transform(run.trials, std::inserter(ids, ids.end()), &Trial::passageId);
@@ -230,7 +257,10 @@ std::vector<Demand> demandsOf(const Toolkit& toolkit, const Registry& registry,
                               const engine::Options& options) {
     std::vector<Demand> demands;
     for (const auto& helper :
-         {toolkit.helpers.nli, toolkit.helpers.judge, toolkit.helpers.embedder}) {
+         {toolkit.helpers.nli, toolkit.helpers.judge, toolkit.helpers.embedder,
+          toolkit.span.helpers.judge,
+          toolkit.span.helpers.nli == toolkit.helpers.nli ? std::nullopt
+                                                          : toolkit.span.helpers.nli}) {
         if (helper) {
             demands.push_back(demandOf(*helper, registry, options));
         }
@@ -246,13 +276,23 @@ std::string embedderOf(const RunHeader& header, const ImageIndex& index) {
     return index.placeNamed(firstOf({settingIn(header, setting::embedder), usualEmbedder}));
 }
 
+std::string trainedFileOf(const RunHeader& header, const char* name, const ImageIndex& index) {
+    const std::string stored = settingIn(header, name);
+    const std::string file = stored.empty() ? "" : index.placeNamed(stored);
+    if (!stored.empty() && file == stored) {
+        throw Error(std::format("The run's {}, {}, is not known on this machine.", name, stored),
+                    "Run its command again, with that file.");
+    }
+    return file;
+}
+
 void requireKnown(const Methods& methods, const Registry& registry) {
     std::string names;
     for (const DetectorInfo& info : registry.detectorInfos()) {
         names += (names.empty() ? "" : ", ") + info.name;
     }
     for (const std::string& name : methods.detectors) {
-        if (!registry.findDetector(name)) {
+        if (!registry.findDetector(name) && name != everyTokenDetector) {
             throw Error(std::format("There is no detector '{}'.", name),
                         std::format("Choose among {}.", names));
         }
@@ -294,6 +334,9 @@ Toolkit toolkitOf(const Methods& methods, const Run* earlier, const Workshop& wo
     if (needs.audit) {
         addAuditor(toolkit, earlier, header, workshop);
     }
+    if (needs.words) {
+        addSpanKit(toolkit, earlier, header, workshop);
+    }
     checkHelpers(registry, toolkit.helpers);
     return toolkit;
 }
@@ -312,6 +355,9 @@ Stale equip(RunHeader& header, const Toolkit& toolkit, const Registry& registry)
         }
         choose(setting::seed, toolkit.methods.seed, 0);
     }
+    if (!header.imported && !needsOf(header.detectors, registry).taps.empty()) {
+        added[setting::traces] = std::to_string(tracesVersion);
+    }
     if (toolkit.helpers.nli && !toolkit.nliWeights.empty()) {
         added[setting::nliModel] = toolkit.helpers.nli->name;
         added[setting::nliWeights] = toolkit.nliWeights;
@@ -322,10 +368,13 @@ Stale equip(RunHeader& header, const Toolkit& toolkit, const Registry& registry)
     }
     if (const std::string other = differences(header.settings, added, "in the run", "now");
         !other.empty()) {
-        throw StoreError("The run's draws were made with other settings." + other,
+        throw StoreError("The run's draws or traces were made with other settings." + other,
                          "Use the same, or give the new run another name.");
     }
     header.settings.merge(added);
+    if (toolkit.span.trained) {
+        header.settings[setting::spanDetector] = nameOf(*toolkit.span.trained);
+    }
     const std::string audited = settingIn(header, setting::audit);
     for (const auto& [name, value] : toolkit.auditSettings) {
         header.settings[name] = value;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/domain/run_settings.h"
+#include "core/experiment/consulting.h"
 #include "core/experiment/experiment.h"
 #include "core/experiment/workshop.h"
 #include "core/inference/demands.h"
@@ -22,6 +23,8 @@ struct Toolkit {
     Settings auditSettings; ///< Empty to audit nothing.
     std::shared_ptr<const Library> library;
     std::function<void(const Passages&)> keepPassages; ///< Those that audits name.
+    SpanKit span;         ///< It has no detector if no words are to be marked.
+    TrainedPointer guide; ///< Null for plain decoding.
 };
 
 /// Throws an Error that lists the names there are, for a detector of another.
@@ -41,6 +44,10 @@ std::vector<Demand> demandsOf(const Toolkit& toolkit, const Registry& registry,
 std::string nliModelOf(const RunHeader& header, const ImageIndex& index);
 /// Likewise.
 std::string embedderOf(const RunHeader& header, const ImageIndex& index);
+
+/// Where this machine has the trained file that a setting of the run names; empty if there is no
+/// such setting. Throws an Error if that is not known.
+std::string trainedFileOf(const RunHeader& header, const char* name, const ImageIndex& index);
 
 /// `earlier` is the run that they are added to; null for a new one. Throws an Error for an unknown
 /// name, a missing file or a missing model.

@@ -14,11 +14,16 @@ struct Needs {
     bool perturbedDraws = false;
     bool signals = false; ///< Observation::signals, and the cool draws that they come from.
     bool audit = false;   ///< Observation::audit.
+    bool words = false;   ///< Observation::words.
+    Taps taps;            ///< Of Observation::trace.
 
     /// Whether it takes further answers, and so several times as long.
     bool samples() const { return draws || perturbedDraws || signals; }
-    /// Whether it takes a helper model, and so is run only when asked for.
-    bool takesHelper() const { return samples() || audit; }
+    bool takesHelper() const { return samples() || audit || words; }
+    /// Whether it takes more than the two passes, and so is run only when asked for.
+    bool isExtra() const { return takesHelper() || !taps.empty(); }
+    /// Whether it looks at an answer token by token, or word by word.
+    bool marks() const { return words || !taps.empty(); }
 };
 
 struct DetectorInfo {

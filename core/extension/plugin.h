@@ -3,6 +3,7 @@
 #include "core/domain/states.h"
 #include "core/extension/learnt_detector.h"
 #include "core/extension/registry.h"
+#include "core/extension/token_detector.h"
 
 #include <QtPlugin>
 
@@ -21,5 +22,5 @@ public:
 } // namespace cebag
 
 /// The number rises with any change to the installed headers that a compiled plugin would notice.
-#define CEBAG_PLUGIN_IID "org.cebag.Workbench.PluginFactory/3"
+#define CEBAG_PLUGIN_IID "org.cebag.Workbench.PluginFactory/4"
 Q_DECLARE_INTERFACE(cebag::PluginFactory, CEBAG_PLUGIN_IID)

@@ -1,6 +1,7 @@
 #include "core/extension/registry.h"
 
 #include "core/extension/learnt_detector.h"
+#include "core/extension/token_detector.h"
 #include "core/json/config.h"
 
 #include <algorithm>
@@ -71,7 +72,7 @@ bool Registry::knowsDataset(const std::string& hubId) const {
 
 std::vector<DetectorInfo> Registry::detectorInfos() const {
     std::vector<DetectorInfo> infos;
-    infos.reserve(detectors.size() + learntDetectors.size());
+    infos.reserve(detectors.size() + learntDetectors.size() + tokenDetectors.size());
     for (const auto& detector : detectors) {
         infos.push_back(detector->info());
     }
@@ -89,7 +90,16 @@ std::vector<DetectorInfo> Registry::detectorInfos() const {
         });
         placed.push_back(infos.insert(place, learnt->info())->name);
     }
+    for (const auto& detector : tokenDetectors) {
+        infos.push_back(detector->info());
+    }
     return infos;
+}
+
+std::shared_ptr<const TokenDetector> Registry::findTokenDetector(const std::string& name) const {
+    const auto found = std::ranges::find(
+        tokenDetectors, name, [](const auto& detector) { return detector->info().name; });
+    return found == tokenDetectors.end() ? nullptr : *found;
 }
 
 std::optional<DetectorInfo> Registry::findDetector(const std::string& name) const {

@@ -12,6 +12,7 @@
 namespace cebag {
 
 class LearntDetector;
+class TokenDetector;
 
 /// The plugins that a program has. It starts empty; `app/` fills it.
 struct Registry {
@@ -20,6 +21,7 @@ struct Registry {
     std::vector<std::shared_ptr<const Detector>> detectors;
     std::vector<std::shared_ptr<const LearntDetector>> learntDetectors;
     std::vector<std::shared_ptr<const Labeller>> labellers;
+    std::vector<std::shared_ptr<const TokenDetector>> tokenDetectors;
 
     /// A file that was found in a folder of plugins.
     struct Outside {
@@ -44,10 +46,12 @@ struct Registry {
     /// Whether a reader has this hub id, in any letter case.
     bool knowsDataset(const std::string& hubId) const;
 
-    /// Of both kinds, in the order in which tables list them.
+    /// Of all kinds, in the order in which tables list them.
     std::vector<DetectorInfo> detectorInfos() const;
     /// Empty if there is none of that name.
     std::optional<DetectorInfo> findDetector(const std::string& name) const;
+    /// Null if there is none of that name.
+    std::shared_ptr<const TokenDetector> findTokenDetector(const std::string& name) const;
     /// Throws an Error that lists the labellers if there is none of that name.
     const Labeller& labeller(const std::string& name) const;
 

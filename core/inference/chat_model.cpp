@@ -145,4 +145,42 @@ std::vector<Result<Reply>> ChatModel::chat(std::span<const Chat> chats,
     return replies;
 }
 
+std::vector<Result<Surprises>> ChatModel::read(std::span<const Continuation> texts,
+                                               const std::stop_token& stop) {
+    const auto idsOf = [this](const std::string& text, std::optional<AddedSpace> space) {
+        return tokenizer_.encode(std::vector<Tokenizer::Piece>{{text}}, space);
+    };
+    std::vector<Sequence> sequences;
+    sequences.reserve(texts.size());
+    for (const Continuation& each : texts) {
+        Prompt prompt{idsOf(each.lead, prompts_.format().addedSpace)};
+        if (const std::string& start = prompts_.format().start; !start.empty()) {
+            prompt.ids.insert(prompt.ids.begin(), tokenizer_.controlId(start));
+        }
+        prompt.shared = prompt.ids.size() - 1;
+        sequences.push_back({.prompt = std::move(prompt),
+                             .answer = idsOf(each.text, AddedSpace::Never),
+                             .ranks = true});
+    }
+    std::vector<Result<Surprises>> results;
+    results.reserve(texts.size());
+    for (const Result<Pass>& pass : decoder_->get(stop).run(sequences, {}, stop)) {
+        results.push_back(attempt([&] {
+            Surprises surprises;
+            std::size_t end = 0;
+            for (const Token& token : pass.value().tokens) {
+                const std::size_t start = end;
+                end += tokenizer_.bytesOf(token.id).size();
+                surprises.push_back({{start, end}, token.logp, token.entropy, token.rank});
+            }
+            if (end != texts[results.size()].text.size()) {
+                throw Error("The language model's tokenizer does not keep the text as it is.",
+                            "Remove any control characters, or choose another model.");
+            }
+            return surprises;
+        }));
+    }
+    return results;
+}
+
 } // namespace cebag

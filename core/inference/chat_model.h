@@ -28,6 +28,9 @@ public:
     /// As Services::chat(). The order of the chats changes no reply, and repeats cost nothing.
     /// A `maxNewTokens` of 0 leaves the limit to `maxTotalTokens`.
     std::vector<Result<Reply>> chat(std::span<const Chat> chats, const std::stop_token& stop);
+    /// As Services::read().
+    std::vector<Result<Surprises>> read(std::span<const Continuation> texts,
+                                        const std::stop_token& stop);
 
 private:
     Sequence sequenceOf(const Chat& chat) const;

@@ -5,6 +5,7 @@
 #include "core/inference/nli.h"
 
 #include <format>
+#include <map>
 #include <stdexcept>
 
 namespace cebag {
@@ -20,12 +21,24 @@ const ModelFamily& judgeFamily(const Registry& registry, const ModelSource& judg
     return registry.familyOf(judge.folder);
 }
 
+/// The audit and the span detector often take the same one.
+std::shared_ptr<NliModel> sharedNli(const ModelSource& source, const engine::Options& options,
+                                    const std::stop_token& stop) {
+    thread_local std::map<std::string, std::weak_ptr<NliModel>> loaded;
+    std::weak_ptr<NliModel>& known = loaded[source.folder.string() + '\n' + describe(options)];
+    std::shared_ptr<NliModel> model = known.lock();
+    if (!model) {
+        known = model = std::make_shared<NliModel>(source, options, stop);
+    }
+    return model;
+}
+
 class Helpers : public Services {
 public:
     Helpers(const Registry& registry, const HelperSources& sources, const engine::Options& options,
             const std::stop_token& stop) {
         if (sources.nli) {
-            nli_.emplace(*sources.nli, options, stop);
+            nli_ = sharedNli(*sources.nli, options, stop);
         }
         if (sources.embedder) {
             embedder_.emplace(*sources.embedder, options, stop);
@@ -46,10 +59,12 @@ public:
 
     std::vector<Result<Reply>> chat(std::span<const Chat> chats,
                                     const std::stop_token& stop) override {
-        if (!judge_) {
-            throw std::logic_error("No judge was loaded.");
-        }
-        return judge_->chat(chats, stop);
+        return judge().chat(chats, stop);
+    }
+
+    std::vector<Result<Surprises>> read(std::span<const Continuation> texts,
+                                        const std::stop_token& stop) override {
+        return judge().read(texts, stop);
     }
 
     std::vector<Result<Embedding>> embed(std::span<const std::string> texts,
@@ -61,7 +76,14 @@ public:
     }
 
 private:
-    std::optional<NliModel> nli_;
+    ChatModel& judge() {
+        if (!judge_) {
+            throw std::logic_error("No judge was loaded.");
+        }
+        return *judge_;
+    }
+
+    std::shared_ptr<NliModel> nli_;
     std::optional<ChatModel> judge_;
     std::optional<Embedder> embedder_;
 };

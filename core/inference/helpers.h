@@ -15,7 +15,8 @@ inline constexpr const char* usualEmbedder = "sentence-transformers/all-MiniLM-L
 /// The models that compare draws and label answers.
 struct HelperSources {
     std::optional<ModelSource> nli;
-    std::optional<ModelSource> judge;     ///< Any chat model that a family takes.
+    /// Any chat model that a family takes. It also does the reading.
+    std::optional<ModelSource> judge;
     std::optional<TurnFormat> judgesTurn; ///< As LabellerInfo::turn.
     std::optional<ModelSource> embedder;
 };

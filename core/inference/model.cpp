@@ -78,6 +78,12 @@ void checkWording(const std::string& question, const std::optional<std::string>&
     }
 }
 
+Ids idsOf(const Evidence& answer) {
+    Ids ids;
+    std::ranges::transform(answer.tokens, std::back_inserter(ids), &AnswerToken::id);
+    return ids;
+}
+
 void requireSight(const ModelSource& source, const ModelFamily& family) {
     if (!family.sees()) {
         throw blind(source.name);
@@ -102,9 +108,9 @@ Model::Model(const Registry& registry, const ModelSource& source, const engine::
     auto tokenizer = std::async(std::launch::async,
                                 [&] { return std::make_unique<const Tokenizer>(source.folder); });
     decoder_ = residentDecoder(source, description.network, info_.options);
-    const std::size_t tokensPerView = decoder_->get(stop, onProgress).tokensPerView();
+    tokensPerView_ = decoder_->get(stop, onProgress).tokensPerView();
     tokenizer_ = tokenizer.get();
-    prompts_ = std::make_unique<const Prompts>(*tokenizer_, description.turn, tokensPerView);
+    prompts_ = std::make_unique<const Prompts>(*tokenizer_, description.turn, tokensPerView_);
 }
 
 std::vector<Views> Model::viewsOf(const Images& images, const Protocol& protocol) {
@@ -143,8 +149,8 @@ Evidence Model::spell(const Pass& pass, const Protocol& protocol) const {
     return evidence;
 }
 
-Generate Model::generation(const Protocol& protocol, const Sampling& sampling) const {
-    return {protocol.maxNewTokens, prompts_->stopIds(), sampling};
+Generate Model::generation(const Protocol& protocol) const {
+    return {protocol.maxNewTokens, prompts_->stopIds(), protocol.sampling};
 }
 
 Prompt Model::promptOf(const std::string& question, std::span<const Views> images,
@@ -161,16 +167,44 @@ Prompt Model::promptOf(const std::string& question, std::span<const Views> image
     return prompts_->question(trimmed(question), {}, reading);
 }
 
+/// A part of a prompt lies where that differs from one with something else in the part's place.
+std::vector<Role> Model::rolesIn(const Prompt& prompt, const Posed& query,
+                                 const Protocol& protocol) const {
+    const std::string other = "\x01";
+    const Ids& ids = prompt.ids;
+    std::vector roles(ids.size(), Role::System);
+    const auto mark = [&](const Ids& changed, Role role) {
+        const auto first = std::ranges::mismatch(ids, changed).in1;
+        const auto last = std::mismatch(ids.rbegin(), std::make_reverse_iterator(first),
+                                        changed.rbegin(), changed.rend());
+        std::fill(roles.begin() + (first - ids.begin()),
+                  roles.begin() + (last.first.base() - ids.begin()), role);
+    };
+    Protocol bare = protocol;
+    bare.instruction.clear();
+    mark(prompts_->question(other, query.images, bare).ids, Role::User);
+    if (query.images.empty()) {
+        mark(promptOf(query.question, {}, other, protocol).ids, Role::Evidence);
+    }
+    for (const PlacedView& view : prompt.views) {
+        std::ranges::fill(std::span(roles).subspan(view.position, tokensPerView_), Role::Evidence);
+    }
+    return roles;
+}
+
 Sequence Model::sequenceOf(const Posed& query, const Protocol& protocol) const {
     checkWording(query.question, query.answer);
     Sequence sequence{promptOf(query.question, query.images, query.passage, protocol),
-                      generation(protocol, protocol.sampling),
+                      generation(protocol),
                       prompts_->question(trimmed(query.question), {}, protocol)};
     sequence.keepStates = true;
     if (!query.tokens.empty()) {
         sequence.answer = query.tokens;
     } else if (query.answer) {
         sequence.answer = prompts_->answer(trimmed(*query.answer));
+    } else if (query.guide) {
+        std::get<Generate>(sequence.answer).guide = query.guide;
+        sequence.tracing = {query.guide->taps, rolesIn(sequence.prompt, query, protocol)};
     }
     return sequence;
 }
@@ -216,8 +250,46 @@ std::vector<Result<Evidence>> Model::answer(std::span<const Posed> queries,
 
 Evidence Model::ask(const Query& query, const Protocol& protocol, const OnAnswerToken& onToken,
                     const std::stop_token& stop) {
-    const Posed posed{viewsOf(query.images, protocol), query.question, query.answer, query.passage};
+    const Posed posed{viewsOf(query.images, protocol),
+                      query.question,
+                      query.answer,
+                      query.passage,
+                      {},
+                      query.guide};
     return std::move(answer({&posed, 1}, protocol, onToken, stop).front()).value();
+}
+
+std::vector<Result<Trace>> Model::trace(std::span<const Posed> answered, const Taps& taps,
+                                        const Protocol& protocol, const std::stop_token& stop) {
+    std::vector<Sequence> sequences;
+    for (const Posed& query : answered) {
+        throwIfStopped(stop);
+        Sequence& sequence = sequences.emplace_back(sequenceOf(query, protocol));
+        sequence.keepStates = false;
+        sequence.tracing = {taps, rolesIn(sequence.prompt, query, protocol)};
+        Prompt contrast = std::exchange(sequence.contrast, std::nullopt).value_or(Prompt());
+        Pass given;
+        for (const TokenId id : query.tokens) {
+            given.tokens.push_back({id});
+        }
+        // Thoughts are only context, so they join the prompts.
+        const auto firstWord =
+            query.tokens.end() - std::ssize(afterThoughts(spell(given, protocol).tokens));
+        for (Prompt* prompt : {&sequence.prompt, &contrast}) {
+            prompt->ids.insert(prompt->ids.end(), query.tokens.begin(), firstWord);
+        }
+        sequence.tracing.roles.resize(sequence.prompt.ids.size(), Role::Own);
+        if (taps.contains(Tap::Shift)) {
+            sequence.contrast = contrast;
+        }
+        // With one more, the last is read too.
+        sequence.answer.emplace<Ids>(firstWord, query.tokens.end()).push_back(0);
+    }
+    std::vector<Result<Trace>> traces;
+    for (Result<Pass>& pass : decoder_->get(stop).run(sequences, {}, stop)) {
+        traces.push_back(attempt([&] { return std::move(pass).value().trace; }));
+    }
+    return traces;
 }
 
 std::vector<Result<Draw>> Model::draw(std::span<const DrawQuery> queries, const Protocol& protocol,
@@ -225,8 +297,9 @@ std::vector<Result<Draw>> Model::draw(std::span<const DrawQuery> queries, const 
     std::vector<Sequence> sequences;
     for (const DrawQuery& wanted : queries) {
         throwIfStopped(stop);
-        sequences.push_back({promptOf(wanted.question, wanted.images, wanted.passage, protocol),
-                             generation(protocol, wanted.sampling)});
+        sequences.push_back(
+            {promptOf(wanted.question, wanted.images, wanted.passage, protocol),
+             Generate{protocol.maxNewTokens, prompts_->stopIds(), wanted.sampling, wanted.guide}});
         sequences.back().prompt.repeated = wanted.repeated;
     }
     std::vector<Result<Draw>> draws;
@@ -240,7 +313,7 @@ std::string Model::answerWithoutImage(const std::string& question, const Protoco
                                       const std::stop_token& stop) {
     checkWording(question, std::nullopt);
     const Sequence sequence{prompts_->question(trimmed(question), {}, protocol),
-                            generation(protocol, protocol.sampling)};
+                            generation(protocol)};
     const std::vector<Result<Pass>> passes = decoder_->get(stop).run({&sequence, 1}, {}, stop);
     return spell(passes.front().value(), protocol).answer;
 }

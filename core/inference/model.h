@@ -20,6 +20,7 @@ struct Query {
     std::string question;
     std::optional<std::string> answer; ///< If set, this is scored and nothing is generated.
     std::string passage;               ///< Read in place of an image, if there is none.
+    std::shared_ptr<const Guide> guide;
 };
 
 /// Throws the Error that asking would, for a blank question or answer. It needs no model.
@@ -35,7 +36,11 @@ struct Posed {
     std::optional<std::string> answer;
     std::string passage;
     Ids tokens; ///< If there are any, exactly these are scored, in place of `answer`.
+    std::shared_ptr<const Guide> guide;
 };
+
+/// For Posed::tokens.
+Ids idsOf(const Evidence& answer);
 
 /// One further answer to a question.
 struct DrawQuery {
@@ -44,6 +49,7 @@ struct DrawQuery {
     Sampling sampling;
     bool repeated = false; ///< Whether other draws have the same images and question.
     std::string passage;
+    std::shared_ptr<const Guide> guide; ///< One that reads no trace.
 };
 
 /// Raised by any change that moves a bit of the evidence, since a run cannot go on across one.
@@ -81,6 +87,10 @@ public:
     std::vector<Result<Evidence>> answer(std::span<const Posed> queries, const Protocol& protocol,
                                          const OnAnswerToken& onToken, const std::stop_token& stop);
 
+    /// A pass of its own over each one's `tokens`, so that no answer depends on it.
+    std::vector<Result<Trace>> trace(std::span<const Posed> answered, const Taps& taps,
+                                     const Protocol& protocol, const std::stop_token& stop);
+
     std::vector<Result<Draw>> draw(std::span<const DrawQuery> queries, const Protocol& protocol,
                                    const std::stop_token& stop);
 
@@ -110,13 +120,16 @@ private:
     /// With the images, or else with the passage.
     Prompt promptOf(const std::string& question, std::span<const Views> images,
                     const std::string& passage, const Protocol& protocol) const;
-    Generate generation(const Protocol& protocol, const Sampling& sampling) const;
+    Generate generation(const Protocol& protocol) const;
+    std::vector<Role> rolesIn(const Prompt& prompt, const Posed& query,
+                              const Protocol& protocol) const;
     Sequence sequenceOf(const Posed& query, const Protocol& protocol) const;
     Evidence spell(const Pass& pass, const Protocol& protocol) const;
 
     ModelInfo info_;
     std::unique_ptr<const Tokenizer> tokenizer_;
     std::unique_ptr<Resident<Decoder>> decoder_;
+    std::size_t tokensPerView_ = 0;
     std::unique_ptr<const Prompts> prompts_;
     Recent<ViewsKey, Views> views_{32'000'000};
 };

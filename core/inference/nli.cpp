@@ -169,7 +169,12 @@ std::vector<Result<Entailment>> NliModel::entail(std::span<const TextPair> pairs
     inputs.reserve(pairs.size());
     for (const TextPair& pair : pairs) {
         throwIfStopped(stop);
-        inputs.push_back(tokenizer_->encodePair(pair.premise, pair.hypothesis));
+        Ids& ids = inputs.emplace_back(tokenizer_->encodePair(pair.premise, pair.hypothesis));
+        const auto separator = std::ranges::find(ids, ids.back());
+        const std::ptrdiff_t excess = std::ssize(ids) - description_.network.context;
+        if (pair.mayCut && excess > 0 && excess < separator - ids.begin() - 1) {
+            ids.erase(separator - excess, separator);
+        }
     }
     std::vector<Result<Entailment>> results;
     results.reserve(pairs.size());

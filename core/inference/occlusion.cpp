@@ -23,9 +23,7 @@ std::vector<Evidence> Occlusion::score(std::span<const Asked> answers,
         if (answer.tokens.empty()) {
             throw Error("The answer has no tokens to score again.", "Ask the question first.");
         }
-        std::ranges::transform(answer.tokens,
-                               std::back_inserter(queries.emplace_back(views, question).tokens),
-                               &AnswerToken::id);
+        queries.emplace_back(views, question).tokens = idsOf(answer);
     }
     std::vector<Evidence> scored;
     for (Result<Evidence>& result : model_->answer(queries, protocol_, {}, stop)) {

@@ -1,8 +1,8 @@
 #include "core/learn/experts.h"
 
 #include "core/domain/states.h"
-#include "core/learn/blob.h"
 #include "core/learn/kernel_ridge.h"
+#include "core/learn/matrix_blob.h"
 #include "core/learn/sketch.h"
 #include "core/learn/term_index.h"
 

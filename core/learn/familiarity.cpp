@@ -1,7 +1,7 @@
 #include "core/learn/familiarity.h"
 
-#include "core/learn/blob.h"
 #include "core/learn/experts.h"
+#include "core/learn/matrix_blob.h"
 #include "core/learn/sketch.h"
 
 namespace cebag::learn {

@@ -1,7 +1,7 @@
 #include "core/learn/sketch.h"
 
 #include "core/domain/states.h"
-#include "core/learn/blob.h"
+#include "core/learn/matrix_blob.h"
 
 namespace cebag::learn {
 

@@ -1,6 +1,6 @@
 #include "core/learn/term_index.h"
 
-#include "core/learn/blob.h"
+#include "core/learn/matrix_blob.h"
 #include "core/text/sentences.h"
 
 #include <cmath>

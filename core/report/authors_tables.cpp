@@ -182,7 +182,8 @@ std::optional<int> passesOf(const RunHeader& header, const std::optional<Needs>&
     if (kinds > 0 && draws == 0) {
         return std::nullopt;
     }
-    return (needs->textPass ? 2 : 1) + kinds * draws +
+    return (needs->textPass ? 2 : 1) + kinds * draws + (needs->taps.empty() ? 0 : 1) +
+           (needs->taps.contains(Tap::Shift) ? 1 : 0) +
            (needs->signals ? static_cast<int>(coolDrawCount) : 0);
 }
 

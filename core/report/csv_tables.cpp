@@ -4,6 +4,7 @@
 #include "core/tables/table.h"
 
 #include <algorithm>
+#include <cmath>
 #include <format>
 #include <set>
 
@@ -81,6 +82,24 @@ std::string casesCsv(const Report& report, const OwnIds& ownIds) {
         sheet.endRow();
     }
     return sheet.bytes();
+}
+
+std::string marksCsv(const Run& run) {
+    Sheet sheet({"id", "position", "token", "detector", "mark"});
+    bool any = false;
+    for (const std::size_t i : inPositionOrder(run)) {
+        const Trial& trial = run.trials[i];
+        for (const auto& [detector, marks] : marksIn(trial)) {
+            const std::span<const AnswerToken> tokens = afterThoughts(trial.seen->evidence.tokens);
+            for (std::size_t at = 0; at < std::min(tokens.size(), marks.size()); ++at) {
+                const auto mark =
+                    std::isnan(marks[at]) ? std::nullopt : std::optional<double>(marks[at]);
+                sheet.add(trial.id, at + 1, tokens[at].text, detector, mark).endRow();
+                any = true;
+            }
+        }
+    }
+    return any ? sheet.bytes() : "";
 }
 
 std::string summaryCsv(std::span<const Setting> settings) {

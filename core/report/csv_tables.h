@@ -26,6 +26,9 @@ std::vector<std::string> caseColumns();
 /// It holds no timings, so the same run gives the same bytes. With no own ids it lacks that column.
 std::string casesCsv(const Report& report, const OwnIds& ownIds = {});
 
+/// A row for each token and each detector that marks it; empty if none does.
+std::string marksCsv(const Run& run);
+
 /// A row for each setting and detector, with figures from 0 to 1.
 std::string summaryCsv(std::span<const Setting> settings);
 /// A row for each setting, stratum and detector.

@@ -52,11 +52,15 @@ bool isPending(const Report& report, const Trial& trial) {
     const RunHeader& header = report.run->header;
     // A table of scores made elsewhere need not have the answers.
     const bool answered = trial.seen || (header.imported && !trial.scores.empty());
-    const auto awaitsDraws = [&](const DetectorReport& detector) {
-        return detector.needs && detector.needs->takesHelper() && !detector.learnt &&
-               !detector.leftOut && !trial.scores.contains(detector.name);
+    const auto awaitsWork = [&](const DetectorReport& detector) {
+        if (!detector.needs || detector.leftOut) {
+            return false;
+        }
+        return detector.learnt
+                   ? !header.imported && !tapsLackedBy(trial, detector.needs->taps).empty()
+                   : detector.needs->takesHelper() && !trial.scores.contains(detector.name);
     };
-    return !answered || std::ranges::any_of(report.detectors, awaitsDraws) ||
+    return !answered || std::ranges::any_of(report.detectors, awaitsWork) ||
            (header.labelling && !trial.review && labellersLabel(header, trial) == nullptr);
 }
 

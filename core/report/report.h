@@ -34,7 +34,8 @@ struct DetectorReport {
     bool fitted = false;        ///< Its scores were learnt here, out of fold.
     bool learnt = false;        ///< It is of the kind that is fitted, even if that failed.
     bool leftOut = false;
-    Ranking ranking; ///< Of the compared trials; empty if it is missing.
+    bool outdated = false; ///< Its stored scores are missing, or were learnt from other labels.
+    Ranking ranking;       ///< Of the compared trials; empty if it is missing.
 };
 
 /// Each case is in exactly one of pending, failed, unlabelled, unscored and compared.

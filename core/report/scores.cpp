@@ -1,5 +1,7 @@
 #include "core/report/scores.h"
 
+#include "core/risk/token_labels.h"
+
 #include <algorithm>
 
 namespace cebag {
@@ -19,7 +21,9 @@ std::optional<double> secondsPerCase(const Run& run, const Needs& needs) {
                                         {Stage::Clusters, needs.draws || needs.perturbedDraws},
                                         {Stage::CoolDraws, needs.signals},
                                         {Stage::Signals, needs.signals},
-                                        {Stage::Audit, needs.audit}}) {
+                                        {Stage::Audit, needs.audit},
+                                        {Stage::Traces, !needs.taps.empty()},
+                                        {Stage::Words, needs.words}}) {
         if (!needed) {
             continue;
         }
@@ -37,6 +41,22 @@ std::optional<double> secondsPerCase(const Run& run, const Needs& needs) {
         total += seconds / cases;
     }
     return total;
+}
+
+void describeFitting(DetectorReport& scored, const Run& run, const DetectorInfo& info) {
+    scored.learnt = true;
+    scored.outdated = lacksFitting(run, info);
+    if (const auto fitting = run.header.fittings.find(info.name);
+        fitting != run.header.fittings.end()) {
+        const std::string labels =
+            ' ' + fitting->second.labels +
+            (scored.outdated ? " Labels or cases have changed since it was trained." : "");
+        scored.fitted = true;
+        scored.summary += labels;
+        scored.method += labels;
+    } else if (!run.header.imported) {
+        scored.missing = "It is trained once the whole run is finished.";
+    }
 }
 
 } // namespace
@@ -69,6 +89,9 @@ DetectorReport scoredBy(const std::string& detector, const Report& report, const
         } catch (const Error& error) {
             scored.missing = error.what();
         }
+    }
+    if (const auto onTraces = registry.findTokenDetector(detector)) {
+        describeFitting(scored, run, onTraces->info());
     }
     if (scored.missing.empty() && !anyIn(scored.scores)) {
         scored.missing = whyNoScore(run, detector);

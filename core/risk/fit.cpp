@@ -64,7 +64,7 @@ void requireAllOfFour(const Names& columns) {
 Names scoresOf(const Run& run, const Registry& registry) {
     Names names = run.header.detectors;
     std::erase_if(names, [&](const std::string& name) {
-        return !anyIn(storedScores(run, name)) ||
+        return !anyIn(storedScores(run, name)) || registry.findTokenDetector(name) ||
                std::ranges::count(registry.learntDetectors, name,
                                   [](const auto& learnt) { return learnt->info().name; }) > 0;
     });
@@ -84,6 +84,14 @@ void chooseBasis(RiskModel& model, const Run& run, const FitOptions& options,
                  const Registry& registry) {
     const bool hasStates = std::ranges::any_of(
         run.trials, [](const Trial& trial) { return trial.seen && trial.seen->evidence.states; });
+    for (const std::string& name : options.signals) {
+        if (registry.findTokenDetector(name)) {
+            throw Error(std::format("The scores of {} were learnt from this run's labels, so no "
+                                    "part of it would be held out.",
+                                    name),
+                        "Leave it out of the signals.");
+        }
+    }
     if (options.basis == basis::fourSignal) {
         model.basis = basis::fourSignal;
         model.inputs = basis::fourSignals();

@@ -3,7 +3,6 @@
 #include "core/tables/table.h"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <cmath>
 #include <numeric>
@@ -127,43 +126,60 @@ std::vector<LearntDetector::Example> examplesIn(std::span<const Specimen> specim
     return examples;
 }
 
-void forEachFold(std::span<const Specimen> specimens, const FoldOptions& options,
-                 const std::function<void(std::span<const LearntDetector::Example>,
-                                          std::span<const Specimen>)>& work) {
-    std::array<std::exception_ptr, foldCount> failures;
-    std::atomic<std::uint32_t> next = 0;
-    const auto takeFolds = [&] {
-        for (std::uint32_t fold = next++; fold < foldCount; fold = next++) {
+void sideBySide(std::size_t count, const FoldOptions& options,
+                const std::function<void(std::size_t)>& work) {
+    std::vector<std::exception_ptr> failures(count);
+    std::atomic<std::size_t> next = 0;
+    const auto takeWork = [&] {
+        for (std::size_t number = next++; number < count; number = next++) {
             try {
                 throwIfStopped(options.stop);
-                std::vector<Specimen> held;
-                std::vector<Specimen> rest;
-                std::ranges::partition_copy(
-                    specimens, std::back_inserter(held), std::back_inserter(rest),
-                    [&](const Specimen& each) { return each.example.group % foldCount == fold; });
-                if (!held.empty()) {
-                    work(examplesIn(rest), held);
-                }
+                work(number);
             } catch (...) {
-                failures.at(fold) = std::current_exception();
+                failures[number] = std::current_exception();
             }
         }
     };
     {
-        const std::uint32_t threads = options.threads > 0
-                                          ? static_cast<std::uint32_t>(options.threads)
-                                          : std::thread::hardware_concurrency();
+        const std::size_t threads = options.threads > 0 ? static_cast<std::size_t>(options.threads)
+                                                        : std::thread::hardware_concurrency();
         std::vector<std::jthread> helpers;
-        while (helpers.size() + 1 < std::min(threads, foldCount)) {
-            helpers.emplace_back(takeFolds);
+        while (helpers.size() + 1 < std::min(threads, count)) {
+            helpers.emplace_back(takeWork);
         }
-        takeFolds();
+        takeWork();
     }
     for (const std::exception_ptr& failure : failures) {
         if (failure) {
             std::rethrow_exception(failure);
         }
     }
+}
+
+std::function<void(double)> SharedProgress::of(std::size_t piece) {
+    return [this, piece](double share) {
+        const std::scoped_lock lock(mutex_);
+        shares_.at(piece) = share;
+        if (onProgress_) {
+            onProgress_(std::reduce(shares_.begin(), shares_.end()) /
+                        static_cast<double>(shares_.size()));
+        }
+    };
+}
+
+void forEachFold(std::span<const Specimen> specimens, const FoldOptions& options,
+                 const std::function<void(std::span<const LearntDetector::Example>,
+                                          std::span<const Specimen>)>& work) {
+    sideBySide(foldCount, options, [&](std::size_t fold) {
+        std::vector<Specimen> held;
+        std::vector<Specimen> rest;
+        std::ranges::partition_copy(
+            specimens, std::back_inserter(held), std::back_inserter(rest),
+            [&](const Specimen& each) { return each.example.group % foldCount == fold; });
+        if (!held.empty()) {
+            work(examplesIn(rest), held);
+        }
+    });
 }
 
 Scores outOfFold(const Run& run, const LearntDetector& learnt, const FoldOptions& options) {

@@ -3,6 +3,7 @@
 #include "core/domain/run.h"
 #include "core/extension/learnt_detector.h"
 
+#include <mutex>
 #include <stop_token>
 
 /// From a run to what learners take, parted so that no image or patient is on both sides.
@@ -46,6 +47,26 @@ std::vector<LearntDetector::Example> examplesIn(std::span<const Specimen> specim
 struct FoldOptions {
     int threads = 0; ///< 0 for one a core. It changes no result.
     std::stop_token stop;
+};
+
+/// Calls `work` with each number below `count`, several at once. It throws what the first that
+/// fails does.
+void sideBySide(std::size_t count, const FoldOptions& options,
+                const std::function<void(std::size_t)>& work);
+
+/// Adds up how far each of several like pieces of work has got, from 0 to 1.
+class SharedProgress {
+public:
+    /// `onProgress` may be empty.
+    SharedProgress(std::size_t count, std::function<void(double)> onProgress)
+        : shares_(count), onProgress_(std::move(onProgress)) {}
+
+    std::function<void(double)> of(std::size_t piece);
+
+private:
+    std::mutex mutex_;
+    std::vector<double> shares_;
+    std::function<void(double)> onProgress_;
 };
 
 /// Calls `work` for each fold that holds a specimen, with the others' examples and its own

@@ -3,6 +3,7 @@
 #include "core/domain/states.h"
 #include "core/runs/audit_rows.h"
 #include "core/runs/image_cells.h"
+#include "core/runs/token_rows.h"
 #include "core/tables/table.h"
 
 #include <algorithm>
@@ -17,9 +18,9 @@ namespace {
 using Row = Database::Row;
 
 /// In the order of Stage. They are stored, so they never change.
-constexpr std::array<std::string_view, 9> stageNames{"answer",          "text_pass", "draws",
-                                                     "perturbed_draws", "clusters",  "labels",
-                                                     "cool_draws",      "signals",   "audit"};
+constexpr std::array<std::string_view, 11> stageNames{
+    "answer",     "text_pass", "draws", "perturbed_draws", "clusters", "labels",
+    "cool_draws", "signals",   "audit", "traces",          "words"};
 
 static_assert(std::endian::native == std::endian::little, "Blobs are stored little-endian.");
 
@@ -231,7 +232,7 @@ CREATE TABLE cool_draws (case_key INTEGER, number INTEGER, text TEXT, mean_logp 
   PRIMARY KEY (case_key, number)) WITHOUT ROWID;
 CREATE TABLE signals (case_key INTEGER PRIMARY KEY, disagreement REAL, semantic_entropy REAL,
   support REAL, has_passage INTEGER, failure TEXT);)",
-                                                            auditTables};
+                                                            auditTables, tokenTables};
     for (const char* tables : std::span(additions).subspan(static_cast<std::size_t>(from))) {
         database.script(tables);
     }
@@ -264,6 +265,7 @@ void writeHeader(Database& database, const RunHeader& header) {
     for (const auto& [detector, figures] : header.published) {
         database.run("INSERT INTO published VALUES (?, ?, ?)", detector, figures.auc, figures.aug);
     }
+    writeFittings(database, header);
 }
 
 void writeCase(Database& database, std::size_t key, const Trial& trial) {
@@ -310,6 +312,7 @@ void writeFindings(Database& database, std::size_t key, const Trial& trial, cons
                          std::as_bytes(std::span(states->numbers)));
         }
     }
+    writeTokenFindings(database, key, trial, before);
     if (trial.scores != before.scores) {
         database.run("DELETE FROM scores WHERE case_key = ?", key);
         for (const auto& [detector, score] : trial.scores) {
@@ -383,6 +386,9 @@ Run read(Database& database, int format) {
         }
         row.into(run.seconds[static_cast<Stage>(stage - stageNames.begin())][block]);
     });
+    if (format >= 4) {
+        readTokenTables(database, run);
+    }
     return run;
 }
 

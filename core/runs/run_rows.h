@@ -7,7 +7,7 @@
 namespace cebag::rows {
 
 /// The format that is written.
-inline constexpr int version = 3;
+inline constexpr int version = 4;
 
 /// Adds what came after the format `from`, which is 0 for a new file.
 void createTables(Database& database, int from);

@@ -26,6 +26,13 @@ std::string encoded(const icu::UnicodeString& text) {
     return bytes;
 }
 
+const icu::UnicodeSet* whiteSpace() {
+    UErrorCode status = U_ZERO_ERROR;
+    static const icu::UnicodeSet* const spaces =
+        icu::UnicodeSet::fromUSet(u_getBinaryPropertySet(UCHAR_WHITE_SPACE, &status));
+    return spaces;
+}
+
 } // namespace
 
 std::string trimmed(std::string_view text) {
@@ -33,15 +40,25 @@ std::string trimmed(std::string_view text) {
 }
 
 TextSpan trimmed(std::string_view text, TextSpan span) {
-    UErrorCode status = U_ZERO_ERROR;
-    static const icu::UnicodeSet* const spaces =
-        icu::UnicodeSet::fromUSet(u_getBinaryPropertySet(UCHAR_WHITE_SPACE, &status));
+    const icu::UnicodeSet* const spaces = whiteSpace();
     const auto size = [&] { return static_cast<std::int32_t>(span.size()); };
     span.start += static_cast<std::size_t>(
         spaces->spanUTF8(text.data() + span.start, size(), USET_SPAN_SIMPLE));
     span.end = span.start + static_cast<std::size_t>(spaces->spanBackUTF8(
                                 text.data() + span.start, size(), USET_SPAN_SIMPLE));
     return span;
+}
+
+std::vector<TextSpan> wordSpansOf(std::string_view text) {
+    std::vector<TextSpan> words;
+    for (TextSpan rest{0, text.size()}; (rest = trimmed(text, rest)).size() > 0;) {
+        const auto size = static_cast<std::size_t>(
+            whiteSpace()->spanUTF8(text.data() + rest.start, static_cast<std::int32_t>(rest.size()),
+                                   USET_SPAN_NOT_CONTAINED));
+        words.push_back({rest.start, rest.start + size});
+        rest.start += size;
+    }
+    return words;
 }
 
 std::size_t characterCountOf(std::string_view text) {
@@ -78,6 +95,10 @@ bool hasWord(std::string_view text, std::string_view word) {
         }
     }
     return false;
+}
+
+bool startsWithCapital(std::string_view text) {
+    return u_isUUppercase(decoded(startOf(text, U8_MAX_LENGTH)).char32At(0)) != 0;
 }
 
 std::string composed(std::string_view text) {

@@ -4,6 +4,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 /// Text is UTF-8 throughout. Bytes that are not become U+FFFD.
 namespace cebag {
@@ -11,6 +12,9 @@ namespace cebag {
 /// Without the white space, of any script, at its ends.
 std::string trimmed(std::string_view text);
 TextSpan trimmed(std::string_view text, TextSpan span);
+
+/// The runs of anything but white space.
+std::vector<TextSpan> wordSpansOf(std::string_view text);
 
 /// In code points, as Python counts.
 std::size_t characterCountOf(std::string_view text);
@@ -21,6 +25,8 @@ std::string_view startOf(std::string_view text, std::size_t bytes);
 
 /// Whether it has `word` with no ASCII letter or digit beside it, whatever their ASCII case.
 bool hasWord(std::string_view text, std::string_view word);
+
+bool startsWithCapital(std::string_view text);
 
 /// In normal form C.
 std::string composed(std::string_view text);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/extension/learnt_detector.h"
+#include "core/extension/token_detector.h"
 
 #include <memory>
 #include <vector>
@@ -9,6 +10,7 @@ namespace cebag::detectors {
 
 using Detectors = std::vector<std::shared_ptr<const Detector>>;
 using LearntDetectors = std::vector<std::shared_ptr<const LearntDetector>>;
+using TokenDetectors = std::vector<std::shared_ptr<const TokenDetector>>;
 
 /// cebag, sigma_only and e_only.
 Detectors cebagAndItsTerms();
@@ -23,5 +25,10 @@ Detectors samplingBaselines();
 Detectors riskSignals();
 /// audit.
 Detectors claimAudit();
+/// span.
+Detectors temporalSpans();
+/// cortex, role_break, d_score, inner_expert, uniprobe and uniprobe_stream.
+TokenDetectors internalStates();
+std::shared_ptr<const TokenDetector> dScore();
 
 } // namespace cebag::detectors

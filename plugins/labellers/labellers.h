@@ -14,6 +14,8 @@ std::shared_ptr<const Labeller> nli();
 std::shared_ptr<const Labeller> automatic();
 /// Asks a chat model.
 std::shared_ptr<const Labeller> judge();
+/// `judge_words`: the same, and then has it quote what is wrong.
+std::shared_ptr<const Labeller> judgeOfWords();
 /// The paper's labeller. Its file holds GREEN's prompt.
 std::shared_ptr<const Labeller> green();
 

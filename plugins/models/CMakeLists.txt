@@ -1,2 +1,2 @@
-cebag_library(models SOURCES common.cpp gemma3.cpp llama.cpp llava.cpp smolvlm.cpp
+cebag_library(models SOURCES common.cpp gemma3.cpp granite.cpp llama.cpp llava.cpp smolvlm.cpp
   PUBLIC cebag_extension PRIVATE cebag_json)

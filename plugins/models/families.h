@@ -13,5 +13,7 @@ std::shared_ptr<const ModelFamily> gemma3();
 std::shared_ptr<const ModelFamily> llava();
 /// Text only, as SmolLM2 and GREEN.
 std::shared_ptr<const ModelFamily> llama();
+/// Text only, with a mixture of experts.
+std::shared_ptr<const ModelFamily> graniteMoe();
 
 } // namespace cebag::models

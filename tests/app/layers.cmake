@@ -1,7 +1,7 @@
 # Fails if a source includes a library outside the layer that owns it. The linker cannot tell,
 # because all the headers share one folder.
 set(torch_pattern "<(torch|ATen|c10|oneapi)/")
-set(torch_owners "^core/engine/")
+set(torch_owners "^core/(engine|networks)/")
 set(opencv_pattern "<opencv2/")
 set(opencv_owners "^core/imaging/")
 set(dcmtk_pattern "<dcmtk/")

@@ -117,8 +117,10 @@ private Q_SLOTS:
         Trial trial{.seen = seen};
         scoreAnswer(trial, header, plugins);
         scoreDraws(trial, header, samplingDetectorsOf(header.detectors, plugins), plugins);
-        scoreDraws(trial, header, samplingDetectorsOf(header.detectors, plugins, &Needs::audit),
-                   plugins);
+        for (const auto need : {&Needs::audit, &Needs::words}) {
+            scoreDraws(trial, header, samplingDetectorsOf(header.detectors, plugins, need),
+                       plugins);
+        }
         for (const std::string& name : header.detectors) {
             const auto& [value, reason] = trial.scores.at(name);
             QVERIFY(!value);

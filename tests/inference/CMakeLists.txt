@@ -30,5 +30,5 @@ set_tests_properties(nli_base PROPERTIES FIXTURES_REQUIRED nli_base_references
 cebag_references(judge judge model)
 cebag_test(judge LIBRARIES cebag_inference cebag_models FIXTURES judge_references)
 
-set_tests_properties(fetch_nli_base nli_base_references nli_base fetch_judge judge_references judge
+set_tests_properties(fetch_nli_base nli_base_references nli_base judge_references judge
   PROPERTIES LABELS long)

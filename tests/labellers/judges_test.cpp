@@ -53,6 +53,19 @@ class JudgesTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void aJudgesQuotationCountsOnlyIfItIsInOnePlace() {
+        // The script has one reply, which serves as both the verdict and the quotation.
+        Scripted services;
+        services.reply = Reply{" different."};
+        const Grader grader = labellers::judgeOfWords()->grader({});
+        QVERIFY(services.label(grader, "Q?", {"same"}, "µ is different now").spans ==
+                (std::vector<TextSpan>{{6, 15}}));
+        for (const char* answer : {"different and different", "indifferent", "other"}) {
+            const Label label = services.label(grader, "Q?", {"same"}, answer);
+            QVERIFY(label.hallucinated == true && label.spans.empty());
+        }
+    }
+
     void theJudgesVerdictIsReadStrictly_data() {
         QTest::addColumn<QString>("reply");
         QTest::addColumn<double>("score");

@@ -52,6 +52,11 @@ public:
         return results;
     }
 
+    std::vector<Result<Surprises>> read(std::span<const Continuation> /*texts*/,
+                                        const std::stop_token& /*stop*/) override {
+        throw std::logic_error("Nothing here reads.");
+    }
+
     std::vector<Result<Reply>> chat(std::span<const Chat> chats,
                                     const std::stop_token& stop) override {
         return models().chat(chats, stop);

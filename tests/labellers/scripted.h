@@ -23,6 +23,11 @@ struct Scripted final : Services {
         return {asked.size(), reply};
     }
 
+    std::vector<Result<Surprises>> read(std::span<const Continuation> /*texts*/,
+                                        const std::stop_token& /*stop*/) override {
+        return {};
+    }
+
     std::vector<Result<Embedding>> embed(std::span<const std::string> /*texts*/,
                                          const std::stop_token& /*stop*/) override {
         return {};

@@ -133,6 +133,27 @@ Run madeUpAudited(unsigned seed) {
     return run;
 }
 
+/// With what format 4 added.
+Run madeUpTraced(unsigned seed) {
+    Run run = madeUpAudited(seed);
+    for (Trial& trial : run.trials) {
+        const auto number =
+            static_cast<std::uint16_t>(seed + static_cast<unsigned>(trial.position));
+        if (trial.seen && number % 4 != 0) {
+            Observation& seen = changeable(trial);
+            seen.trace = std::make_shared<const Trace>(
+                Trace{{Tap::Roles, {2, 2, {1, 2, number, 0xFFFF}}}, {Tap::Edges, {}}});
+            seen.words = number % 2 == 0 ? MarkedWords{.failure = "Too long."}
+                                         : MarkedWords{{{{0, 2}, -1.5F}, {{3, 4U + number}, 0.1F}}};
+            trial.marks["cortex"] = {0.5F, static_cast<float>(-number)};
+            trial.labels["match"].spans = {{4, 6}, {0, number}};
+        }
+    }
+    run.header.fittings["cortex"] = {std::to_string(seed), "From 左's labels."};
+    run.seconds[Stage::Traces][0] = run.seconds[Stage::Words][1] = 4;
+    return run;
+}
+
 /// Every bit of it, since a number that is unknown equals nothing.
 std::string spelled(const Observation& seen) {
     std::string all = std::format("{} {}", seen.evidence.answer, nameOf(seen.evidence.stop));
@@ -163,7 +184,9 @@ bool same(const Run& one, const Run& other) {
         return std::tuple(t.id, t.position, t.block, t.image, t.imageIds, t.windows, t.look,
                           t.group, t.question, t.reference, t.closed, t.type, t.givenAnswer,
                           t.failure, t.scores, t.labels, t.review, t.passageId, t.claimReviews,
-                          t.seen ? t.seen->audit : std::nullopt,
+                          t.seen ? t.seen->audit : std::nullopt, t.marks,
+                          t.seen ? t.seen->words : std::nullopt,
+                          t.seen && t.seen->trace ? *t.seen->trace : Trace(),
                           t.seen && t.seen->evidence.states ? *t.seen->evidence.states : States(),
                           t.seen ? spelled(*t.seen) : "none");
     };
@@ -178,11 +201,11 @@ private Q_SLOTS:
     void anyRunComesBackAsItWasStoredAndAsItWasChanged() {
         for (unsigned seed = 0; seed < 20; ++seed) {
             const test::Scratch scratch;
-            RunFile(scratch / "run").create(madeUpAudited(seed));
-            QVERIFY(same(readRun(scratch / "run"), madeUpAudited(seed)));
+            RunFile(scratch / "run").create(madeUpTraced(seed));
+            QVERIFY(same(readRun(scratch / "run"), madeUpTraced(seed)));
 
             RunFile file(scratch / "run");
-            const Run other = madeUpAudited(seed + 100);
+            const Run other = madeUpTraced(seed + 100);
             file.commit(
                 {other.header, file.everyTrial(),
                  [&](std::size_t at, Trial& trial) {
@@ -190,6 +213,7 @@ private Q_SLOTS:
                      std::tie(trial.seen, trial.failure, trial.scores, trial.labels, trial.review) =
                          std::tie(from.seen, from.failure, from.scores, from.labels, from.review);
                      trial.claimReviews = from.claimReviews;
+                     trial.marks = from.marks;
                  },
                  other.seconds});
             QVERIFY(file.header() == other.header);
@@ -210,14 +234,19 @@ private Q_SLOTS:
         QVERIFY(same(readRun(QFINDTESTDATA("format-3.cebag").toStdString()), madeUpAudited(1)));
     }
 
+    void formatFourOpensWhole() {
+        QVERIFY(same(readRun(QFINDTESTDATA("format-4.cebag").toStdString()), madeUpTraced(1)));
+    }
+
     void formatOneTakesWhatCameLaterAndLosesNothing() {
         const test::Scratch scratch;
         fs::copy_file(QFINDTESTDATA("format-1.cebag").toStdString(), scratch / "run");
-        Run later = madeUpAudited(1);
+        Run later = madeUpTraced(1);
         RunFile file(scratch / "run");
-        file.commit({{},
-                     file.everyTrial(),
+        file.commit({later.header, file.everyTrial(),
                      [&](std::size_t at, Trial& trial) {
+                         trial.marks = later.trials[at].marks;
+                         trial.labels = later.trials[at].labels;
                          trial.seen = later.trials[at].seen;
                          trial.claimReviews = later.trials[at].claimReviews;
                          later.trials[at].passageId.clear();
@@ -272,8 +301,8 @@ private Q_SLOTS:
         const test::Scratch scratch;
         RunFile(scratch / "run").create(madeUp(1));
         const std::string bytes = readFile(scratch / "run", anySize);
-        test::writeFile(scratch / "newer", std::string(bytes).replace(63, 1, "\x04"));
-        VERIFY_CONTAINS(test::errorOf([&] { readRun(scratch / "newer"); }), "newer has format 4");
+        test::writeFile(scratch / "newer", std::string(bytes).replace(63, 1, "\x05"));
+        VERIFY_CONTAINS(test::errorOf([&] { readRun(scratch / "newer"); }), "newer has format 5");
         test::writeFile(scratch / "cut", bytes.substr(0, bytes.size() / 2));
         VERIFY_CONTAINS(test::errorOf([&] { readRun(scratch / "cut"); }), "cut is damaged");
     }

@@ -1,5 +1,6 @@
 #include "ui/audit/audit_session.h"
 
+#include "core/experiment/serving.h"
 #include "ui/session/background.h"
 #include "ui/session/workshop.h"
 
@@ -33,6 +34,32 @@ Methods AuditSession::methods() const {
             .library = libraryPath_.empty() ? noLibrary : libraryPath_};
 }
 
+Methods AuditSession::methodsFor(const Run& run) const {
+    Methods chosen = methods();
+    if (marksWords_ && offerOf(run).passages &&
+        !run.header.settings.contains(setting::spanDetector)) {
+        chosen.detectors.emplace_back(spanDetector);
+        chosen.span = spanFile_;
+    }
+    return chosen;
+}
+
+void AuditSession::setMarksWords(bool on) {
+    if (std::exchange(marksWords_, on) != on) {
+        Q_EMIT modelsChanged();
+    }
+}
+
+void AuditSession::setSpanDetector(const std::string& file,
+                                   const std::vector<std::string>& models) {
+    spanFile_ = file;
+    spanModels_ = models;
+}
+
+std::vector<std::string> AuditSession::spanModels() const {
+    return marksWords_ ? spanModels_ : std::vector<std::string>();
+}
+
 void AuditSession::setModels(const std::string& nli, const std::string& embedder) {
     if (nli != nli_ || embedder != embedder_) {
         nli_ = nli;
@@ -43,7 +70,9 @@ void AuditSession::setModels(const std::string& nli, const std::string& embedder
 }
 
 std::vector<std::string> AuditSession::downloads() const {
-    return toBeFetched({nli_, embedder_}, hub_);
+    std::vector<std::string> models = spanModels();
+    models.insert(models.begin(), {nli_, embedder_});
+    return toBeFetched(models, hub_);
 }
 
 void AuditSession::say(const QString& activity) {
@@ -68,13 +97,15 @@ void AuditSession::request(const QString& doing, const Work& work, const Done& d
     std::exchange(working_, {}).request_stop();
     const std::stop_token stop = working_.get_token();
     const auto whole = [=, this, auditor = auditor_, workshop = workshopFor(stop),
-                        chosen = methods(), path = libraryPath_] {
+                        chosen = methods(), path = libraryPath_,
+                        span = marksWords_ ? std::optional(spanFile_) : std::nullopt] {
         throwIfStopped(stop);
         if (!*auditor) {
             auditor->emplace(workshop.registry,
                              auditHelpersOf(chosen.nli, chosen.embedder, workshop),
                              workshop.options);
         }
+        (*auditor)->useSpanDetector(span, workshop);
         (*auditor)->openLibrary(path, workshop);
         deliver(this, stop, [=, this, library = (*auditor)->library()] {
             dropInBackground(std::exchange(library_, library));

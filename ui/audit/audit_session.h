@@ -29,6 +29,14 @@ public:
 
     /// The audit as a run's detector, with these models and this library.
     Methods methods() const;
+    /// With the span detector too, if words are marked and the run has texts of evidence.
+    Methods methodsFor(const Run& run) const;
+    bool marksWords() const { return marksWords_; }
+    void setMarksWords(bool on);
+    /// An empty file is the built-in one.
+    void setSpanDetector(const std::string& file, const std::vector<std::string>& models);
+    /// None unless words are marked.
+    std::vector<std::string> spanModels() const;
     void setModels(const std::string& nli, const std::string& embedder);
     /// Those that must be fetched first. Requests fetch them, so ask the user before.
     std::vector<std::string> downloads() const;
@@ -65,6 +73,9 @@ private:
     const ImageIndex index_;
     std::string nli_ = usualNliModel;
     std::string embedder_ = usualEmbedder;
+    bool marksWords_ = false;
+    std::string spanFile_;
+    std::vector<std::string> spanModels_;
     std::string libraryPath_;
     std::shared_ptr<const Library> library_;
     QString activity_;

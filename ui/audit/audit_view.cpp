@@ -65,7 +65,7 @@ AuditView::AuditView()
 
 void AuditView::setAudit(const AuditedAnswer& audited, const Passages& passages) {
     const bool same = audited.id == audited_.id && audited.answer == audited_.answer &&
-                      audited.audit == audited_.audit;
+                      audited.audit == audited_.audit && audited.words == audited_.words;
     audited_ = audited;
     passages_ = passages;
     showWords();
@@ -120,6 +120,9 @@ void AuditView::showWords() {
                                  startOf(describe(marker, audited_.answer), 120)) +
                    1;
         }
+    }
+    if (audited_.words) {
+        lines.emplace_back("Doubtful", startOf(describeWords(audited_), 240));
     }
     tally_->setText(linesAsHtml(lines));
     claims_->setClaims(audited_, passages_, identifiersHidden_);

@@ -1,8 +1,11 @@
 #include "ui/audit/claim_text.h"
 
 #include "core/audit/summary.h"
+#include "core/stats/logistic.h"
 #include "ui/audit/verdict_style.h"
 #include "ui/figures/convert.h"
+#include "ui/figures/scales.h"
+#include "ui/figures/token_cells.h"
 
 #include <QMouseEvent>
 
@@ -51,6 +54,20 @@ void ClaimText::underline() {
         format.setFontItalic(true);
         format.setToolTip(literally(qString(describe(marker, audited_.answer))));
         cursorOver(marker.span).mergeCharFormat(format);
+    }
+    const MarkedWords marked = audited_.words.value_or(MarkedWords());
+    for (const auto& [span, mark] : marked.words) {
+        if (mark <= 0) {
+            continue;
+        }
+        QTextCharFormat format;
+        format.setToolTip(tr("The span detector's doubt is %1 of 100.").arg(formatDoubt(mark)));
+        // Pale enough for the underlines to show, in either theme.
+        QColor fill = doubtScale().colourOf(0.75);
+        fill.setAlphaF(static_cast<float>(sigmoid(mark) - 0.4));
+        format.setBackground(fill);
+        format.setFontWeight(QFont::Bold);
+        cursorOver(span).mergeCharFormat(format);
     }
     setCurrent(current_);
 }

@@ -6,7 +6,8 @@
 
 namespace cebag::ui {
 
-/// An answer, with each claim underlined by its verdict, and its markers in italics.
+/// An answer, with each claim underlined by its verdict, its markers in italics, and any doubtful
+/// words in bold.
 class ClaimText : public QTextEdit {
     Q_OBJECT
 

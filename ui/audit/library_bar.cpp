@@ -8,6 +8,7 @@
 #include "ui/widgets/fields.h"
 #include "ui/widgets/labels.h"
 
+#include <QCheckBox>
 #include <QFormLayout>
 #include <QMenu>
 #include <QPushButton>
@@ -32,12 +33,20 @@ LibraryBar::LibraryBar(AuditSession& session)
     state_->setAccessibleName(tr("State of the library"));
     stop_->setAccessibleName(tr("Stop the audit"));
     skipped_->setAccessibleName(tr("Skipped files"));
+    auto* words = new QCheckBox(tr("Mark doubtful words"));
+    words->setToolTip(
+        tr("Also run the span detector, which holds each word against the evidence. The "
+           "built-in one learnt from general English texts, and not from medical ones."));
+    connect(words, &QCheckBox::toggled, session_, &AuditSession::setMarksWords);
+    connect(session_, &AuditSession::modelsChanged, words,
+            [this, words] { words->setChecked(session_->marksWords()); });
     auto* row = new QHBoxLayout(this);
     row->setContentsMargins({});
     row->addWidget(button);
     row->addWidget(state_, 1);
     row->addWidget(skipped_);
     row->addWidget(stop_);
+    row->addWidget(words);
     connect(skipped_, &QPushButton::clicked, this, &LibraryBar::showSkipped);
     connect(stop_, &QPushButton::clicked, session_, &AuditSession::stop);
     connect(session_, &AuditSession::changed, this, &LibraryBar::showState);
@@ -86,8 +95,9 @@ void LibraryBar::chooseModels(const std::function<void()>& then) {
     };
     const auto follow = [=, this] {
         QStringList sentences{tr("Each is a folder or a hub id, and runs on this machine.")};
-        for (const std::string& model :
-             toBeFetched({nameIn(nli), nameIn(embedder)}, session_->hub())) {
+        std::vector<std::string> models = session_->spanModels();
+        models.insert(models.begin(), {nameIn(nli), nameIn(embedder)});
+        for (const std::string& model : toBeFetched(models, session_->hub())) {
             sentences << downloadNotice(model, session_->hub());
         }
         notice->setText(sentences.join("\n\n"));

@@ -33,8 +33,8 @@ MethodsPanel::MethodsPanel(Registry registry, hub::Settings hub, const Run* earl
                   std::ranges::any_of(earlier->trials, isUnclustered)) {
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins({});
-    layout->addWidget(makeDetectors(earlier), 1);
-    layout->addWidget(makeLabels(earlier), 1);
+    layout->addWidget(makeDetectors(earlier), 3);
+    layout->addWidget(makeLabels(earlier), 2);
     showChoices();
 }
 
@@ -48,7 +48,7 @@ QWidget* MethodsPanel::makeDetectors(const Run* earlier) {
     const std::vector<std::string> usual =
         earlier != nullptr ? earlier->header.detectors : usualDetectors(registry_);
     const std::vector<DetectorInfo> infos = registry_.detectorInfos();
-    const int rows = static_cast<int>(infos.size() + 1) / 2;
+    const int rows = static_cast<int>(infos.size() + 2) / 3;
     for (const DetectorInfo& info : infos) {
         const int place = static_cast<int>(choices_.size());
         const Choice& choice = choices_.emplace_back(
@@ -71,7 +71,7 @@ QWidget* MethodsPanel::makeDetectors(const Run* earlier) {
     draws_->setRange(stored > 0 ? stored : 2, stored > 0 ? stored : 100);
     draws_->setValue(usualDraws);
     draws_->setPrefix(tr("Draws: "));
-    grid->addWidget(draws_, rows, 2, 1, 2);
+    grid->addWidget(draws_, rows, 4, 1, 2);
     grid->setRowStretch(rows + 1, 1);
     connect(draws_, &QSpinBox::valueChanged, this, &MethodsPanel::showChoices);
     return group;
@@ -141,12 +141,17 @@ Methods MethodsPanel::methods() const {
             chosen.detectors.push_back(choice.info.name);
         }
     }
+    chosen.span = std::ranges::count(chosen.detectors, spanDetector) > 0 ? spanFile_ : "";
     return chosen;
 }
 
 std::vector<std::string> MethodsPanel::downloads() const {
     const Methods chosen = methods();
-    return toBeFetched({chosen.nli, chosen.embedder, chosen.judge}, hub_);
+    std::vector models{chosen.nli, chosen.embedder, chosen.judge};
+    if (needsOf(chosen.detectors, registry_).words) {
+        models.insert(models.end(), spanModels_.begin(), spanModels_.end());
+    }
+    return toBeFetched(models, hub_);
 }
 
 void MethodsPanel::measure(ModelService& service, const Protocol& protocol) {
@@ -167,6 +172,30 @@ void MethodsPanel::setLibrary(const std::string& path) {
     library_->setText(path == noLibrary ? QString() : qString(path));
 }
 
+void MethodsPanel::setSpanDetector(const std::string& file,
+                                   const std::vector<std::string>& models) {
+    spanFile_ = file;
+    spanModels_ = models;
+}
+
+void MethodsPanel::setModels(const std::vector<std::string>& models, const Offer& offer,
+                             int maxNewTokens) {
+    offer_ = offer;
+    maxNewTokens_ = maxNewTokens;
+    largest_.reset();
+    for (const std::string& model : models) {
+        const Result<TextSpec> text = attempt([&] {
+            const std::filesystem::path folder = locateModel(model, hub_).folder;
+            return registry_.familyOf(folder).networkOf(folder).text;
+        });
+        if (text.ok()) {
+            offer_.experts = offer_.experts && text.value().experts > 0;
+            largest_ = largest_ && largest_->width > text.value().width ? *largest_ : text.value();
+        }
+    }
+    showChoices();
+}
+
 void MethodsPanel::setWorkload(const Workload& work) {
     work_ = work;
     showChoices();
@@ -180,7 +209,8 @@ void MethodsPanel::showChoices() {
     file_->setPlaceholderText(qString(info.file));
     form_->setRowVisible(embedder_, needs.signals || needs.audit);
     form_->setRowVisible(library_, needs.audit);
-    form_->setRowVisible(nli_, needs.takesHelper() || info.helper == LabellerInfo::Helper::Nli);
+    form_->setRowVisible(nli_, needs.samples() || needs.audit ||
+                                   info.helper == LabellerInfo::Helper::Nli);
     form_->setRowVisible(judge_, info.helper == LabellerInfo::Helper::Judge);
     form_->setRowVisible(file_, !info.file.empty());
     draws_->setEnabled(needs.draws);
@@ -194,6 +224,12 @@ void MethodsPanel::showChoices() {
 }
 
 QString MethodsPanel::fault() const {
+    for (const Choice& choice : choices_) {
+        if (const std::optional<Error> why = whyUnserved(choice.info, offer_);
+            why && choice.box->isChecked() && choice.box->isEnabled()) {
+            return qString(why->what());
+        }
+    }
     const std::string file = labeller().file;
     return !file.empty() && methods().labellerFile.empty()
                ? tr("This labeller needs %1.").arg(qString(file))
@@ -212,6 +248,9 @@ QString MethodsPanel::outlook() const {
         if (labeller().helper == LabellerInfo::Helper::Judge) {
             sentences << tr("The judge's time comes on top.");
         }
+    }
+    if (const Taps taps = needsOf(methods().detectors, registry_).taps; largest_ && !taps.empty()) {
+        sentences << qString(describeTraces(*largest_, taps, work_.cases, maxNewTokens_));
     }
     for (const std::string& model : downloads()) {
         sentences << downloadNotice(model, hub_);

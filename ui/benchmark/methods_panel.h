@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/experiment/pace.h"
+#include "core/experiment/serving.h"
 #include "ui/session/model_service.h"
 
 #include <QWidget>
@@ -27,6 +28,10 @@ public:
     void measure(ModelService& service, const Protocol& protocol);
     void setNliModel(const std::string& model);
     void setLibrary(const std::string& path);
+    /// An empty file is the built-in one.
+    void setSpanDetector(const std::string& file, const std::vector<std::string>& models);
+    /// The answering models, as far as they are on this machine, and what their cases offer.
+    void setModels(const std::vector<std::string>& models, const Offer& offer, int maxNewTokens);
     void setWorkload(const Workload& work);
 
     Methods methods() const;
@@ -65,6 +70,11 @@ private:
     QLineEdit* file_;
     QFormLayout* form_ = nullptr;
     bool mayCluster_; ///< False for imported work that has no draws left to compare.
+    std::string spanFile_;
+    std::vector<std::string> spanModels_;
+    Offer offer_;
+    std::optional<TextSpec> largest_; ///< Of the models.
+    int maxNewTokens_ = 0;
     Workload work_;
     std::optional<Pace> pace_;
     std::stop_source measuring_;

@@ -40,7 +40,7 @@ MethodsDialog::MethodsDialog(const Registry& registry, const hub::Settings& hub,
     layout->addWidget(panel_);
     layout->addWidget(outlook_);
     layout->addWidget(buttons_);
-    setMinimumWidth(52 * fontMetrics().height());
+    setMinimumWidth(68 * fontMetrics().height());
     connect(panel_, &MethodsPanel::changed, this, &MethodsDialog::showOutlook);
     showOutlook();
 }
@@ -222,10 +222,12 @@ std::vector<RunDialog::Part> RunDialog::ticked() const {
 
 void RunDialog::showWorkload() {
     Workload all;
+    Offer offer;
     const std::size_t count = models().size();
     for (const Part& part : ticked()) {
         const std::size_t cases = std::min<std::size_t>(
             part.work.cases, part.dataset.choice.limit.value_or(std::numeric_limits<int>::max()));
+        offer.passages = offer.passages && offerOf(TextSpec(), *part.dataset.cases).passages;
         const auto share = [&](std::size_t whole) {
             return count * ((whole * cases + part.work.cases - 1) / part.work.cases);
         };
@@ -233,6 +235,7 @@ void RunDialog::showWorkload() {
                all.images + share(part.work.images)};
     }
     panel().setWorkload(all);
+    panel().setModels(models(), offer, common_.protocol.maxNewTokens);
 }
 
 QString RunDialog::fault() const {

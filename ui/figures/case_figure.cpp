@@ -131,8 +131,8 @@ Figure caseFigure(const CaseSheet& sheet) {
     font.setPixelSize(13);
     font.setHintingPreference(QFont::PreferNoHinting);
 
-    const TokenHeatmap heatmap(cellsOf(sheet.evidence.tokens, true), sheet.grounds, font,
-                               analysisWidth);
+    const TokenHeatmap heatmap(cellsOf(sheet.evidence.tokens, true, sheet.marks), sheet.grounds,
+                               font, analysisWidth);
     Column left(sheetMargin, imageWidth, font, palette);
     if (!sheet.image.isNull()) {
         addImage(left, sheet.image);
@@ -153,7 +153,7 @@ Figure caseFigure(const CaseSheet& sheet) {
                         scalesHeight(heatmap.smallFont()));
     right.add(scales.height(), [=, grounds = sheet.grounds](QPainter& painter) {
         painter.setFont(heatmap.smallFont());
-        paintScales(painter, scales, grounds, palette);
+        paintScales(painter, scales, grounds, heatmap.hasMarks(), palette);
     });
     addChart(right,
              tokenChart(sheet.evidence, sheet.grounds, palette, heatmap.smallFont(), analysisWidth),

@@ -4,6 +4,7 @@
 #include "ui/figures/figure.h"
 #include "ui/figures/grounds.h"
 #include "ui/figures/profile_chart.h"
+#include "ui/figures/token_cells.h"
 
 #include <QImage>
 
@@ -22,6 +23,7 @@ struct CaseSheet {
     Grounds grounds;
     QString risk;    ///< Empty without a risk model.
     Profile profile; ///< Empty unless the case is one of a sweep along a series.
+    QList<MarkRow> marks;
 };
 
 /// The Inspect page on a white sheet. Call it on the UI thread, which charts need.

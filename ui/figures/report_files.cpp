@@ -92,6 +92,9 @@ std::vector<ExportFile> exportFilesOf(const Reports& reports, const ExportOption
             i < options.ownIds.size() ? options.ownIds[i] : OwnIds());
         add(folder + "cases.csv", [=] { return casesCsv(*report, *ownIds); });
         add(folder + "evidence.parquet", [=] { return evidenceParquet(*report->run); });
+        if (const std::string marks = marksCsv(*report->run); !marks.empty()) {
+            add(folder + "marks.csv", [=] { return std::string(marks); });
+        }
         add(folder + "table.tex",
             [=] { return latexOf(std::array{detectorTable(*report), stratumTable(*report)}); });
         for (const PlotKind kind : plotKinds()) {

@@ -74,6 +74,14 @@ ColourScale gainScale(Grounds grounds) {
             {{-4, Scales::tr("≤−4 less likely")}, {0, "0"}, {4, Scales::tr("more likely ≥+4")}}};
 }
 
+ColourScale doubtScale() {
+    return {Scales::tr("Doubt"),
+            0,
+            1,
+            {0xfcfbfd, 0xefedf5, 0xbcbddc, 0x756bb1, 0x3f007d},
+            {{0, "0"}, {0.5, "50"}, {1, "100"}}};
+}
+
 QColor textColourOn(const QColor& background) {
     return qGray(background.rgb()) > 125 ? Qt::black : Qt::white;
 }
@@ -82,12 +90,21 @@ double scalesHeight(const QFont& font) {
     return 2 * QFontMetricsF(font).height() + barHeight + 3;
 }
 
-void paintScales(QPainter& painter, const QRectF& area, Grounds grounds, const QPalette& palette) {
-    constexpr double gap = 24;
-    const QRectF half(area.topLeft(), QSizeF((area.width() - gap) / 2, area.height()));
+void paintScales(QPainter& painter, const QRectF& area, Grounds grounds, bool withDoubt,
+                 const QPalette& palette) {
+    const double gap = withDoubt ? 12 : 24;
+    const double doubt = withDoubt ? area.width() / 7 : 0;
+    const double rest = area.width() - doubt - (withDoubt ? 2 : 1) * gap;
+    // The gain's ticks have the longer labels.
+    const double first = rest * (withDoubt ? 0.45 : 0.5);
     painter.setPen(palette.color(QPalette::PlaceholderText));
-    paintScale(painter, half, probabilityScale());
-    paintScale(painter, half.translated(half.width() + gap, 0), gainScale(grounds));
+    paintScale(painter, QRectF(area.left(), area.top(), first, area.height()), probabilityScale());
+    paintScale(painter, QRectF(area.left() + first + gap, area.top(), rest - first, area.height()),
+               gainScale(grounds));
+    if (withDoubt) {
+        paintScale(painter, QRectF(area.right() - doubt, area.top(), doubt, area.height()),
+                   doubtScale());
+    }
 }
 
 } // namespace cebag::ui

@@ -34,12 +34,15 @@ struct ColourScale {
 ColourScale probabilityScale();
 /// For the image's gain, in nats.
 ColourScale gainScale(Grounds grounds);
+/// For a token detector's marks, from 0 to 1.
+ColourScale doubtScale();
 
 /// Black or white, whichever reads better.
 QColor textColourOn(const QColor& background);
 
-/// Both scales side by side, in the painter's font.
-void paintScales(QPainter& painter, const QRectF& area, Grounds grounds, const QPalette& palette);
+/// The scales side by side, in the painter's font.
+void paintScales(QPainter& painter, const QRectF& area, Grounds grounds, bool withDoubt,
+                 const QPalette& palette);
 double scalesHeight(const QFont& font);
 
 } // namespace cebag::ui

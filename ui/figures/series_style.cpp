@@ -42,7 +42,7 @@ struct Look {
 };
 
 /// Kin share a hue or their dashes, and no two share both.
-constexpr std::array<Look, 19> looks{
+constexpr std::array<Look, 26> looks{
     {{"cebag", blue, Qt::SolidLine, MarkerShapeCircle},
      {"sigma_only", sky, Qt::SolidLine, MarkerShapeTriangle},
      {"e_only", sky, Qt::DotLine, MarkerShapeRotatedRectangle},
@@ -61,7 +61,14 @@ constexpr std::array<Look, 19> looks{
      {"four_signal", brown, Qt::DashLine, MarkerShapeCircle},
      {"question_only", wine, Qt::DashDotLine, MarkerShapeRectangle},
      {"probe", violet, Qt::SolidLine, MarkerShapeTriangle},
-     {"fused", red, Qt::SolidLine, MarkerShapeCircle}}};
+     {"fused", red, Qt::SolidLine, MarkerShapeCircle},
+     {"span", olive, Qt::DashDotDotLine, MarkerShapeCircle},
+     {"cortex", green, Qt::DashDotDotLine, MarkerShapeTriangle},
+     {"role_break", wine, Qt::DashDotDotLine, MarkerShapeCircle},
+     {"d_score", grey, Qt::DashDotDotLine, MarkerShapeRectangle},
+     {"inner_expert", brown, Qt::DashDotDotLine, MarkerShapeRotatedRectangle},
+     {"uniprobe", blue, Qt::DashDotDotLine, MarkerShapeRectangle},
+     {"uniprobe_stream", sky, Qt::DashDotDotLine, MarkerShapeCircle}}};
 
 Look lookOf(const std::string& detector) {
     if (const auto* known = std::ranges::find(looks, detector, &Look::detector);

@@ -1,5 +1,6 @@
 #include "ui/figures/token_cells.h"
 
+#include "core/stats/logistic.h"
 #include "core/text/unicode.h"
 #include "ui/figures/convert.h"
 
@@ -26,17 +27,31 @@ QString labelOf(const AnswerToken& token) {
 
 } // namespace
 
-QList<TokenCell> cellsOf(std::span<const AnswerToken> tokens, bool bothPasses) {
+QString formatDoubt(double odds) {
+    return std::isnan(odds) ? QString() : QString::number(qRound(100 * sigmoid(odds)));
+}
+
+QList<TokenCell> cellsOf(std::span<const AnswerToken> tokens, bool bothPasses,
+                         const QList<MarkRow>& rows) {
     QList<TokenCell> cells;
     bool continuing = false;
+    std::size_t left = tokens.size() + 1;
     for (const AnswerToken& token : tokens) {
+        --left;
         if (token.isThought()) {
             continue;
         }
         if (!continuing || token.stop) {
-            cells.emplace_back();
+            std::ranges::transform(
+                rows, std::back_inserter(cells.emplace_back().marks),
+                [](const MarkRow& row) { return TokenCell::Mark{row.detector, NAN, row.note}; });
         }
         TokenCell& cell = cells.back();
+        for (qsizetype row = 0; row < rows.size(); ++row) {
+            if (const std::vector<float>& marks = rows[row].marks; left <= marks.size()) {
+                cell.marks[row].odds = std::fmax(cell.marks[row].odds, marks[marks.size() - left]);
+            }
+        }
         cell.text = qString(token.text);
         cell.label = labelOf(token);
         cell.tokens += 1;
@@ -84,7 +99,18 @@ QString describe(const TokenCell& cell, Grounds grounds) {
             row(TokenCells::tr("Without it"), formatProbability(*cell.logpText), *cell.logpText) +
             row(grounds.gain(), timesAsLikely(gain), gain);
     }
-    html += row(TokenCells::tr("Entropy"), {}, cell.entropy) + "</table>";
+    html += row(TokenCells::tr("Entropy"), {}, cell.entropy);
+    QStringList notes;
+    for (const TokenCell::Mark& mark : cell.marks) {
+        if (!std::isnan(mark.odds)) {
+            html += row(mark.detector.toHtmlEscaped(),
+                        TokenCells::tr("doubt %1").arg(formatDoubt(mark.odds)), mark.odds);
+            notes << mark.note.toHtmlEscaped();
+        }
+    }
+    notes.removeDuplicates();
+    notes.removeAll(QString());
+    html += "</table>" + (notes.isEmpty() ? QString() : "<p>" + notes.join(' ') + "</p>");
     if (cell.tokens > 1) {
         html += "<p>" +
                 TokenCells::tr("The model writes this as %1 tokens, which are summed here.")

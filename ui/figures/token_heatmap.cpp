@@ -1,5 +1,6 @@
 #include "ui/figures/token_heatmap.h"
 
+#include "core/stats/logistic.h"
 #include "ui/figures/convert.h"
 #include "ui/figures/scales.h"
 
@@ -24,6 +25,14 @@ QStringList TokenHeatmap::rowNames() const {
     return {grounds_.with(), grounds_.without(), grounds_.gain()};
 }
 
+QStringList TokenHeatmap::markNames() const {
+    QStringList names;
+    for (const TokenCell::Mark& mark : cells_.value(0).marks) {
+        names << mark.detector;
+    }
+    return names;
+}
+
 TokenHeatmap::TokenHeatmap(QList<TokenCell> cells, Grounds grounds, const QFont& font, double width)
     : cells_(std::move(cells)), grounds_(grounds), font_(font), smallFont_(font) {
     smallFont_.setPixelSize(std::max(10, QFontInfo(font).pixelSize() - 2));
@@ -33,6 +42,11 @@ TokenHeatmap::TokenHeatmap(QList<TokenCell> cells, Grounds grounds, const QFont&
     for (const QString& name : rowNames()) {
         indent_ = std::max(indent_, std::ceil(metrics.horizontalAdvance(name)) + 2 * padding);
     }
+    for (const QString& name : markNames()) {
+        indent_ = std::max(indent_, std::ceil(small.horizontalAdvance(name)) + 2 * padding);
+    }
+    markHeight_ = std::ceil(small.height()) + cellGap + 1;
+    const double stave = rows * rowHeight_ + static_cast<double>(markNames().size()) * markHeight_;
 
     // Wide enough for any number, so that nothing moves when the second pass arrives.
     const double narrowest = small.horizontalAdvance("<0.1%");
@@ -41,12 +55,12 @@ TokenHeatmap::TokenHeatmap(QList<TokenCell> cells, Grounds grounds, const QFont&
         const double wanted = std::ceil(std::max(narrowest, metrics.horizontalAdvance(cell.label)));
         const double cellWidth = std::min(wanted + 2 * padding, width - indent_);
         if (corner.x() + cellWidth > width && corner.x() > indent_) {
-            corner = {indent_, corner.y() + rows * rowHeight_ + lineGap};
+            corner = {indent_, corner.y() + stave + lineGap};
         }
-        columns_.append({corner, QSizeF(cellWidth, rows * rowHeight_ - cellGap)});
+        columns_.append({corner, QSizeF(cellWidth, stave - cellGap)});
         corner.rx() += cellWidth + cellGap;
     }
-    height_ = corner.y() + rows * rowHeight_;
+    height_ = corner.y() + stave;
 }
 
 qsizetype TokenHeatmap::cellAt(const QPointF& point) const {
@@ -60,6 +74,28 @@ void TokenHeatmap::paintRowNames(QPainter& painter, double top) const {
     for (const QString& name : rowNames()) {
         painter.drawText(QRectF(0, top, indent_, rowHeight_ - cellGap), Qt::AlignVCenter, name);
         top += rowHeight_;
+    }
+    painter.setFont(smallFont_);
+    for (const QString& name : markNames()) {
+        painter.drawText(QRectF(0, top, indent_, markHeight_ - cellGap), Qt::AlignVCenter, name);
+        top += markHeight_;
+    }
+}
+
+void TokenHeatmap::paintMarks(QPainter& painter, QRectF box, const TokenCell& cell) const {
+    const ColourScale doubt = doubtScale();
+    painter.setFont(smallFont_);
+    box.setHeight(markHeight_ - cellGap);
+    for (const TokenCell::Mark& mark : cell.marks) {
+        if (!std::isnan(mark.odds)) {
+            const QColor fill = doubt.colourOf(sigmoid(mark.odds));
+            painter.setPen(QColor(128, 128, 128, 70));
+            painter.setBrush(fill);
+            painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), 3, 3);
+            painter.setPen(textColourOn(fill));
+            painter.drawText(box, Qt::AlignCenter, formatDoubt(mark.odds));
+        }
+        box.translate(0, markHeight_);
     }
 }
 
@@ -106,6 +142,7 @@ void TokenHeatmap::paint(QPainter& painter, const QPalette& palette) const {
             paintBox(painter, second, cell, palette.color(QPalette::Window), "…");
             paintBox(painter, third, cell, palette.color(QPalette::Window), "…");
         }
+        paintMarks(painter, third.translated(0, rowHeight_), cell);
     }
     painter.restore();
 }

@@ -11,8 +11,8 @@ class QPainter;
 
 namespace cebag::ui {
 
-/// The three heatmaps, laid out for a width. They wrap together, like the staves of a score, so
-/// that a token's three values always stand above each other.
+/// The three heatmaps and any rows of marks, laid out for a width. They wrap together, like the
+/// staves of a score, so that a token's values always stand above each other.
 class TokenHeatmap {
     Q_DECLARE_TR_FUNCTIONS(TokenHeatmap)
 
@@ -26,7 +26,8 @@ public:
     const QFont& smallFont() const { return smallFont_; }
 
     const QList<TokenCell>& cells() const { return cells_; }
-    /// The three boxes of a cell, together.
+    bool hasMarks() const { return !markNames().isEmpty(); }
+    /// The boxes of a cell, together.
     QRectF columnOf(qsizetype cell) const { return columns_[cell]; }
     /// -1 if there is none.
     qsizetype cellAt(const QPointF& point) const;
@@ -35,6 +36,8 @@ public:
 
 private:
     QStringList rowNames() const;
+    QStringList markNames() const;
+    void paintMarks(QPainter& painter, QRectF box, const TokenCell& cell) const;
     void paintRowNames(QPainter& painter, double top) const;
     void paintBox(QPainter& painter, const QRectF& box, const TokenCell& cell, const QColor& fill,
                   const QString& value) const;
@@ -44,6 +47,7 @@ private:
     QFont font_;
     QFont smallFont_;
     double rowHeight_ = 0;
+    double markHeight_ = 0;
     double indent_ = 0;
     double height_ = 0;
     QList<QRectF> columns_;

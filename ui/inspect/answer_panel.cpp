@@ -44,6 +44,7 @@ AnswerPanel::AnswerPanel()
       askWithoutImage_(new QPushButton(tr("Ask with no image"))),
       reference_(new ElidedLabel),
       withoutImage_(new ElidedLabel),
+      advice_(plainLabel()),
       thought_(new ElidedLabel),
       scope_(plainLabel()),
       error_(new Banner),
@@ -79,6 +80,7 @@ AnswerPanel::AnswerPanel()
         tr("If the model answers the same without it, it may not be using it"));
     reference_->setAccessibleName(tr("Reference answer"));
     withoutImage_->setAccessibleName(tr("Answer with no image"));
+    advice_->setAccessibleName(tr("Guided answers"));
     thought_->setAccessibleName(tr("Thinking"));
     scope_->setAccessibleName(tr("What the model saw"));
     QFont bold = font();
@@ -92,6 +94,7 @@ AnswerPanel::AnswerPanel()
     layout->addLayout(rowOf(question_, {ask_}));
     layout->addLayout(rowOf(answerTitle_, {score_, restore_, askWithoutImage_}));
     layout->addWidget(answer_);
+    layout->addWidget(advice_);
     layout->addWidget(thought_);
     layout->addWidget(scope_);
     layout->addWidget(withoutImage_);
@@ -162,6 +165,8 @@ void AnswerPanel::showCase(const CaseEntry& entry, const Standing& standing) {
     grounds_ = Grounds(entry.source);
     askWithoutImage_->setText(grounds_.say(tr("Ask with no image"), tr("Ask with no evidence")));
     streamed_.clear();
+    marks_.clear();
+    advice_->clear();
     reference_->setText(entry.source.reference
                             ? tr("Reference: %1").arg(qString(*entry.source.reference))
                             : QString());
@@ -178,6 +183,20 @@ void AnswerPanel::showWithoutImage(const std::optional<std::string>& answer) {
     updateControls();
 }
 
+void AnswerPanel::showAdvice(const QList<MarkRow>& rows, const QString& words) {
+    if (evidence_ && std::exchange(marks_, rows) != rows) {
+        heatmap_->setCells(cellsOf(evidence_->tokens, true, rows), grounds_);
+    }
+    QStringList lines = words.split('\n');
+    for (QString& line : lines) {
+        line =
+            fontMetrics().elidedText(line, Qt::ElideRight, 150 * fontMetrics().averageCharWidth());
+    }
+    advice_->setText(lines.join('\n'));
+    advice_->setToolTip(advice_->text() == words ? QString() : literally(words));
+    updateControls();
+}
+
 void AnswerPanel::showAnswer(const QString& text) {
     answer_->setPlainText(text);
     // Read back, because the box normalises line ends and non-breaking spaces.
@@ -188,6 +207,8 @@ void AnswerPanel::showAnswer(const QString& text) {
 void AnswerPanel::startAnswer() {
     evidence_.reset();
     streamed_.clear();
+    marks_.clear();
+    advice_->clear();
     error_->hide();
     heatmap_->setCells({}, grounds_);
     drawScore();
@@ -299,6 +320,7 @@ void AnswerPanel::updateControls() {
         (evidence_ || !streamed_.empty()) && !answerIsTouched() && !questionIsTouched();
     const std::string thought = thoughtOf(evidence_ ? evidence_->tokens : streamed_);
     thought_->setText(tr("Thinking, not scored: %1").arg(qString(thought).simplified()));
+    advice_->setVisible(analysed && !advice_->text().isEmpty());
     thought_->setVisible(analysed && !thought.empty());
     stack_->setCurrentIndex(analysed ? AnalysisPage : HintPage);
     Q_EMIT wordsChanged();

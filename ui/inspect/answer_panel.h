@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ui/figures/breakdown.h"
+#include "ui/figures/token_cells.h"
 #include "ui/inspect/case_entry.h"
 
 #include <QWidget>
@@ -41,6 +42,9 @@ public:
     /// Shows a case's reference and findings, in place of anything that was streaming.
     void showCase(const CaseEntry& entry, const Standing& standing);
     void showWithoutImage(const std::optional<std::string>& answer);
+    /// Rows of marks for the answer on show, and what else trained detectors say of it. They last
+    /// until another is shown.
+    void showAdvice(const QList<MarkRow>& rows, const QString& words);
     /// Empties the answer, ready for addToken().
     void startAnswer();
     void addToken(const AnswerToken& token);
@@ -85,6 +89,7 @@ private:
     QPushButton* askWithoutImage_;
     QLabel* reference_;
     QLabel* withoutImage_;
+    QLabel* advice_;
     QLabel* thought_;
     QLabel* scope_;
     Banner* error_;
@@ -102,6 +107,7 @@ private:
     bool ofRun_ = false;
     Standing standing_;
     std::vector<AnswerToken> streamed_;
+    QList<MarkRow> marks_;
     QString shownAnswer_; ///< What the box held before the user touched it.
 };
 

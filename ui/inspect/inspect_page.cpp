@@ -9,6 +9,7 @@
 #include "ui/risk/risk_bar.h"
 #include "ui/studies/study_browser.h"
 #include "ui/studies/sweep_panel.h"
+#include "ui/tokens/adviser.h"
 #include "ui/viewer/image_panel.h"
 #include "ui/viewer/image_tray.h"
 #include "ui/viewer/image_view.h"
@@ -24,7 +25,7 @@
 
 namespace cebag::ui {
 
-InspectPage::InspectPage(ModelService& service, RiskSession& risk,
+InspectPage::InspectPage(ModelService& service, RiskSession& risk, const DetectorSession& detectors,
                          const std::shared_ptr<ImageCache>& images)
     : service_(&service),
       table_(images, [this](const Case& source) { return distinctionOf(source, studies_); }),
@@ -44,7 +45,8 @@ InspectPage::InspectPage(ModelService& service, RiskSession& risk,
       conversation_(service, table_, *answer_, [this] { return imagesToAsk(); }),
       review_(new ReviewBar(conversation_, *answer_, table_, this)),
       risk_(new RiskBar(risk, service, conversation_, *answer_)),
-      evidence_(new EvidencePanel(service, conversation_, *answer_, *image_)) {
+      evidence_(new EvidencePanel(service, conversation_, *answer_, *image_)),
+      adviser_(new Adviser(detectors, service, conversation_, *answer_)) {
     tabs_->setAccessibleName(tr("Cases or studies"));
     tabs_->setDocumentMode(true);
     for (const auto& [name, tab] :
@@ -82,6 +84,7 @@ InspectPage::InspectPage(ModelService& service, RiskSession& risk,
 InspectPage::~InspectPage() {
     // The widgets use the members, which would otherwise go first.
     answer_->disconnect(review_);
+    delete adviser_;
     delete risk_;
     delete evidence_;
     steering_ = true;
@@ -478,6 +481,7 @@ void InspectPage::cancel() {
     conversation_.cancelAll();
     sweep_.stop();
     evidence_->stop();
+    adviser_->stop();
 }
 
 std::optional<InspectPage::Sheet> InspectPage::sheet() const {
@@ -509,7 +513,8 @@ std::optional<InspectPage::Sheet> InspectPage::sheet() const {
                   .evidence = *findings.shown(),
                   .grounds = Grounds(entry.source),
                   .risk = risk_->sentence(),
-                  .profile = swept ? sweep_.profile() : Profile()},
+                  .profile = swept ? sweep_.profile() : Profile(),
+                  .marks = adviser_->rows()},
                  std::move(draw)};
 }
 

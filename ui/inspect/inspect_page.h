@@ -15,8 +15,10 @@ class QTabWidget;
 
 namespace cebag::ui {
 
+class Adviser;
 class AnswerPanel;
 class CaseList;
+class DetectorSession;
 class EvidencePanel;
 class ImagePanel;
 class ImageTray;
@@ -39,7 +41,7 @@ public:
         std::function<QImage()> draw; ///< For any thread.
     };
 
-    InspectPage(ModelService& service, RiskSession& risk,
+    InspectPage(ModelService& service, RiskSession& risk, const DetectorSession& detectors,
                 const std::shared_ptr<ImageCache>& images);
     ~InspectPage() override;
 
@@ -124,6 +126,7 @@ private:
     ReviewBar* review_;
     RiskBar* risk_;
     EvidencePanel* evidence_;
+    Adviser* adviser_;
     std::optional<Studies::Place> place_;  ///< Where the user is, or was last, in the studies.
     std::map<std::string, int> lastSlice_; ///< In each series, by the name of its first image.
     int shownOpening_ = -1;

@@ -209,6 +209,21 @@ std::stop_source ModelService::observe(const Question& question, const Evidence&
     return post(question, work, std::move(onDone));
 }
 
+std::stop_source ModelService::consult(const Question& question, const Evidence& answer,
+                                       const Advisers& advisers, const Workshop& workshop,
+                                       std::function<void(const Result<Counsel>&)> onDone) {
+    const auto work = [=, this](Model& model, const std::stop_token& stop) {
+        for (const auto* kind : {&advisers.detectors, &advisers.guides}) {
+            for (const TrainedPointer& trained : *kind) {
+                checkTrained(*trained, model.info().source, question.protocol, workshop);
+            }
+        }
+        return counselOn({decoded(question.images), question.text, {}, question.passage}, answer,
+                         advisers, model, question.protocol, registry_, stop);
+    };
+    return post(question, work, std::move(onDone));
+}
+
 void ModelService::interruptPreparing(const Sources& wanted) {
     if (!sameImages(inPreparation_, wanted)) {
         preparing_.request_stop();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/engine/speed.h"
+#include "core/experiment/consulting.h"
 #include "core/experiment/pace.h"
 #include "core/imaging/image_cache.h"
 #include "core/imaging/region.h"
@@ -55,6 +56,11 @@ public:
     std::stop_source observe(const Question& question, const Evidence& answer,
                              HelperSources helpers,
                              std::function<void(const Result<Observation>&)> onDone);
+
+    /// It fails if one of them does not belong to the model and the protocol.
+    std::stop_source consult(const Question& question, const Evidence& answer,
+                             const Advisers& advisers, const Workshop& workshop,
+                             std::function<void(const Result<Counsel>&)> onDone);
 
     /// Readies images once the worker is free. A request about others interrupts it.
     void prepare(const Sources& images, const Protocol& protocol);

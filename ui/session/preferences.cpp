@@ -45,6 +45,8 @@ Preferences Preferences::read(const QString& file) {
     read.riskModel = settings.value("risk/model").toString();
     read.auditNli = text("audit/nli", read.auditNli);
     read.auditEmbedder = text("audit/embedder", read.auditEmbedder);
+    read.marksWords = settings.value("audit/words").toBool();
+    read.detectors = settings.value("detectors/in_use").toString().split(' ', Qt::SkipEmptyParts);
     return read;
 }
 
@@ -66,6 +68,8 @@ void Preferences::write(const QString& file) const {
     settings.setValue("risk/model", riskModel);
     settings.setValue("audit/nli", qString(auditNli));
     settings.setValue("audit/embedder", qString(auditEmbedder));
+    settings.setValue("audit/words", marksWords);
+    settings.setValue("detectors/in_use", detectors.join(' '));
 }
 
 QString Preferences::standardFile() {

@@ -5,7 +5,7 @@
 #include "ui/figures/theme.h"
 #include "ui/session/model_choice.h"
 
-#include <QString>
+#include <QStringList>
 
 namespace cebag::ui {
 
@@ -19,6 +19,8 @@ struct Preferences {
     QString riskModel; ///< The file of the one in use; empty for none.
     std::string auditNli = usualNliModel;
     std::string auditEmbedder = usualEmbedder;
+    bool marksWords = false;
+    QStringList detectors; ///< The trained ones in use.
 
     /// A missing file, or a missing or malformed key, gives the default.
     static Preferences read(const QString& file);

@@ -5,8 +5,9 @@
 namespace cebag::ui {
 
 std::vector<std::string> toBeFetched(std::vector<std::string> models, const hub::Settings& hub) {
+    std::set<std::string> listed;
     std::erase_if(models, [&](const std::string& model) {
-        return !couldBeOnHub(model) || isOnThisMachine(model, hub);
+        return !listed.insert(model).second || !couldBeOnHub(model) || isOnThisMachine(model, hub);
     });
     return models;
 }

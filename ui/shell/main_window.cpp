@@ -64,12 +64,14 @@ MainWindow::MainWindow(const Registry& registry, const hub::Settings& hub, QStri
       service_(registry, hub, images_),
       risk_(registry, hub, index),
       audit_(registry, hub, index),
+      detectors_(registry, hub, index),
       banner_(new Banner),
-      page_(new InspectPage(service_, risk_, images_)),
+      page_(new InspectPage(service_, risk_, detectors_, images_)),
       opener_(new Opener(registry, hub, index, *page_, this)),
       exporter_(new Exporter(*page_, index, this)),
-      runs_(new RunCommands(registry, hub, index,
-                            {this, &service_, page_, opener_, exporter_, &risk_, &audit_})),
+      runs_(new RunCommands(
+          registry, hub, index,
+          {this, &service_, page_, opener_, exporter_, &risk_, &audit_, &detectors_})),
       pages_(new QStackedWidget),
       pageTabs_(new QTabBar),
       hideIdentifiers_(new QAction(tr("&Hide identifiers"), this)),
@@ -130,7 +132,17 @@ MainWindow::MainWindow(const Registry& registry, const hub::Settings& hub, QStri
     });
 
     audit_.setModels(preferences_.auditNli, preferences_.auditEmbedder);
+    audit_.setMarksWords(preferences_.marksWords);
+    audit_.setSpanDetector(detectors_.spanFile(), detectors_.spanModels());
+    connect(&detectors_, &DetectorSession::keptChanged, this, [this] {
+        audit_.setSpanDetector(detectors_.spanFile(), detectors_.spanModels());
+        if (const QStringList now = detectors_.inUse();
+            std::exchange(preferences_.detectors, now) != now) {
+            savePreferences();
+        }
+    });
     connect(&audit_, &AuditSession::modelsChanged, this, [this] {
+        preferences_.marksWords = audit_.marksWords();
         preferences_.auditNli = audit_.methods().nli;
         preferences_.auditEmbedder = audit_.methods().embedder;
         savePreferences();
@@ -157,6 +169,7 @@ void MainWindow::start() {
             banner_->say(Error(refusal, "The rest of the program is not affected."));
         }
     }
+    detectors_.start(preferences_.detectors);
     if (!preferences_.riskModel.isEmpty()) {
         risk_.open(preferences_.riskModel);
     }
@@ -230,6 +243,7 @@ void MainWindow::addModelMenu() {
     QMenu* menu = menuBar()->addMenu(tr("&Model"));
     menu->addAction(tr("&Choose a model…"), tr("Ctrl+M"), this, &MainWindow::chooseModel);
     menu->addAction(tr("&Protocol…"), this, &MainWindow::editProtocol);
+    menu->addAction(tr("Token &detectors…"), runs_, &RunCommands::showDetectors);
     menu->addSeparator();
     menu->addAction(tr("&Type a question"), tr("Ctrl+L"), &page_->answerPanel(),
                     &AnswerPanel::focusQuestion);

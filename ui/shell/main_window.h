@@ -5,6 +5,7 @@
 #include "ui/risk/risk_session.h"
 #include "ui/session/model_service.h"
 #include "ui/session/preferences.h"
+#include "ui/tokens/detector_session.h"
 
 #include <QMainWindow>
 
@@ -67,6 +68,7 @@ private:
     ModelService service_;
     RiskSession risk_;
     AuditSession audit_;
+    DetectorSession detectors_;
     Banner* banner_;
     InspectPage* page_;
     Opener* opener_;

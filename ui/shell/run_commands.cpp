@@ -12,8 +12,10 @@
 #include "ui/inspect/inspect_page.h"
 #include "ui/inspect/review_bar.h"
 #include "ui/risk/risk_page.h"
+#include "ui/session/privacy.h"
 #include "ui/shell/exporter.h"
 #include "ui/shell/opener.h"
+#include "ui/tokens/detectors_dialog.h"
 #include "ui/widgets/controls.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/labels.h"
@@ -44,6 +46,7 @@ RunCommands::RunCommands(const Registry& registry, const hub::Settings& hub,
     connectRuns();
     connectRiskPage();
     connectAuditPage();
+    connectDetectors();
     connect(parts_.opener, &Opener::resultsFound, this,
             [this](const RunShelf::Paths& paths) { shelf_.open(paths); });
     connect(parts_.opener, &Opener::datasetOpened, this, [this](OpenDataset dataset) {
@@ -69,6 +72,7 @@ RunCommands::~RunCommands() {
     closing_.request_stop();
     delete dialog_;
     delete paperDialog_;
+    delete detectorsDialog_;
     // These use the shelf.
     delete reportExporter_;
     delete auditPage_;
@@ -127,7 +131,7 @@ void RunCommands::connectAuditPage() {
     });
     connect(auditPage_, &AuditPage::answerWanted, this, &RunCommands::auditAnswer);
     connect(auditPage_, &AuditPage::auditWanted, this, [this](const RunPointer& run) {
-        goOn(run, parts_.audit->methods(), parts_.audit->downloads());
+        goOn(run, parts_.audit->methodsFor(*run->report->run), parts_.audit->downloads());
     });
     connect(auditPage_, &AuditPage::inspectWanted, this, &RunCommands::inspect);
     connect(auditPage_, &AuditPage::saveWanted, this, [this](const AuditExportDialog* dialog) {
@@ -138,6 +142,36 @@ void RunCommands::connectAuditPage() {
     connect(auditPage_, &AuditPage::said, this, &RunCommands::said);
     connect(auditPage_, &AuditPage::failed, this, &RunCommands::failed);
     connect(parts_.audit, &AuditSession::failed, this, &RunCommands::failed);
+}
+
+void RunCommands::connectDetectors() {
+    const auto isOnShow = [this] { return detectorsDialog_ && detectorsDialog_->isVisible(); };
+    connect(parts_.detectors, &DetectorSession::failed, this, [=, this](const Error& error) {
+        isOnShow() ? detectorsDialog_->showError(identifiersHidden_ ? withoutNames() : error)
+                   : Q_EMIT failed(error);
+    });
+    connect(parts_.detectors, &DetectorSession::progressed, this,
+            [this] { Q_EMIT said(parts_.detectors->activity()); });
+    connect(parts_.detectors, &DetectorSession::taught, this, &RunCommands::said);
+}
+
+void RunCommands::showDetectors() {
+    shelf_.openLatest();
+    if (!detectorsDialog_) {
+        detectorsDialog_ =
+            new DetectorsDialog(*parts_.detectors, shelf_, *parts_.service, parts_.window);
+        detectorsDialog_->setAttribute(Qt::WA_DeleteOnClose);
+        connect(detectorsDialog_, &DetectorsDialog::saveWanted, this,
+                [this](const TrainedPointer& trained) {
+                    parts_.exporter->chooseFile(
+                        tr("Save the detector"), qString(trained->detector),
+                        {tr("Trained detector (*%1)").arg(trainedExtension)},
+                        [trained](const QFileInfo&) { return fileOf(*trained); });
+                });
+    }
+    detectorsDialog_->select(page_->current());
+    detectorsDialog_->show();
+    detectorsDialog_->raise();
 }
 
 void RunCommands::auditAnswer() {
@@ -220,7 +254,9 @@ void RunCommands::showCommands() {
     const RunPointer run = page_->current();
     const bool read = run && run->report;
     const bool idle = read && run->activity.isEmpty();
-    finish_->setVisible(idle && run->report->counts.pending > 0);
+    finish_->setVisible(idle &&
+                        (run->report->counts.pending > 0 ||
+                         std::ranges::any_of(run->report->detectors, &DetectorReport::outdated)));
     for (QAction* action : forAnyRun_ + forIdleRun_) {
         action->setEnabled(forIdleRun_.contains(action) ? idle : read);
     }
@@ -263,6 +299,7 @@ void RunCommands::newBenchmark() {
     };
     takeModel();
     dialog->panel().setLibrary(parts_.audit->libraryPath());
+    dialog->panel().setSpanDetector(parts_.detectors->spanFile(), parts_.detectors->spanModels());
     if (parts_.service->isLoading()) {
         connect(parts_.service, &ModelService::loaded, dialog, takeModel, Qt::SingleShotConnection);
     }
@@ -312,9 +349,15 @@ void RunCommands::addMethods() {
     const std::string library = settingIn(stored.header, setting::library);
     dialog->panel().setLibrary(library.empty() ? parts_.audit->libraryPath()
                                                : index_.placeNamed(library));
+    if (!stored.header.settings.contains(setting::spanDetector)) {
+        dialog->panel().setSpanDetector(parts_.detectors->spanFile(),
+                                        parts_.detectors->spanModels());
+    }
+    dialog->panel().setWorkload(workloadOf(stored));
+    dialog->panel().setModels({index_.placeNamed(stored.header.model)}, offerOf(stored),
+                              protocolOf(stored.header).maxNewTokens);
     const std::optional<ModelInfo>& loaded = parts_.service->model();
     if (loaded && loaded->name == stored.header.model && !stored.header.imported) {
-        dialog->panel().setWorkload(workloadOf(stored));
         dialog->panel().measure(*parts_.service, protocolOf(stored.header));
     }
     connect(dialog, &QDialog::accepted, this, [this, dialog, run] {

@@ -15,6 +15,8 @@ namespace cebag::ui {
 class AuditPage;
 class AuditSession;
 class BenchmarkPage;
+class DetectorSession;
+class DetectorsDialog;
 class Exporter;
 class InspectPage;
 class Opener;
@@ -37,6 +39,7 @@ public:
         Exporter* exporter;
         RiskSession* risk;
         AuditSession* audit;
+        DetectorSession* detectors;
     };
 
     RunCommands(const Registry& registry, const hub::Settings& hub, const ImageIndex& index,
@@ -48,6 +51,7 @@ public:
     AuditPage* auditPage() const { return auditPage_; }
     /// Takes the answer that is on show in Inspect to the Audit page.
     void auditAnswer();
+    void showDetectors();
     /// `openers` are the commands that open a dataset.
     void addMenu(const QList<QAction*>& openers);
     /// The queue's progress, with Pause and Cancel, for the status bar.
@@ -65,6 +69,7 @@ private:
     void connectRuns();
     void connectRiskPage();
     void connectAuditPage();
+    void connectDetectors();
     void showCommands();
     void chooseFiles(const QString& title, const std::function<void(const RunShelf::Paths&)>& use);
     QString titleOnScreen(const OpenDataset& dataset, qsizetype number) const;
@@ -93,6 +98,7 @@ private:
     QList<OpenDataset> datasets_;
     QPointer<RunDialog> dialog_;
     QPointer<PaperDialog> paperDialog_;
+    QPointer<DetectorsDialog> detectorsDialog_;
     RunPointer inspected_; ///< Whose cases Inspect lists.
     Latest inspecting_;
     std::stop_source closing_;

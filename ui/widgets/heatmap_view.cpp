@@ -118,7 +118,7 @@ void HeatmapView::paintEvent(QPaintEvent* /*event*/) {
     paintScales(painter,
                 QRectF(heatmap_.indent(), visible + scalesGap,
                        viewport()->width() - heatmap_.indent() - 1, scalesBand() - scalesGap),
-                grounds_, palette());
+                grounds_, heatmap_.hasMarks(), palette());
 
     painter.setClipRect(0, 0, viewport()->width(), visible);
     painter.translate(0, -verticalScrollBar()->value());

@@ -2,6 +2,7 @@
 #include "core/engine/cpu/parts.h"
 
 #include <ATen/Version.h>
+#include <ATen/ops/stack.h>
 
 namespace cebag::engine {
 
@@ -64,6 +65,16 @@ public:
     std::unique_ptr<Attention> attention(const TextSpec& spec, std::span<const Step> steps,
                                          Geometry geometry) const override {
         return causalAttention(spec, steps, std::move(geometry));
+    }
+
+    at::Tensor recall(const TextSpec& spec, const KeyValues& part,
+                      std::int64_t layer) const override {
+        const at::Tensor values = part.storage[layer][1];
+        const at::Tensor keys = part.storage[layer][0]
+                                    .view({values.size(0), -1, values.size(2), panel})
+                                    .mT()
+                                    .flatten(1, 2);
+        return at::stack({keys, values}).narrow(2, 0, part.length).narrow(3, 0, spec.headSize);
     }
 
     at::Tensor fullAttention(const at::Tensor& queryKeyValue) const override {
