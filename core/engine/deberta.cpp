@@ -2,6 +2,7 @@
 
 #include <ATen/ops/add.h>
 #include <ATen/ops/arange.h>
+#include <ATen/ops/cat.h>
 #include <ATen/ops/constant_pad_nd.h>
 #include <ATen/ops/tensor.h>
 #include <ATen/ops/zeros.h>
@@ -27,6 +28,10 @@ struct Deberta::Layout {
 };
 
 namespace {
+
+/// A processor takes the heads a few at a time, with about so many scores. Those of all heads would
+/// not stay in its cache, and for long texts would be fresh pages at every layer.
+constexpr std::int64_t cachedScores = 1 << 17;
 
 /// The row of the table of distances.
 std::int64_t bucketOf(std::int64_t distance, const EncoderSpec& spec) {
@@ -148,25 +153,36 @@ at::Tensor Deberta::attend(const Block& block, const at::Tensor& rows, const Lay
     const at::Tensor parts = block.queryKeyValue(rows, placement_.type)
                                  .view({-1, size})
                                  .index_select(0, layout.padded)
-                                 .view({3, -1, layout.length, size});
-    const at::Tensor queries = parts[0].narrow(1, 0, asking).contiguous();
-    const at::Tensor keys = parts[1];
-    const auto withDistances = [&](const at::Tensor& tokens, const at::Tensor& table,
-                                   const at::Tensor& buckets) {
-        return byToken(kernels.multiply(tokens.view({spec_.heads, -1, size}),
-                                        table.index_select(1, buckets).mT(), at::kFloat),
-                       tokens.size(1), layout.length);
+                                 .view({3, spec_.heads, layout.count, layout.length, size});
+    const at::Tensor distanceKeys = block.distanceKeys.index_select(1, layout.buckets.flip(0));
+    const at::Tensor distanceQueries = block.distanceQueries.index_select(1, layout.buckets);
+    const auto drawnBy = [&](std::int64_t first, std::int64_t heads) {
+        const at::Tensor own = parts.narrow(1, first, heads).flatten(1, 2);
+        const at::Tensor queries = own[0].narrow(1, 0, asking).contiguous();
+        const at::Tensor keys = own[1];
+        const auto withDistances = [&](const at::Tensor& tokens, const at::Tensor& table) {
+            return byToken(kernels.multiply(tokens.view({heads, -1, size}),
+                                            table.narrow(0, first, heads).mT(), at::kFloat),
+                           tokens.size(1), layout.length);
+        };
+        at::Tensor scores = kernels.multiply(queries, keys.mT(), at::kFloat)
+                                .view({heads, layout.count, asking, layout.length});
+        scores.add_(withDistances(queries, distanceKeys));
+        scores.add_(withDistances(keys, distanceQueries).narrow(3, 0, asking).mT());
+        at::add_out(scores, layout.mask, scores, 1 / std::sqrt(3 * static_cast<double>(size)));
+        return kernels.multiply(scores.flatten(0, 1).softmax(2).to(placement_.type), own[2],
+                                placement_.type);
     };
 
-    at::Tensor scores = kernels.multiply(queries, keys.mT(), at::kFloat)
-                            .view({spec_.heads, layout.count, asking, layout.length});
-    scores.add_(withDistances(queries, block.distanceKeys, layout.buckets.flip(0)));
-    scores.add_(
-        withDistances(keys, block.distanceQueries, layout.buckets).narrow(3, 0, asking).mT());
-    at::add_out(scores, layout.mask, scores, 1 / std::sqrt(3 * static_cast<double>(size)));
-    return kernels
-        .multiply(scores.flatten(0, 1).softmax(2).to(placement_.type), parts[2], placement_.type)
-        .flatten(0, 1);
+    const std::int64_t perHead = layout.count * layout.length * layout.length;
+    const std::int64_t together = placement_.device.is_cpu()
+                                      ? std::max<std::int64_t>(1, cachedScores / perHead)
+                                      : spec_.heads;
+    std::vector<at::Tensor> drawn;
+    for (std::int64_t first = 0; first < spec_.heads; first += together) {
+        drawn.push_back(drawnBy(first, std::min(together, spec_.heads - first)));
+    }
+    return at::cat(drawn).flatten(0, 1);
 }
 
 at::Tensor Deberta::outputs(std::span<const Ids> batch, const std::stop_token& stop) const {
