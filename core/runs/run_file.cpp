@@ -189,7 +189,7 @@ void RunFile::commit(const Change& change) {
     if (database_) {
         database_->transact(forWriting, [&] {
             if (const int format = formatOf(*database_); format < rows::version) {
-                rows::createTables(*database_, format);
+                rows::upgrade(*database_, format, run_);
             }
             if (change.header && *change.header != run_.header) {
                 rows::writeHeader(*database_, *change.header);

@@ -61,6 +61,14 @@ void writeObservation(Database& database, std::size_t key, const Observation& se
     }
 }
 
+void writeScores(Database& database, std::size_t key, const Trial& trial) {
+    database.run("DELETE FROM scores WHERE case_key = ?", key);
+    for (const auto& [detector, score] : trial.scores) {
+        database.run("INSERT INTO scores VALUES (?, ?, ?, ?)", key, detector, score.value,
+                     score.reason);
+    }
+}
+
 RunHeader readHeader(Database& database) {
     RunHeader header;
     database.forEach("SELECT dataset, mode, model, caveat, revision, protocol, imported, "
@@ -200,6 +208,37 @@ void readObservations(Database& database, std::vector<Trial>& trials, int format
     });
 }
 
+/// An outside column may have a name that a later format gave to one of our detectors, which would
+/// then score over it.
+void renameOutsiders(Run& run, int format) {
+    static const std::map<std::string, int> firstFormats{
+        {"question_only", 2}, {"probe", 2},           {"fused", 2},
+        {"disagreement", 2},  {"cluster_entropy", 2}, {"ungrounded", 2},
+        {"four_signal", 2},   {"audit", 3},           {"span", 4},
+        {"cortex", 4},        {"role_break", 4},      {"d_score", 4},
+        {"inner_expert", 4},  {"uniprobe", 4},        {"uniprobe_stream", 4}};
+    for (std::string& name : run.header.detectors) {
+        if (!firstFormats.contains(name) || firstFormats.at(name) <= format) {
+            continue;
+        }
+        std::string free = name;
+        while (std::ranges::count(run.header.detectors, free) > 0) {
+            free += "_outside";
+        }
+        const auto rename = [&](auto& byDetector) {
+            if (auto entry = byDetector.extract(name)) {
+                entry.key() = free;
+                byDetector.insert(std::move(entry));
+            }
+        };
+        rename(run.header.published);
+        for (Trial& trial : run.trials) {
+            rename(trial.scores);
+        }
+        name = free;
+    }
+}
+
 } // namespace
 
 void createTables(Database& database, int from) {
@@ -237,6 +276,14 @@ CREATE TABLE signals (case_key INTEGER PRIMARY KEY, disagreement REAL, semantic_
         database.script(tables);
     }
     database.script("PRAGMA user_version = " + std::to_string(version));
+}
+
+void upgrade(Database& database, int from, const Run& run) {
+    createTables(database, from);
+    writeHeader(database, run.header);
+    for (std::size_t key = 0; key < run.trials.size(); ++key) {
+        writeScores(database, key, run.trials[key]);
+    }
 }
 
 void writeHeader(Database& database, const RunHeader& header) {
@@ -314,11 +361,7 @@ void writeFindings(Database& database, std::size_t key, const Trial& trial, cons
     }
     writeTokenFindings(database, key, trial, before);
     if (trial.scores != before.scores) {
-        database.run("DELETE FROM scores WHERE case_key = ?", key);
-        for (const auto& [detector, score] : trial.scores) {
-            database.run("INSERT INTO scores VALUES (?, ?, ?, ?)", key, detector, score.value,
-                         score.reason);
-        }
+        writeScores(database, key, trial);
     }
     if (trial.labels != before.labels) {
         database.run("DELETE FROM labels WHERE case_key = ?", key);
@@ -389,6 +432,7 @@ Run read(Database& database, int format) {
     if (format >= 4) {
         readTokenTables(database, run);
     }
+    renameOutsiders(run, format);
     return run;
 }
 

@@ -11,6 +11,8 @@ inline constexpr int version = 4;
 
 /// Adds what came after the format `from`, which is 0 for a new file.
 void createTables(Database& database, int from);
+/// `run` is what read() made of the file.
+void upgrade(Database& database, int from, const Run& run);
 
 void writeHeader(Database& database, const RunHeader& header);
 void writeCase(Database& database, std::size_t key, const Trial& trial);

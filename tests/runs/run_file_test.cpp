@@ -1,3 +1,4 @@
+#include "core/database/database.h"
 #include "core/domain/bytes.h"
 #include "core/domain/states.h"
 #include "core/runs/run_file.h"
@@ -253,6 +254,25 @@ private Q_SLOTS:
                      },
                      later.seconds});
         QVERIFY(same(readRun(scratch / "run"), later));
+    }
+
+    void anOutsideColumnMakesWayForALaterDetector() {
+        const test::Scratch scratch;
+        fs::copy_file(QFINDTESTDATA("format-3.cebag").toStdString(), scratch / "run");
+        Database(scratch / "run", false)
+            .script("INSERT INTO detectors VALUES ('audit'), ('cortex'), ('cortex_outside');"
+                    "INSERT INTO scores VALUES (0, 'audit', 1, ''), (0, 'cortex', 2, ''),"
+                    "(0, 'cortex_outside', 3, '')");
+        Run expected = madeUpAudited(1);
+        for (const auto& [name, value] :
+             {std::pair("audit", 1), {"cortex_outside_outside", 2}, {"cortex_outside", 3}}) {
+            expected.header.detectors.emplace_back(name);
+            expected.trials[0].scores[name] = {value};
+        }
+        QVERIFY(same(readRun(scratch / "run"), expected));
+        RunFile(scratch / "run").review(1, true);
+        expected.trials[1].review = true;
+        QVERIFY(same(readRun(scratch / "run"), expected));
     }
 
     void aClosedRunIsOneFile() {
