@@ -3,7 +3,7 @@
 #include "core/experiment/consulting.h"
 #include "core/experiment/plan.h"
 #include "core/experiment/settings.h"
-#include "core/imaging/raster.h"
+#include "core/experiment/viewing.h"
 #include "core/inference/demands.h"
 #include "core/runs/run_file.h"
 #include "core/spans/corpus.h"
@@ -169,12 +169,13 @@ Taught calibrateReweigh(const Run& run, const Workshop& workshop, const OnTeachi
     for (std::size_t done = 0;
          const auto& trials : byImage | std::views::values | std::views::take(total)) {
         onProgress(std::format("Image {} of {}", done + 1, total), shareOf(done, total));
-        Images images;
-        for (const Source& image : requireImages(*trials.front(), findById)) {
-            images.push_back(std::make_shared<const Image>(readImage(*image)));
-        }
+        std::array shown{Viewing{trials.front()}};
+        view(shown,
+             {.sources = {{trials.front()->id, requireImages(*trials.front(), findById)}},
+              .protocol = protocol},
+             model.info().recipe, 1, workshop.stop);
         for (const Trial* trial : trials) {
-            waiting.push_back({.images = model.viewsOf(images, protocol),
+            waiting.push_back({.images = shown.front().seen.front(),
                                .question = trial->question,
                                .guide = calibration.guide()});
         }

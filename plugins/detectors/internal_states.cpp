@@ -42,9 +42,12 @@ public:
         for (const Traced& answer : answers) {
             const Sample sample = sampleOf(answer);
             const std::vector<float> raw = marksOf(layout_, learnt, std::array{&sample}).front();
+            const bool byToken = learnt.contains(byTokenName);
             if (layout_ == Layout::Cortex) {
-                all.push_back({std::ranges::max(smoothed(raw, 0.93)), smoothed(raw, 0.993)});
-            } else if (learnt.contains(byTokenName)) {
+                // Where each token judges the whole answer, the chain would count that many times.
+                all.push_back(
+                    {std::ranges::max(smoothed(raw, 0.93)), byToken ? smoothed(raw, 0.993) : raw});
+            } else if (byToken) {
                 all.push_back({std::ranges::max(raw), raw});
             } else {
                 // Every token was taught to judge the whole answer.

@@ -100,7 +100,9 @@ class TablesTest(Bench):
             self.assertIn(words, refusal)
             self.assertIn(table.name, refusal)
             self.assertFalse(out.exists())
-        table = self.table_of(rows)
+        table = self.table_of([row | {"cortex": row["groundedness"]} for row in rows])
+        learnt = self.refusal("risk", "fit", table, "--signals", "cortex", "--out", out)
+        self.assertIn("would be held out", learnt)
         self.assertIn("left alone", self.refusal("risk", "fit", table, "--out", table))
         self.assertEqual(len(read_csv(table)), 400)
 

@@ -15,15 +15,15 @@ namespace {
 
 enum class Signal { InRows, InEdges, None };
 
-/// Answers of six tokens, in groups of four that are much alike. A hallucinated one has two wrong
+/// Answers of six tokens, in pairs that are much alike. A hallucinated one has two wrong
 /// tokens. With no signal, each group has one label, so a fold that leaked would do well.
 struct MadeUp {
     static constexpr std::size_t length = 6;
 
-    explicit MadeUp(Signal signal, std::size_t count = 400) {
+    explicit MadeUp(Signal signal, std::size_t count = 200) {
         syllabus.byToken = true;
         for (std::uint32_t number = 0; number < count; ++number) {
-            const std::uint32_t group = number / 4;
+            const std::uint32_t group = number / 2;
             const bool wrong = std::mt19937(signal == Signal::None ? group : number)() % 2 == 1;
             std::vector<float> labels(length);
             std::fill_n(labels.begin() + number % 4, 2, wrong ? 1.F : 0.F);
@@ -112,8 +112,7 @@ private Q_SLOTS:
     void eachFindsAPlantedSignal_data() { addEachDetector(); }
     void eachFindsAPlantedSignal() {
         QFETCH(const bool, marksTokens);
-        const auto [ofAnswers, ofTokens] =
-            MadeUp(Signal::InRows, 200).aucsOf(QTest::currentDataTag());
+        const auto [ofAnswers, ofTokens] = MadeUp(Signal::InRows).aucsOf(QTest::currentDataTag());
         QCOMPARE_GT(ofAnswers, 0.9);
         QCOMPARE(ofTokens.has_value(), marksTokens);
         QCOMPARE_GT(ofTokens.value_or(1), 0.9);
@@ -127,7 +126,7 @@ private Q_SLOTS:
     }
 
     void onlyTheGraphSeesWhereATokenLooks() {
-        const MadeUp data(Signal::InEdges, 200);
+        const MadeUp data(Signal::InEdges);
         QCOMPARE_GT(data.aucsOf("uniprobe_stream").second.value_or(0), 0.9);
         QCOMPARE_LT(data.aucsOf("inner_expert").second.value_or(1), 0.6);
     }

@@ -173,7 +173,14 @@ class RealWeightsTest(TraceBench):
 
     def test_traces_change_no_answer_and_can_be_added_later(self) -> None:
         run = self.folder / "later.cebag"
-        self.cebag(*self.evaluation(run, *EXACT))
+
+        def in_shards(*more: str) -> None:
+            shards = [self.folder / f"shard{i}.cebag" for i in range(2)]
+            for i, shard in enumerate(shards):
+                self.cebag(*self.evaluation(shard, "--shard", f"{i}/2", *more, *EXACT))
+            self.cebag("merge", *shards, "--out", run)
+
+        in_shards()
         self.assertEqual(query(run, "SELECT * FROM traces"), [])
         self.assertNotIn(("traces",), query(run, "SELECT stage FROM work"))
         for table in ("tokens", "answers", "states"):
@@ -181,7 +188,7 @@ class RealWeightsTest(TraceBench):
             self.assertEqual(query(run, sql), query(self.traced, sql))
         untraced = ("train", run, "--detector", "cortex", "--out", self.folder / "none")
         self.assertIn("has no traces for CORTEX", self.refusal(*untraced))
-        self.cebag(*self.evaluation(run, "--detectors", "tokens", *EXACT))
+        in_shards("--detectors", "tokens")
         self.assert_same_cases(run, self.export(self.traced))
 
     def test_each_has_a_line_and_says_what_it_learnt_from(self) -> None:
@@ -274,9 +281,6 @@ class RealWeightsTest(TraceBench):
         file = self.trained("uniprobe_stream")
         flattered = self.evaluation(self.folder / "seen.cebag", "--guide", file, *EXACT)
         self.assertIn("would flatter it", self.refusal(*flattered))
-
-        risk = ("risk", "fit", self.traced, "--signals", "cebag,cortex", "--out", self.folder / "r")
-        self.assertIn("would be held out", self.refusal(*risk))
 
         row = {"image": "0.png", "question": "Tell a story about this picture."}
         asked = Query((self.folder / row["image"],), row["question"])

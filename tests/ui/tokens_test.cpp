@@ -14,16 +14,17 @@ using test::Workbench;
 
 namespace {
 
-/// Forty questions on five images, of which every other one has a reference that no answer meets.
+/// Forty questions on five images, whose references are yes and no by turns.
 QString writeColours(const Workbench& bench) {
     std::string table = "image,question,reference\n";
     for (const char* colour : {"red", "green", "blue", "black", "yellow"}) {
         QImage image(64, 64, QImage::Format_RGB32);
         image.fill(QColor(colour));
         image.save(bench.path(QString(colour) + ".png"));
-        for (int number = 0; number < 8; ++number) {
-            table += std::format("{}.png,What colour is picture {}?,{}\n", colour, number,
-                                 number % 2 == 0 ? colour : "pink");
+        for (int number = 0; const char* thing : {"picture", "image", "photo", "square",
+                                                  "background", "surface", "tile", "wall"}) {
+            table += std::format("{0}.png,Is the {1} {0}?,{2}\n", colour, thing,
+                                 number++ % 2 == 0 ? "yes" : "no");
         }
     }
     test::writeFile(bench.path("colours.csv").toStdString(), table);

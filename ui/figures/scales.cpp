@@ -59,7 +59,7 @@ QColor ColourScale::colourOf(double value) const {
 
 ColourScale probabilityScale() {
     return {
-        Scales::tr("Probability of the token (log scale)"),
+        Scales::tr("Probability (log scale)"),
         0,
         std::log(0.001),
         {0xfff7ec, 0xfdc689, 0xf5863a, 0xc8480c, 0x742104},
